@@ -1,0 +1,2 @@
+type: audio
+mimeType: audio/wav

@@ -1,0 +1,3 @@
+content:
+- type: video
+  uri: https://example.org/tour.mp4

@@ -1,0 +1,4 @@
+role: system
+content:
+  type: text
+  text: Be brief.

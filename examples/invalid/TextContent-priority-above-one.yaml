@@ -1,0 +1,4 @@
+type: text
+text: 3 tests failed.
+annotations:
+  priority: 5

@@ -1,0 +1,3 @@
+type: tool_result
+toolUseId: call_7
+content: []

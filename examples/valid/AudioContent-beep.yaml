@@ -1,0 +1,3 @@
+type: audio
+data: UklGRiwAAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YQgAAACA2v/agCYBJg==
+mimeType: audio/wav

@@ -1,0 +1,4 @@
+role: user
+content:
+  type: text
+  text: Plot this quarter's orders.

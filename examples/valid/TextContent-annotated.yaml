@@ -1,0 +1,6 @@
+type: text
+text: 3 tests failed.
+annotations:
+  audience:
+  - assistant
+  priority: 1

@@ -1,0 +1,4 @@
+output: null
+success: false
+error: The printer is offline.
+metadata: {}
