@@ -1,0 +1,69 @@
+"""What every generated class has in common."""
+
+import dataclasses
+import reprlib
+from typing import Any, ClassVar, Self
+
+from ._error import ValidationError
+from ._json import TOO_DEEP, check_json, parse, write
+
+Keys = frozenset[str]
+Names = tuple[str, ...]
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 80
+_SHORT.maxother = 400
+_SHORT.maxlevel = 3
+
+
+class Record:
+    __slots__ = ()
+
+    _KEYS: ClassVar[Keys]
+    _DEFINITIONS: ClassVar[Names]
+
+    @classmethod
+    def _read(cls, data: Any) -> Self:
+        """Check data that is known to be JSON, and build an instance without checking it again in the constructor."""
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON-ready form, with wire keys and without absent fields."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Self:
+        """Check parsed JSON and build an instance. Free-form objects are shared with `data`, not copied."""
+        try:
+            check_json(data)
+            return cls._read(data)
+        except RecursionError:
+            raise ValidationError(TOO_DEEP) from None
+
+    @classmethod
+    def from_json(cls, text_or_bytes: str | bytes | bytearray) -> Self:
+        """Parse JSON text, check it and build an instance."""
+        try:
+            return cls._read(parse(text_or_bytes))
+        except RecursionError:
+            raise ValidationError(TOO_DEEP) from None
+
+    def to_json(self) -> str:
+        """Compact JSON text. NaN and the infinities become null."""
+        try:
+            return write(self.to_dict())
+        except RecursionError:
+            raise ValidationError(TOO_DEEP) from None
+
+    @classmethod
+    def json_schema(cls) -> dict[str, Any]:
+        """A self-contained JSON Schema of this class, fit to be a tool's `outputSchema`."""
+        from ._json_schema import self_contained
+
+        return self_contained(cls._DEFINITIONS)
+
+    def __repr__(self) -> str:
+        record: Any = self
+        values = ((field.name, getattr(self, field.name)) for field in dataclasses.fields(record) if field.init)
+        shown = (f"{name}={_SHORT.repr(v)}" for name, v in values if v is not None and (v or name != "extra"))
+        return f"{type(self).__name__}({', '.join(shown)})"

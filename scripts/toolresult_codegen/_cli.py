@@ -1,0 +1,88 @@
+"""The commands. They import LinkML late, so that `--help` is quick and works without the codegen extra."""
+
+import contextlib
+import importlib.util
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from ._model import SchemaError
+from ._output import OutputError, stale_files, write_files
+
+_SCHEMA = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _say(line: str, *, err: bool = False) -> None:
+    """Names come from the user's schema, and must not drive the terminal."""
+    click.echo("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), err=err)
+
+
+@contextlib.contextmanager
+def _clear_errors() -> Iterator[None]:
+    try:
+        if not all(importlib.util.find_spec(name) for name in ("linkml", "jinja2")):
+            raise SchemaError(
+                'this command needs the codegen extra: in a clone of toolresult, pip install ".[codegen]"'
+            )
+        yield
+    except (SchemaError, OutputError, OSError) as error:
+        for problem in error.args if isinstance(error, SchemaError) else [error]:
+            _say(f"error: {problem}", err=True)
+        raise SystemExit(2) from None
+
+
+@click.command()
+@click.argument("schema", type=_SCHEMA)
+@click.option(
+    "-d", "--directory", required=True, type=click.Path(file_okay=False, path_type=Path), help="The output folder."
+)
+@click.option(
+    "--templates",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A changed copy of the templates folder.",
+)
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output folder is stale.")
+@click.version_option(package_name="toolresult")
+def gen(schema: Path, directory: Path, templates: Path | None, check: bool) -> None:
+    """Generate dataclasses, JSON Schema, reference pages and a merged schema from a LinkML SCHEMA.
+
+    Exits 2, with the old output whole, if the schema cannot be used.
+    """
+    with _clear_errors():
+        from ._generate import default_templates, generate
+
+        files = generate(schema, templates or default_templates())
+        if not check:
+            write_files(files, directory)
+            _say(f"{len(files)} files in {directory}", err=True)
+        elif stale := stale_files(files, directory):
+            for name in stale:
+                _say(f"stale: {directory / name}")
+            raise SystemExit(1)
+
+
+@click.command()
+@click.argument("old", type=_SCHEMA)
+@click.argument("new", type=_SCHEMA)
+@click.option(
+    "--format", "format_", type=click.Choice(["text", "json"]), default="text", help="json gives one change a line."
+)
+@click.version_option(package_name="toolresult")
+def diff(old: Path, new: Path, format_: str) -> None:
+    """List what changed from the OLD schema to the NEW one, and whom each change hurts.
+
+    Exits 1 if a change breaks Python callers or stored data, and 2 if a schema cannot be used.
+    """
+    with _clear_errors():
+        from ._diff import compare
+        from ._resolve import resolve
+        from ._sources import read_sources
+
+        changes = compare(resolve(read_sources(old)), resolve(read_sources(new)))
+    for change in changes:
+        _say(json.dumps(change.to_dict()) if format_ == "json" else str(change))
+    breaking = sum(change.breaking for change in changes)
+    _say(f"{len(changes)} change{'' if len(changes) == 1 else 's'}, {breaking} breaking", err=True)
+    raise SystemExit(1 if breaking else 0)

@@ -1,0 +1,108 @@
+"""Compare two ranges. A change counts as safe only if the new range surely takes every old value."""
+
+import dataclasses
+from collections.abc import Iterator
+
+from ._diff_rules import RULES
+from ._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, holds_instances
+
+_Changes = Iterator[tuple[str, str]]
+_REFUSED = "which old readers refuse"
+
+
+def range_changes(old: Range, new: Range) -> _Changes:
+    """(rule, message) for each difference."""
+    match old, new:
+        case Scalar(), Scalar() if old.kind == new.kind or (old.kind, new.kind) == ("integer", "number"):
+            yield from _scalar_changes(old, new)
+        case Instance(), Instance():
+            yield from _set_changes(old.members, new.members, "member-removed", "member-added")
+        case ListOf(), ListOf():
+            yield from _bound_changes(old, new, "cardinality-tightened", " number of items")
+            yield from range_changes(old.item, new.item)
+        case JsonObject(), JsonObject():
+            pass
+        case (AnyOf(), _) | (_, AnyOf()):
+            yield from _option_changes(_options(old), _options(new))
+        case _ if old == new:
+            pass
+        case _ if _takes_all(new, old):
+            rule = "python-type-changed" if holds_instances(old) else "constraint-loosened"
+            yield rule, f"the range went from {_words(old)} to {_words(new)}"
+        case _:
+            yield "range-changed", f"the range went from {_words(old)} to {_words(new)}"
+
+
+def _takes_all(new: Range, old: Range) -> bool:
+    if isinstance(new, JsonValue):
+        return new.takes_lists or not isinstance(old, ListOf | JsonValue)
+    return isinstance(new, JsonObject) and isinstance(old, Instance)
+
+
+def _scalar_changes(old: Scalar, new: Scalar) -> _Changes:
+    if old.kind != new.kind:
+        yield "constraint-loosened", f"fractions are now allowed, {_REFUSED}"
+    if old.choices is not None and new.choices is not None:
+        yield from _set_changes(old.choices, new.choices, "enum-value-removed", "enum-value-added")
+    elif new.choices is not None:
+        yield "enum-value-removed", f"only {', '.join(new.choices)} are now allowed"
+    elif old.choices is not None:
+        yield "constraint-loosened", f"any string is now allowed, {_REFUSED}"
+    for name, before, after in (("pattern", old.pattern, new.pattern), ("format", old.format, new.format)):
+        if before != after and after is None:
+            yield "constraint-loosened", f"the {name} {before} is gone"
+        elif before != after:
+            yield "pattern-changed", f"the {name} went from {before or 'none'} to {after}"
+    yield from _bound_changes(old, new, "bound-tightened", "")
+
+
+def _set_changes(old: tuple[str, ...], new: tuple[str, ...], removed: str, added: str) -> _Changes:
+    yield from ((removed, f"{item} is no longer allowed") for item in old if item not in new)
+    yield from ((added, f"{item} is now allowed, {_REFUSED}") for item in new if item not in old)
+
+
+def _bound_changes(old: Scalar | ListOf, new: Scalar | ListOf, tightened: str, what: str) -> _Changes:
+    bounds = (("minimum", old.minimum, new.minimum, 1), ("maximum", old.maximum, new.maximum, -1))
+    for name, before, after, sign in bounds:
+        if before != after:
+            is_tighter = after is not None and (before is None or sign * after > sign * before)
+            text = f"the {name}{what} went from {before} to {after}".replace("None", "none")
+            yield tightened if is_tighter else "constraint-loosened", text
+
+
+def _options(range_: Range) -> list[Range]:
+    """The options, with all classes gathered into one, since it does not matter which option names a class."""
+    options = range_.options if isinstance(range_, AnyOf) else (range_,)
+    instances = [option for option in options if isinstance(option, Instance)]
+    members = tuple(dict.fromkeys(member for option in instances for member in option.members))
+    gathered = [dataclasses.replace(instances[0], members=members)] if instances else []
+    return [*(option for option in options if not isinstance(option, Instance)), *gathered]
+
+
+def _option_changes(old: list[Range], new: list[Range]) -> _Changes:
+    def harm(changes: list[tuple[str, str]]) -> tuple[int, bool, int]:
+        hurts = {whom for rule, _ in changes for whom in RULES[rule].hurts}
+        return len(hurts), any(rule == "range-changed" for rule, _ in changes), len(changes)
+
+    used = set()
+    for option in old:
+        outcomes = [list(range_changes(option, candidate)) for candidate in new]
+        closest = min(outcomes, key=harm)
+        used.add(outcomes.index(closest))
+        yield from closest
+    for index, option in enumerate(new):
+        if index not in used:
+            takes_objects = isinstance(option, JsonObject | JsonValue) and any(isinstance(o, Instance) for o in old)
+            rule = "python-type-changed" if takes_objects else "constraint-loosened"
+            yield rule, f"{_words(option)} is now allowed, {_REFUSED}"
+
+
+def _words(range_: Range) -> str:
+    match range_:
+        case ListOf(item):
+            return f"a list of {_words(item)}"
+        case AnyOf(options):
+            return " or ".join(map(_words, options))
+        case JsonValue():
+            return "any JSON"
+    return range_.name

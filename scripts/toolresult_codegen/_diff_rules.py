@@ -1,0 +1,43 @@
+"""The kinds of schema change, with stable ids. A kind that hurts nobody is a note."""
+
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    hurts: tuple[str, ...]
+    summary: str
+
+
+_PYTHON, _DATA, _BOTH, _NOTE = ("python",), ("data",), ("python", "data"), ()
+
+RULES = {
+    "class-removed": Rule(_BOTH, "A class is gone."),
+    "class-made-abstract": Rule(_BOTH, "A class can no longer have instances."),
+    "class-closed": Rule(_BOTH, "A class now refuses unknown keys."),
+    "condition-added": Rule(_BOTH, "A class now needs one of some slots."),
+    "slot-removed": Rule(_BOTH, "A closed class lost a slot."),
+    "required-slot-added": Rule(_BOTH, "A class gained a required slot."),
+    "slot-made-required": Rule(_BOTH, "An optional slot is now required."),
+    "range-changed": Rule(_BOTH, "A slot no longer takes a kind of value that it took."),
+    "bound-tightened": Rule(_BOTH, "A minimum rose or a maximum fell."),
+    "cardinality-tightened": Rule(_BOTH, "A list must now be longer or shorter."),
+    "pattern-changed": Rule(_BOTH, "A pattern or a format is new or different."),
+    "enum-value-removed": Rule(_BOTH, "A string that was allowed no longer is."),
+    "member-removed": Rule(_BOTH, "A union or a class's family lost a class."),
+    "key-renamed": Rule(_DATA, "A slot has another key in JSON."),
+    "root-changed": Rule(_DATA, "Files are now checked as another class when none is named."),
+    "slot-removed-from-open-class": Rule(_PYTHON, "An open class lost a slot, whose values now land in `extra`."),
+    "attribute-renamed": Rule(_PYTHON, "A slot has another name in Python."),
+    "default-changed": Rule(_PYTHON, "A slot's default is new, different or gone."),
+    "python-type-changed": Rule(_PYTHON, "An object that was read as an instance is now a plain dict."),
+    "parent-removed": Rule(_PYTHON, "A class is no longer a subclass of another."),
+    "type-removed": Rule(_PYTHON, "An enum, a union or a free-form class is gone."),
+    "package-renamed": Rule(_PYTHON, "The schema's name, and so the package's, is different."),
+    "element-added": Rule(_NOTE, "There is a new class, enum or union."),
+    "slot-added": Rule(_NOTE, "A class gained an optional slot."),
+    "slot-made-optional": Rule(_NOTE, "A required slot is now optional."),
+    "class-opened": Rule(_NOTE, "A class now allows unknown keys."),
+    "enum-value-added": Rule(_NOTE, "Another string is allowed."),
+    "member-added": Rule(_NOTE, "A union or a class's family gained a class."),
+    "constraint-loosened": Rule(_NOTE, "A slot or class takes all that it took, and more."),
+}

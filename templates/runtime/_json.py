@@ -1,0 +1,99 @@
+"""JSON text in and out, and the test of whether Python data is JSON at all."""
+
+import math
+from typing import Any
+
+import jiter
+
+from ._error import ValidationError
+from ._wording import describe, pointer
+
+MAX_DEPTH = 200
+"""How deep lists and objects may nest. It is jiter's bound, so whatever is accepted can be written and read back."""
+
+TOO_DEEP = f"expected at most {MAX_DEPTH} levels of nesting, found more"
+_HALF_A_PAIR = "expected Unicode text, found half of a surrogate pair"
+
+
+def parse(text: str | bytes | bytearray) -> Any:
+    if not isinstance(text, str | bytes | bytearray):
+        raise ValidationError(f"expected JSON text, found {describe(text)}")
+    try:
+        raw = text.encode() if isinstance(text, str) else bytes(text)
+        if not raw.startswith(b'{"'):
+            import json
+
+            raw = raw.decode(json.detect_encoding(raw)).encode()
+        return jiter.from_json(raw, allow_inf_nan=False, cache_mode="keys")
+    except UnicodeEncodeError:
+        raise ValidationError(_HALF_A_PAIR) from None
+    except ValueError as error:
+        raise syntax_error(error) from None
+
+
+def syntax_error(error: ValueError) -> ValidationError:
+    reason = str(error)
+    return ValidationError(TOO_DEEP if reason.startswith("recursion limit") else f"not valid JSON: {reason}")
+
+
+def write(data: Any) -> str:
+    try:
+        return jiter.to_json(data, allow_inf_nan=False).decode()
+    except (ValueError, TypeError, RecursionError):
+        check_json(data)
+    return jiter.to_json(_writable(data, ())).decode()
+
+
+def _writable(value: Any, steps: tuple[str | int, ...]) -> Any:
+    """A copy with null for NaN and the infinities, as JavaScript writes them. Names whatever else stops writing."""
+    if isinstance(value, dict):
+        return {_writable(key, (*steps, key)): _writable(item, (*steps, key)) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_writable(item, (*steps, index)) for index, item in enumerate(value)]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    try:
+        jiter.to_json(value)
+    except ValueError as error:
+        message = _HALF_A_PAIR if isinstance(value, str) else f"cannot be written as JSON: {error}"
+        raise ValidationError(message, pointer(*steps)) from None
+    return value
+
+
+def within(error: ValidationError, *steps: str | int) -> ValidationError:
+    """The same fault, as seen from further out."""
+    return ValidationError(error.message, pointer(*steps) + error.path)
+
+
+def check_json(value: Any, *steps: str | int) -> None:
+    """Raise unless the value, found at `steps`, holds only what JSON can."""
+    try:
+        _check_json(value, len(steps))
+    except ValidationError as error:
+        raise within(error, *steps) from None
+
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+
+
+def _check_json(value: Any, depth: int) -> None:
+    items: Any
+    if isinstance(value, dict):
+        items = value.items()
+        for key in value:
+            if not isinstance(key, str):
+                raise ValidationError(f"expected string keys, found {describe(key)} as a key")
+    elif isinstance(value, list):
+        items = enumerate(value)
+    elif value is None or isinstance(value, str | int | float):
+        return
+    else:
+        raise ValidationError(f"expected a JSON value, found {describe(value)}")
+    if depth >= MAX_DEPTH:
+        raise ValidationError(TOO_DEEP)
+    for step, item in items:
+        if type(item) not in _SCALARS:
+            try:
+                _check_json(item, depth + 1)
+            except ValidationError as error:
+                raise within(error, step) from None
