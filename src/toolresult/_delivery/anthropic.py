@@ -1,0 +1,43 @@
+"""Anthropic's Messages API."""
+
+from typing import Any
+
+from .._mime import PDF, WEB_IMAGES
+from .items import Media
+from .plan import Api, Call, Message, Piece, follow_up
+
+
+def _takes(media: Media) -> bool:
+    return (media.mime in WEB_IMAGES or media.mime == PDF) and (media.url is None or media.is_web_url)
+
+
+def _block(piece: Piece) -> dict[str, Any]:
+    if isinstance(piece, str):
+        return {"type": "text", "text": piece}
+    if piece.url is None:
+        source = {"type": "base64", "media_type": piece.mime, "data": piece.base64()}
+    else:
+        source = {"type": "url", "url": piece.url}
+    if piece.kind == "image":
+        return {"type": "image", "source": source}
+    return {"type": "document", "source": source} | ({"title": piece.name} if piece.name else {})
+
+
+def _result(call: Call) -> dict[str, Any]:
+    result = {"type": "tool_result", "tool_use_id": call.id, "content": [_block(piece) for piece in call.inside]}
+    return {**result, "is_error": True} if call.failed else result
+
+
+def _spell(calls: list[Call]) -> list[Message]:
+    # One message must hold every result, ahead of any other block.
+    return [{"role": "user", "content": [*map(_result, calls), *map(_block, follow_up(calls))]}]
+
+
+API = Api(
+    # 5 MB of base64 for an image, and 32 MB for the request.
+    limits={"image_bytes": 3_750_000, "image_pixels": 8000, "images": 100, "total_bytes": 24_000_000},
+    # An error result may hold only text.
+    takes_inside=lambda media, failed: _takes(media) and not failed,
+    takes_after=_takes,
+    spell=_spell,
+)

@@ -1,0 +1,95 @@
+"""What type some bytes are, given what they were said to be."""
+
+import codecs
+import re
+
+UNKNOWN = "application/octet-stream"
+PDF = "application/pdf"
+WEB_IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
+OFFICE_FORMATS = {
+    "application/msword": "doc",
+    "application/vnd.ms-excel": "xls",
+    "application/vnd.ms-powerpoint": "ppt",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": "pptx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+}
+
+_SVG = "image/svg+xml"
+_SIGNED = WEB_IMAGES | {PDF, "audio/wav"}
+"""Types whose bytes always begin with a signature."""
+
+_SYNONYMS = {
+    "application/x-pdf": PDF,
+    "application/ogg": "audio/ogg",
+    "audio/m4a": "audio/mp4",
+    "audio/mp3": "audio/mpeg",
+    "audio/vnd.wave": "audio/wav",
+    "audio/wave": "audio/wav",
+    "audio/x-aiff": "audio/aiff",
+    "audio/x-flac": "audio/flac",
+    "audio/x-m4a": "audio/mp4",
+    "audio/x-wav": "audio/wav",
+    "image/apng": "image/png",
+    "image/jpg": "image/jpeg",
+    "image/vnd.microsoft.icon": "image/x-icon",
+    "image/x-ms-bmp": "image/bmp",
+}
+# These types share a signature with the one that they map to, so the bytes cannot contradict them.
+_SHARED_SIGNATURES = {"audio/opus": "audio/ogg", "video/ogg": "audio/ogg", "image/heif": "image/heic"}
+_TEXT = re.compile(
+    r"text/.*|application/(.*\+(json|xml|yaml)|(x-)?(json|jsonl|ndjson|xml|yaml|toml|sql|csv|sh|javascript|typescript))"
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
+
+
+def essence(mime: str | None) -> str:
+    """The type in its usual spelling, without parameters."""
+    bare = (mime or "").partition(";")[0].strip().lower()
+    return _SYNONYMS.get(bare, bare) or UNKNOWN
+
+
+def is_text(mime: str) -> bool:
+    return bool(_TEXT.fullmatch(mime))
+
+
+def from_name(name: str | None) -> str:
+    import mimetypes
+
+    mime, compression = mimetypes.guess_type(name or "")
+    return UNKNOWN if compression else essence(mime)
+
+
+def _from_signature(start: bytes) -> str | None:
+    import filetype
+
+    mime = filetype.guess_mime(start) if start else None
+    return essence(mime) if mime else None
+
+
+def _reads_as_text(start: bytes) -> bool:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    # Incremental, because the last character may be cut in two.
+    return not _CONTROL.search(codecs.getincrementaldecoder("utf-8")("replace").decode(start))
+
+
+def actual_type(start: bytes, declared: str | None, name: str | None = None) -> str:
+    """The type of bytes that begin with `start`. What was declared stands unless the bytes show otherwise."""
+    stated = essence(declared)
+    claimed = from_name(name) if stated == UNKNOWN else stated
+    if b"%PDF-" in start[: 1024 if claimed == PDF else 5]:
+        return PDF
+    # Short signatures turn up in text: a CSV file may begin with "BMW". Windows declares CSV files as Excel's.
+    may_be_text = stated == UNKNOWN or is_text(stated) or stated in OFFICE_FORMATS
+    if may_be_text and start and _reads_as_text(start) and not start.startswith((b"GIF87a", b"GIF89a")):
+        return claimed if is_text(claimed) or claimed == _SVG else "text/plain"
+    found = _from_signature(start)
+    if found and _SHARED_SIGNATURES.get(claimed) != found:
+        # A container such as zip says less than the declared type, unless that type has a signature of its own.
+        says_more = claimed == UNKNOWN or claimed in _SIGNED or (is_text(claimed) and b"\0" in start)
+        if says_more or found.startswith(("image/", "audio/")):
+            return found
+    if claimed in _SIGNED:
+        return _SVG if b"<svg" in start and _reads_as_text(start) else UNKNOWN
+    return claimed

@@ -1,0 +1,22 @@
+"""What the schema's annotations say of each protocol revision. Revisions are dates, so they sort as text."""
+
+from typing import get_args
+
+from toolresult_types import ProtocolRevision
+from toolresult_types._reflection import ClassInfo, SlotInfo
+
+REVISIONS: tuple[str, ...] = get_args(ProtocolRevision)
+
+
+def check_revision(protocol: str | None) -> None:
+    if protocol is not None and protocol not in REVISIONS:
+        raise ValueError(f"unknown protocol revision {protocol!r}; use one of {', '.join(REVISIONS)}")
+
+
+def is_before(protocol: str, element: ClassInfo | SlotInfo, annotation: str = "since") -> bool:
+    """Whether the element has this annotation, and it names a later revision."""
+    return protocol < element.annotations.get(annotation, "")
+
+
+def requires(protocol: str, slot: SlotInfo) -> bool:
+    return "required_since" in slot.annotations and not is_before(protocol, slot, "required_since")
