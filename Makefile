@@ -1,0 +1,68 @@
+PYTHON ?= python3
+VENV ?= .venv
+REF ?= HEAD
+
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+SCHEMA := schema/toolresult.yaml
+GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates
+MANIFEST := generated/.generated-files
+# Folders are listed too, so that deleting a file counts as a change.
+INPUTS := $(shell find schema templates) $(wildcard scripts/toolresult_codegen/*.py)
+OUTPUTS := $(addprefix generated/,$(shell cat $(MANIFEST) 2>/dev/null))
+LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
+
+.PHONY: all generate test test-release lint check validate breaking docs bench constraints help FORCE
+
+all: generate ## Set up the environment, regenerate, and validate the examples with linkml-validate
+	$(BIN)/python scripts/linkml_validate.py $(SCHEMA) examples/valid
+
+$(READY): pyproject.toml requirements-dev.txt constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-dev.txt -e ".[codegen,mcp]"
+	@touch $@
+
+generate: $(MANIFEST) ## Regenerate if the schema, a template or the generator changed
+
+$(MANIFEST): $(INPUTS) $(if $(LOST),FORCE) | $(READY)
+	$(GENERATE)
+	@touch $@
+
+test: $(READY) ## Run the tests, without regenerating
+	$(BIN)/pytest -n auto
+
+test-release: $(READY) ## Test the built packages and the site; needs npm and Chromium
+	$(BIN)/pytest -m release
+
+lint: $(READY) ## Run ruff, mypy and linkml-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/linkml-lint --config .linkmllint.yaml schema
+
+check: $(READY) ## Fail if generated/ is stale
+	$(GENERATE) --check
+
+validate: generate ## Check FILES=... with linkml-validate
+	@$(BIN)/python scripts/linkml_validate.py $(SCHEMA) $(FILES)
+
+breaking: $(READY) ## Compare the schema with that of the git ref REF=... (HEAD)
+	@rm -rf build/old && mkdir -p build/old
+	@git archive --output build/old/schema.tar "$(REF)" schema && tar -xf build/old/schema.tar -C build/old
+	@$(BIN)/toolresult-diff build/old/$(SCHEMA) $(SCHEMA)
+
+docs: generate ## Build the manual and the reference into build/site
+	@rm -rf build/pages && mkdir -p build/pages/generated
+	@cp -R README.md CONTRIBUTING.md docs build/pages && cp -R generated/docs build/pages/generated
+	$(BIN)/mkdocs build --strict
+
+bench: generate ## Measure speed and memory; ARGS=--write updates the manual's figures
+	$(BIN)/python scripts/benchmark.py $(ARGS)
+
+constraints: ## Pin the newest versions that fit together in constraints.txt
+	$(PYTHON) -m venv --clear build/newest
+	build/newest/bin/python -m pip install --quiet -r requirements-dev.txt -e ".[codegen,mcp]"
+	build/newest/bin/python -m pip freeze --exclude-editable > constraints.txt
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 20

@@ -1,0 +1,18 @@
+"""How much input is read. The limit on nesting is that of the generated classes."""
+
+MAX_CHARACTERS = 256_000_000
+"""In one line of JSON Lines, one JSON file, or one YAML document with its aliases expanded."""
+
+MAX_ALIASED_VALUES = 1_000_000
+"""How many values the aliases of one YAML document may add."""
+
+TOO_LARGE = f"expected at most {MAX_CHARACTERS:,} characters in one piece, found more"
+
+
+class Unreadable(Exception):
+    """A piece of input is damaged or past a limit. `line` counts from the start of that piece."""
+
+    def __init__(self, rule: str, message: str, line: int | None = None) -> None:
+        self.rule = rule
+        self.message = message
+        self.line = line
