@@ -8,6 +8,7 @@ from ._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Model, Range
 from ._names import snake_case, type_name
 
 _BASE64_ALPHABET = string.ascii_letters + string.digits + "+/="
+_TYPE_TEST = re.compile(r"isinstance\([\w.]+, ([\w |]+)\)")
 _KINDS = {
     "string": ("str", "isinstance({}, str)", "a string"),
     "integer": ("int", "_rt.is_integer({})", "an integer"),
@@ -86,11 +87,11 @@ class Expressions:
             case ListOf(item):
                 each = "item" if value != "item" else "inner"
                 return f"{self.list_test(range_, value)} and all({self.test(item, each)} for {each} in {value})"
-            case AnyOf(options) if all(isinstance(option, Instance) for option in options):
-                return f"isinstance({value}, {self.annotation(range_)})"
             case AnyOf(options):
-                tests = (self.test(option, value) for option in options)
-                return " or ".join(f"({test})" if " and " in test else test for test in tests)
+                tests = list(dict.fromkeys(self.test(option, value) for option in options))
+                types = {test: found[1] for test in tests if (found := _TYPE_TEST.fullmatch(test))}
+                joined = [f"isinstance({value}, {' | '.join(types.values())})"] if types else []
+                return " or ".join(joined + [f"({t})" if " and " in t else t for t in tests if t not in types])
 
     def list_test(self, range_: ListOf, value: str) -> str:
         """Like `test`, without the items."""

@@ -7,13 +7,16 @@ from typing import Any, TypeVar
 
 import pybase64
 
+from . import _json, _record
 from ._error import ValidationError
-from ._json import check_json as check_json
 from ._json import within
-from ._record import Keys as Keys
-from ._record import Names as Names
-from ._record import Record as Record
 from ._wording import describe, describe_base64, near_miss, pointer, quoted
+
+# Generated code reaches everything through this module, which leaves all other names to the schema.
+Keys = _record.Keys
+Names = _record.Names
+Record = _record.Record
+check_json = _json.check_json
 
 _T = TypeVar("_T")
 _ALIKE = 0.65

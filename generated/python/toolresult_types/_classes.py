@@ -1601,7 +1601,7 @@ class ImageUrlPart(_rt.Record):
     def __post_init__(self) -> None:
         if self.type != "image_url":
             raise _rt.mismatch('"image_url"', self.type, "type")
-        if not (isinstance(self.image_url, ImageAddress) or isinstance(self.image_url, str)):
+        if not isinstance(self.image_url, ImageAddress | str):
             raise _rt.mismatch("an instance of ImageAddress or a string", self.image_url, "image_url")
         if self.extra != {}:
             _rt.check_extra(self.extra, self._KEYS)
