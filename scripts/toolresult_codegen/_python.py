@@ -36,7 +36,8 @@ class Field:
     on_read: Guards
     on_init: Guards
     is_payload: bool
-    read: str
+    is_list: bool
+    reader: str | None
     write: str
 
     @property
@@ -126,6 +127,7 @@ class PythonModule:
     def _field(self, cls: Class, slot: Slot) -> Field:
         annotation = self.expressions.annotation(slot.range)
         default = slot.constructor_default
+        item = slot.range.item if isinstance(slot.range, ListOf) else slot.range
         is_free = [isinstance(leaf, JsonObject | JsonValue) for leaf in leaves(slot.range)]
         return Field(
             slot=slot,
@@ -135,7 +137,8 @@ class PythonModule:
             on_read=self._guards(slot.range, "value", attribute=False),
             on_init=self._guards(slot.range, f"self.{slot.attribute}", attribute=True),
             is_payload=any(is_free) and not holds_instances(slot.range),
-            read=self._read(slot, f"{cls.name} {slot.attribute}"),
+            is_list=item is not slot.range,
+            reader=self._reader(item, f"{cls.name} {slot.attribute}") if holds_instances(item) else None,
             write=_write(slot.range, f"self.{slot.attribute}"),
         )
 
@@ -153,14 +156,6 @@ class PythonModule:
             )
             return Guards(whole, guard(range_.item, "item"))
         return Guards(guard(range_, value), None)
-
-    def _read(self, slot: Slot, label: str) -> str:
-        range_, key = slot.range, literal(slot.key)
-        if not holds_instances(range_):
-            return "list(value)" if isinstance(range_, ListOf) else "value"
-        if isinstance(range_, ListOf):
-            return f"_rt.read_list({self._reader(range_.item, label)}, value, {key})"
-        return f"_rt.read_field({self._reader(range_, label)}, value, {key})"
 
     def _reader(self, range_: Range, label: str) -> str:
         """The name of a function that reads a range that holds instances and is not a list."""
@@ -235,7 +230,7 @@ def _write(range_: Range, value: str) -> str:
         case ListOf(item) if holds_instances(item):
             return f"[{_write(item, 'item')} for item in {value}]"
         case ListOf():
-            return f"list({value})"
+            return f"[*{value}]"
         case AnyOf() if holds_instances(range_):
             return f"_rt.write_any({value})"
     return value

@@ -7,6 +7,9 @@ import re
 from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
 
 from . import _runtime as _rt
+from ._error import ValidationError
+
+_new = object.__new__
 
 ProtocolRevision: TypeAlias = Literal["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"]
 """The published revisions of MCP, each named for its date."""
@@ -54,9 +57,9 @@ class CallToolResult(_rt.Record):
     def __post_init__(self) -> None:
         if not isinstance(self.content, list):
             raise _rt.mismatch("a list", self.content, "content")
-        for index, item in enumerate(self.content):
+        for item in self.content:
             if not isinstance(item, ContentBlock):
-                raise _rt.mismatch("an instance of ContentBlock", item, "content", index)
+                raise _rt.bad_item(self.content, item, "content", "an instance of ContentBlock")
         if self.structured_content is not None:
             _rt.check_json(self.structured_content, "structuredContent")
         if self.is_error is not None and not isinstance(self.is_error, bool):
@@ -74,27 +77,43 @@ class CallToolResult(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 1
         value = data.get("content")
         if not isinstance(value, list):
             raise _rt.bad_field(data, "content", "a list", cls._KEYS)
-        self.content = _rt.read_list(_read_content_block, value, "content")
+        items = []
+        try:
+            for item in value:
+                items.append(_read_content_block(item))
+        except ValidationError as error:
+            raise _rt.within(error, "content", len(items)) from None
+        value = items
+        self.content = value
         value = data.get("structuredContent")
+        if value is not None:
+            known += 1
         self.structured_content = value
         value = data.get("isError")
-        if value is not None and not isinstance(value, bool):
-            raise _rt.bad_field(data, "isError", "true or false", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, bool):
+                raise _rt.bad_field(data, "isError", "true or false", cls._KEYS)
+            known += 1
         self.is_error = value
         value = data.get("resultType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "resultType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "resultType", "a string", cls._KEYS)
+            known += 1
         self.result_type = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -138,9 +157,9 @@ class ToolResultContent(_rt.Record):
             raise _rt.mismatch('"tool_result"', self.type, "type")
         if not (isinstance(self.content, list) and len(self.content) >= 1):
             raise _rt.mismatch("a list of at least 1 item", self.content, "content")
-        for index, item in enumerate(self.content):
+        for item in self.content:
             if not isinstance(item, ContentBlock):
-                raise _rt.mismatch("an instance of ContentBlock", item, "content", index)
+                raise _rt.bad_item(self.content, item, "content", "an instance of ContentBlock")
         if not isinstance(self.tool_use_id, str):
             raise _rt.mismatch("a string", self.tool_use_id, "toolUseId")
         if self.is_error is not None and not isinstance(self.is_error, bool):
@@ -158,8 +177,9 @@ class ToolResultContent(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 3
         value = data.get("type")
         if value != "tool_result":
             raise _rt.bad_field(data, "type", '"tool_result"', cls._KEYS)
@@ -167,24 +187,37 @@ class ToolResultContent(_rt.Record):
         value = data.get("content")
         if not (isinstance(value, list) and len(value) >= 1):
             raise _rt.bad_field(data, "content", "a list of at least 1 item", cls._KEYS)
-        self.content = _rt.read_list(_read_content_block, value, "content")
+        items = []
+        try:
+            for item in value:
+                items.append(_read_content_block(item))
+        except ValidationError as error:
+            raise _rt.within(error, "content", len(items)) from None
+        value = items
+        self.content = value
         value = data.get("toolUseId")
         if not isinstance(value, str):
             raise _rt.bad_field(data, "toolUseId", "a string", cls._KEYS)
         self.tool_use_id = value
         value = data.get("isError")
-        if value is not None and not isinstance(value, bool):
-            raise _rt.bad_field(data, "isError", "true or false", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, bool):
+                raise _rt.bad_field(data, "isError", "true or false", cls._KEYS)
+            known += 1
         self.is_error = value
         value = data.get("structuredContent")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "structuredContent", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "structuredContent", "an object", cls._KEYS)
+            known += 1
         self.structured_content = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        if not cls._KEYS.issuperset(data):
+        if len(data) != known and not cls._KEYS.issuperset(data):
             raise _rt.unknown_key(data, cls._KEYS)
         return self
 
@@ -245,8 +278,9 @@ class ToolUseContent(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 4
         value = data.get("type")
         if value != "tool_use":
             raise _rt.bad_field(data, "type", '"tool_use"', cls._KEYS)
@@ -266,10 +300,12 @@ class ToolUseContent(_rt.Record):
             raise _rt.bad_field(data, "input", "an object", cls._KEYS)
         self.input = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -319,8 +355,9 @@ class SamplingMessage(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("role")
         if value not in _ROLE_VALUES:
             raise _rt.bad_field(data, "role", '"assistant" or "user"', cls._KEYS)
@@ -328,12 +365,18 @@ class SamplingMessage(_rt.Record):
         value = data.get("content")
         if "content" not in data:
             raise _rt.bad_field(data, "content", "an object or a list, each an object", cls._KEYS)
-        self.content = _rt.read_field(_read_sampling_message_content, value, "content")
+        try:
+            value = _read_sampling_message_content(value)
+        except ValidationError as error:
+            raise _rt.within(error, "content") from None
+        self.content = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -382,8 +425,9 @@ class TextContent(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("type")
         if value != "text":
             raise _rt.bad_field(data, "type", '"text"', cls._KEYS)
@@ -394,13 +438,19 @@ class TextContent(_rt.Record):
         self.text = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -455,8 +505,9 @@ class ImageContent(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 3
         value = data.get("type")
         if value != "image":
             raise _rt.bad_field(data, "type", '"image"', cls._KEYS)
@@ -471,13 +522,19 @@ class ImageContent(_rt.Record):
         self.mime_type = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -536,8 +593,9 @@ class AudioContent(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 3
         value = data.get("type")
         if value != "audio":
             raise _rt.bad_field(data, "type", '"audio"', cls._KEYS)
@@ -552,13 +610,19 @@ class AudioContent(_rt.Record):
         self.mime_type = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -625,9 +689,9 @@ class ResourceLink(_rt.Record):
         if self.icons is not None:
             if not isinstance(self.icons, list):
                 raise _rt.mismatch("a list", self.icons, "icons")
-            for index, item in enumerate(self.icons):
+            for item in self.icons:
                 if not isinstance(item, Icon):
-                    raise _rt.mismatch("an instance of Icon", item, "icons", index)
+                    raise _rt.bad_item(self.icons, item, "icons", "an instance of Icon")
         if self.annotations is not None and not isinstance(self.annotations, Annotations):
             raise _rt.mismatch("an instance of Annotations", self.annotations, "annotations")
         if self.meta is not None:
@@ -641,8 +705,9 @@ class ResourceLink(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 3
         value = data.get("type")
         if value != "resource_link":
             raise _rt.bad_field(data, "type", '"resource_link"', cls._KEYS)
@@ -656,36 +721,57 @@ class ResourceLink(_rt.Record):
             raise _rt.bad_field(data, "name", "a string", cls._KEYS)
         self.name = value
         value = data.get("title")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "title", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "title", "a string", cls._KEYS)
+            known += 1
         self.title = value
         value = data.get("description")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "description", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "description", "a string", cls._KEYS)
+            known += 1
         self.description = value
         value = data.get("mimeType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+            known += 1
         self.mime_type = value
         value = data.get("size")
-        if value is not None and not _rt.is_integer(value):
-            raise _rt.bad_field(data, "size", "an integer", cls._KEYS)
+        if value is not None:
+            if not _rt.is_integer(value):
+                raise _rt.bad_field(data, "size", "an integer", cls._KEYS)
+            known += 1
         self.size = value
         value = data.get("icons")
         if value is not None:
             if not isinstance(value, list):
                 raise _rt.bad_field(data, "icons", "a list", cls._KEYS)
-            value = _rt.read_list(Icon._read, value, "icons")
+            items = []
+            try:
+                for item in value:
+                    items.append(Icon._read(item))
+            except ValidationError as error:
+                raise _rt.within(error, "icons", len(items)) from None
+            value = items
+            known += 1
         self.icons = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -750,8 +836,9 @@ class EmbeddedResource(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("type")
         if value != "resource":
             raise _rt.bad_field(data, "type", '"resource"', cls._KEYS)
@@ -759,16 +846,26 @@ class EmbeddedResource(_rt.Record):
         value = data.get("resource")
         if "resource" not in data:
             raise _rt.bad_field(data, "resource", "an object", cls._KEYS)
-        self.resource = _rt.read_field(_read_embedded_resource_resource, value, "resource")
+        try:
+            value = _read_embedded_resource_resource(value)
+        except ValidationError as error:
+            raise _rt.within(error, "resource") from None
+        self.resource = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -819,25 +916,30 @@ class TextResourceContents(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("uri")
         if not isinstance(value, str):
             raise _rt.bad_field(data, "uri", "a string", cls._KEYS)
         self.uri = value
         value = data.get("mimeType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+            known += 1
         self.mime_type = value
         value = data.get("text")
         if not isinstance(value, str):
             raise _rt.bad_field(data, "text", "a string", cls._KEYS)
         self.text = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -889,25 +991,30 @@ class BlobResourceContents(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("uri")
         if not isinstance(value, str):
             raise _rt.bad_field(data, "uri", "a string", cls._KEYS)
         self.uri = value
         value = data.get("mimeType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+            known += 1
         self.mime_type = value
         value = data.get("blob")
         if not (isinstance(value, str) and _rt.matches_base64(_BASE64_PATTERN, value)):
             raise _rt.bad_field(data, "blob", "base64", cls._KEYS)
         self.blob = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -943,9 +1050,9 @@ class Annotations(_rt.Record):
         if self.audience is not None:
             if not isinstance(self.audience, list):
                 raise _rt.mismatch("a list", self.audience, "audience")
-            for index, item in enumerate(self.audience):
+            for item in self.audience:
                 if item not in _ROLE_VALUES:
-                    raise _rt.mismatch('"assistant" or "user"', item, "audience", index)
+                    raise _rt.bad_item(self.audience, item, "audience", '"assistant" or "user"')
         if self.priority is not None and not (_rt.is_number(self.priority) and 0 <= self.priority <= 1):
             raise _rt.mismatch("a number from 0 to 1", self.priority, "priority")
         if self.last_modified is not None and not isinstance(self.last_modified, str):
@@ -957,33 +1064,39 @@ class Annotations(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 0
         value = data.get("audience")
         if value is not None:
             if not isinstance(value, list):
                 raise _rt.bad_field(data, "audience", "a list", cls._KEYS)
-            for index, item in enumerate(value):
+            for item in value:
                 if item not in _ROLE_VALUES:
-                    raise _rt.mismatch('"assistant" or "user"', item, "audience", index)
-            value = list(value)
+                    raise _rt.bad_item(value, item, "audience", '"assistant" or "user"')
+            value = [*value]
+            known += 1
         self.audience = value
         value = data.get("priority")
-        if value is not None and not (_rt.is_number(value) and 0 <= value <= 1):
-            raise _rt.bad_field(data, "priority", "a number from 0 to 1", cls._KEYS)
+        if value is not None:
+            if not (_rt.is_number(value) and 0 <= value <= 1):
+                raise _rt.bad_field(data, "priority", "a number from 0 to 1", cls._KEYS)
+            known += 1
         self.priority = value
         value = data.get("lastModified")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "lastModified", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "lastModified", "a string", cls._KEYS)
+            known += 1
         self.last_modified = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON-ready form, with wire keys and without absent fields."""
         data: dict[str, Any] = {}
         if self.audience is not None:
-            data["audience"] = list(self.audience)
+            data["audience"] = [*self.audience]
         if self.priority is not None:
             data["priority"] = self.priority
         if self.last_modified is not None:
@@ -1019,9 +1132,9 @@ class Icon(_rt.Record):
         if self.sizes is not None:
             if not isinstance(self.sizes, list):
                 raise _rt.mismatch("a list", self.sizes, "sizes")
-            for index, item in enumerate(self.sizes):
+            for item in self.sizes:
                 if not isinstance(item, str):
-                    raise _rt.mismatch("a string", item, "sizes", index)
+                    raise _rt.bad_item(self.sizes, item, "sizes", "a string")
         if self.theme is not None and self.theme not in _ICON_THEME_VALUES:
             raise _rt.mismatch('"dark" or "light"', self.theme, "theme")
         if self.extra != {}:
@@ -1031,30 +1144,36 @@ class Icon(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 1
         value = data.get("src")
         if not isinstance(value, str):
             raise _rt.bad_field(data, "src", "a string", cls._KEYS)
         self.src = value
         value = data.get("mimeType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+            known += 1
         self.mime_type = value
         value = data.get("sizes")
         if value is not None:
             if not isinstance(value, list):
                 raise _rt.bad_field(data, "sizes", "a list", cls._KEYS)
-            for index, item in enumerate(value):
+            for item in value:
                 if not isinstance(item, str):
-                    raise _rt.mismatch("a string", item, "sizes", index)
-            value = list(value)
+                    raise _rt.bad_item(value, item, "sizes", "a string")
+            value = [*value]
+            known += 1
         self.sizes = value
         value = data.get("theme")
-        if value is not None and value not in _ICON_THEME_VALUES:
-            raise _rt.bad_field(data, "theme", '"dark" or "light"', cls._KEYS)
+        if value is not None:
+            if value not in _ICON_THEME_VALUES:
+                raise _rt.bad_field(data, "theme", '"dark" or "light"', cls._KEYS)
+            known += 1
         self.theme = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1063,7 +1182,7 @@ class Icon(_rt.Record):
         if self.mime_type is not None:
             data["mimeType"] = self.mime_type
         if self.sizes is not None:
-            data["sizes"] = list(self.sizes)
+            data["sizes"] = [*self.sizes]
         if self.theme is not None:
             data["theme"] = self.theme
         if self.extra:
@@ -1105,9 +1224,9 @@ class ToolResultRecord(_rt.Record):
         if self.content is not None:
             if not isinstance(self.content, list):
                 raise _rt.mismatch("a list", self.content, "content")
-            for index, item in enumerate(self.content):
+            for item in self.content:
                 if not isinstance(item, ResultPart):
-                    raise _rt.mismatch("an instance of ResultPart", item, "content", index)
+                    raise _rt.bad_item(self.content, item, "content", "an instance of ResultPart")
         if self.model_output is not None:
             _rt.check_json(self.model_output, "model_output")
 
@@ -1115,31 +1234,47 @@ class ToolResultRecord(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 1
         value = data.get("output")
+        if value is not None:
+            known += 1
         self.output = value
         value = data.get("success")
         if not isinstance(value, bool):
             raise _rt.bad_field(data, "success", "true or false", cls._KEYS)
         self.success = value
         value = data.get("error")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "error", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "error", "a string", cls._KEYS)
+            known += 1
         self.error = value
         value = data.get("metadata")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "metadata", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "metadata", "an object", cls._KEYS)
+            known += 1
         self.metadata = value
         value = data.get("content")
         if value is not None:
             if not isinstance(value, list):
                 raise _rt.bad_field(data, "content", "a list", cls._KEYS)
-            value = _rt.read_list(_read_result_part, value, "content")
+            items = []
+            try:
+                for item in value:
+                    items.append(_read_result_part(item))
+            except ValidationError as error:
+                raise _rt.within(error, "content", len(items)) from None
+            value = items
+            known += 1
         self.content = value
         value = data.get("model_output")
+        if value is not None:
+            known += 1
         self.model_output = value
-        if not cls._KEYS.issuperset(data):
+        if len(data) != known and not cls._KEYS.issuperset(data):
             raise _rt.unknown_key(data, cls._KEYS)
         return self
 
@@ -1196,8 +1331,9 @@ class TextPart(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("type")
         if value != "text":
             raise _rt.bad_field(data, "type", '"text"', cls._KEYS)
@@ -1208,13 +1344,19 @@ class TextPart(_rt.Record):
         self.text = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1283,43 +1425,60 @@ class ImagePart(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 1
         value = data.get("type")
         if value != "image":
             raise _rt.bad_field(data, "type", '"image"', cls._KEYS)
         self.type = value
         value = data.get("data")
-        if value is not None and not (isinstance(value, str) and _rt.matches_base64(_BASE64_PATTERN, value)):
-            raise _rt.bad_field(data, "data", "base64", cls._KEYS)
+        if value is not None:
+            if not (isinstance(value, str) and _rt.matches_base64(_BASE64_PATTERN, value)):
+                raise _rt.bad_field(data, "data", "base64", cls._KEYS)
+            known += 1
         self.data = value
         value = data.get("mimeType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+            known += 1
         self.mime_type = value
         value = data.get("name")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "name", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "name", "a string", cls._KEYS)
+            known += 1
         self.name = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("url")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "url", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "url", "a string", cls._KEYS)
+            known += 1
         self.url = value
         value = data.get("mime")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mime", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mime", "a string", cls._KEYS)
+            known += 1
         self.mime = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
         if data.get("data") is None and data.get("url") is None:
             raise _rt.none_of(("data", "url"))
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1398,43 +1557,60 @@ class AudioPart(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 1
         value = data.get("type")
         if value != "audio":
             raise _rt.bad_field(data, "type", '"audio"', cls._KEYS)
         self.type = value
         value = data.get("data")
-        if value is not None and not (isinstance(value, str) and _rt.matches_base64(_BASE64_PATTERN, value)):
-            raise _rt.bad_field(data, "data", "base64", cls._KEYS)
+        if value is not None:
+            if not (isinstance(value, str) and _rt.matches_base64(_BASE64_PATTERN, value)):
+                raise _rt.bad_field(data, "data", "base64", cls._KEYS)
+            known += 1
         self.data = value
         value = data.get("mimeType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+            known += 1
         self.mime_type = value
         value = data.get("name")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "name", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "name", "a string", cls._KEYS)
+            known += 1
         self.name = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("url")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "url", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "url", "a string", cls._KEYS)
+            known += 1
         self.url = value
         value = data.get("mime")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mime", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mime", "a string", cls._KEYS)
+            known += 1
         self.mime = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
         if data.get("data") is None and data.get("url") is None:
             raise _rt.none_of(("data", "url"))
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1517,47 +1693,66 @@ class FilePart(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 1
         value = data.get("type")
         if value != "file":
             raise _rt.bad_field(data, "type", '"file"', cls._KEYS)
         self.type = value
         value = data.get("uri")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "uri", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "uri", "a string", cls._KEYS)
+            known += 1
         self.uri = value
         value = data.get("data")
-        if value is not None and not (isinstance(value, str) and _rt.matches_base64(_BASE64_PATTERN, value)):
-            raise _rt.bad_field(data, "data", "base64", cls._KEYS)
+        if value is not None:
+            if not (isinstance(value, str) and _rt.matches_base64(_BASE64_PATTERN, value)):
+                raise _rt.bad_field(data, "data", "base64", cls._KEYS)
+            known += 1
         self.data = value
         value = data.get("mimeType")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mimeType", "a string", cls._KEYS)
+            known += 1
         self.mime_type = value
         value = data.get("name")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "name", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "name", "a string", cls._KEYS)
+            known += 1
         self.name = value
         value = data.get("annotations")
         if value is not None:
-            value = _rt.read_field(Annotations._read, value, "annotations")
+            try:
+                value = Annotations._read(value)
+            except ValidationError as error:
+                raise _rt.within(error, "annotations") from None
+            known += 1
         self.annotations = value
         value = data.get("url")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "url", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "url", "a string", cls._KEYS)
+            known += 1
         self.url = value
         value = data.get("mime")
-        if value is not None and not isinstance(value, str):
-            raise _rt.bad_field(data, "mime", "a string", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, str):
+                raise _rt.bad_field(data, "mime", "a string", cls._KEYS)
+            known += 1
         self.mime = value
         value = data.get("_meta")
-        if value is not None and not isinstance(value, dict):
-            raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            known += 1
         self.meta = value
         if data.get("data") is None and data.get("url") is None:
             raise _rt.none_of(("data", "url"))
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1610,8 +1805,9 @@ class ImageUrlPart(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("type")
         if value != "image_url":
             raise _rt.bad_field(data, "type", '"image_url"', cls._KEYS)
@@ -1619,8 +1815,12 @@ class ImageUrlPart(_rt.Record):
         value = data.get("image_url")
         if "image_url" not in data:
             raise _rt.bad_field(data, "image_url", "an object or a string", cls._KEYS)
-        self.image_url = _rt.read_field(_read_image_url_part_image_url, value, "image_url")
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        try:
+            value = _read_image_url_part_image_url(value)
+        except ValidationError as error:
+            raise _rt.within(error, "image_url") from None
+        self.image_url = value
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1653,13 +1853,14 @@ class ImageAddress(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 1
         value = data.get("url")
         if not isinstance(value, str):
             raise _rt.bad_field(data, "url", "a string", cls._KEYS)
         self.url = value
-        self.extra = {} if cls._KEYS.issuperset(data) else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1692,8 +1893,9 @@ class BlockPart(_rt.Record):
     def _read(cls, data: Any) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
-        self = object.__new__(cls)
+        self = _new(cls)
         value: Any
+        known = 2
         value = data.get("type")
         if value != "mcp":
             raise _rt.bad_field(data, "type", '"mcp"', cls._KEYS)
@@ -1701,8 +1903,12 @@ class BlockPart(_rt.Record):
         value = data.get("block")
         if "block" not in data:
             raise _rt.bad_field(data, "block", "an object", cls._KEYS)
-        self.block = _rt.read_field(_read_content_block, value, "block")
-        if not cls._KEYS.issuperset(data):
+        try:
+            value = _read_content_block(value)
+        except ValidationError as error:
+            raise _rt.within(error, "block") from None
+        self.block = value
+        if len(data) != known and not cls._KEYS.issuperset(data):
             raise _rt.unknown_key(data, cls._KEYS)
         return self
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-import jiter
+from jiter import from_json, to_json
 
 from ._error import ValidationError
 from ._wording import describe, pointer
@@ -16,17 +16,23 @@ _HALF_A_PAIR = "expected Unicode text, found half of a surrogate pair"
 
 
 def parse(text: str | bytes | bytearray) -> Any:
-    if not isinstance(text, str | bytes | bytearray):
-        raise ValidationError(f"expected JSON text, found {describe(text)}")
     try:
-        raw = text.encode() if isinstance(text, str) else bytes(text)
-        if not raw.startswith(b'{"'):
-            import json
-
-            raw = raw.decode(json.detect_encoding(raw)).encode()
-        return jiter.from_json(raw, allow_inf_nan=False, cache_mode="keys")
+        raw = text.encode() if isinstance(text, str) else text
+        return from_json(raw, allow_inf_nan=False, cache_mode="keys")  # type: ignore[arg-type]
     except UnicodeEncodeError:
         raise ValidationError(_HALF_A_PAIR) from None
+    except (ValueError, TypeError):
+        return _parse_saved(raw)
+
+
+def _parse_saved(raw: object) -> Any:
+    """The slow way, for JSON as editors and shells save it: with a byte-order mark, or in UTF-16."""
+    import json
+
+    if not isinstance(raw, bytes | bytearray):
+        raise ValidationError(f"expected JSON text, found {describe(raw)}") from None
+    try:
+        return from_json(raw.decode(json.detect_encoding(raw)).encode(), allow_inf_nan=False)
     except ValueError as error:
         raise syntax_error(error) from None
 
@@ -38,10 +44,10 @@ def syntax_error(error: ValueError) -> ValidationError:
 
 def write(data: Any) -> str:
     try:
-        return jiter.to_json(data, allow_inf_nan=False).decode()
+        return to_json(data, allow_inf_nan=False).decode()
     except (ValueError, TypeError, RecursionError):
         check_json(data)
-    return jiter.to_json(_writable(data, ())).decode()
+    return to_json(_writable(data, ())).decode()
 
 
 def _writable(value: Any, steps: tuple[str | int, ...]) -> Any:
@@ -53,7 +59,7 @@ def _writable(value: Any, steps: tuple[str | int, ...]) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     try:
-        jiter.to_json(value)
+        to_json(value)
     except ValueError as error:
         message = _HALF_A_PAIR if isinstance(value, str) else f"cannot be written as JSON: {error}"
         raise ValidationError(message, pointer(*steps)) from None

@@ -9,7 +9,6 @@ import pybase64
 
 from . import _json, _record
 from ._error import ValidationError
-from ._json import within
 from ._wording import describe, describe_base64, near_miss, pointer, quoted
 
 # Generated code reaches everything through this module, which leaves all other names to the schema.
@@ -17,13 +16,14 @@ Keys = _record.Keys
 Names = _record.Names
 Record = _record.Record
 check_json = _json.check_json
+within = _json.within
 
 _T = TypeVar("_T")
 _ALIKE = 0.65
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, (float, int)) and not isinstance(value, bool)
+    return isinstance(value, float) or (isinstance(value, int) and not isinstance(value, bool))
 
 
 def is_integer(value: Any) -> bool:
@@ -59,6 +59,10 @@ def bad_field(data: dict[str, Any], key: str, expected: str, known: Keys | None 
     return ValidationError(message, pointer(key))
 
 
+def bad_item(items: list[Any], item: Any, key: str, expected: str) -> ValidationError:
+    return mismatch(expected, item, key, next(index for index, other in enumerate(items) if other is item))
+
+
 def none_of(keys: Names) -> ValidationError:
     return ValidationError(f"expected {' or '.join(map(quoted, keys))}, found none of them", pointer(keys[0]))
 
@@ -88,20 +92,13 @@ def check_extra(extra: Any, known: Keys, *, closed: bool = False) -> None:
         raise unknown_key(extra, known)
 
 
-def read_field(read: Callable[[Any], _T], value: Any, key: str) -> _T:
-    try:
-        return read(value)
-    except ValidationError as error:
-        raise within(error, key) from None
-
-
-def read_list(read: Callable[[Any], _T], values: list[Any], *steps: str) -> list[_T]:
+def read_list(read: Callable[[Any], _T], values: list[Any]) -> list[_T]:
     items: list[_T] = []
     try:
         for value in values:
             items.append(read(value))
     except ValidationError as error:
-        raise within(error, *steps, len(items)) from None
+        raise within(error, len(items)) from None
     return items
 
 
