@@ -1,0 +1,41 @@
+"""Timing, memory and tables."""
+
+import functools
+import timeit
+import tracemalloc
+from collections.abc import Callable, Iterable, Mapping
+
+Job = Callable[[], object]
+
+
+def best_seconds(jobs: Mapping[str, Job], rounds: int = 15) -> dict[str, float]:
+    """The quickest call of each job. Jobs take turns, so that a busy spell on the machine slows them all."""
+    timers = {name: timeit.Timer(job) for name, job in jobs.items()}
+    for timer in timers.values():
+        timer.timeit(1)
+    counts = {name: max(1, int(0.02 / timer.timeit(1))) for name, timer in timers.items()}
+    turns = [{name: timer.timeit(counts[name]) / counts[name] for name, timer in timers.items()} for _ in range(rounds)]
+    return {name: min(turn[name] for turn in turns) for name in jobs}
+
+
+def best_of(job: Callable[..., object], *arguments: object) -> float:
+    return best_seconds({"": functools.partial(job, *arguments)}, rounds=3)[""]
+
+
+def peak_bytes(job: Job) -> int:
+    """The most that Python's allocator held for the job at once. Buffers inside native code are not seen."""
+    tracemalloc.start()
+    try:
+        job()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows])
