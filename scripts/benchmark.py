@@ -2,7 +2,6 @@
 
 import os
 import platform
-import re
 import warnings
 from importlib.metadata import version
 from pathlib import Path
@@ -37,7 +36,8 @@ def main(write: bool) -> None:
     if write:
         page = _PAGE.read_text(encoding="utf-8")
         for name, text in sections.items():
-            page = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", f"\n{text}\n\n", page)
+            before, rest = page.split(start := f"<!-- {name} -->")
+            page = f"{before}{start}\n\n{text}\n\n{rest[rest.index('<!-- end -->') :]}"
         _PAGE.write_text(page, encoding="utf-8")
         _PAGE.with_suffix(".svg").write_text(chart.chart(measurements), encoding="utf-8")
 
