@@ -1,0 +1,80 @@
+"""Small random changes to JSON data, and the judges whose verdicts on them must agree."""
+
+import copy
+import json
+
+import jsonschema
+from linkml.validator import Validator
+from linkml.validator.plugins import JsonschemaValidationPlugin
+
+from toolresult_types import ValidationError
+
+ODD_VALUES = [None, True, False, 0, 1, -1, 2, 0.5, 1.0, 1.5, 101, 2**70, "", " ", "a b", "AAAA", "AA\nAA\n", "--__", "é"]
+ODD_VALUES += [[], {}, [None], [[]], [{}], ["user"], [1], {"a": None}, {"type": "text"}, {"type": "text", "text": ""}]
+
+
+def places(value):
+    """Every (container, key) inside the value."""
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
+
+
+def mutants(seeds, donors, count, random):
+    """Copies of the seeds with one or two changes each. New keys and values also come from the donors."""
+    found = [(key, holder[key]) for donor in donors for holder, key in places(donor)]
+    keys = [key for key, _ in found if isinstance(key, str)] + ["unknown", "@type", "extra"]
+    for _ in range(count):
+        box = [copy.deepcopy(random.choice(seeds))]
+        for _ in range(random.choice([1, 1, 2])):
+            holder, key = random.choice(list(places(box)))
+            alike = [value for name, value in found if name == key] or ODD_VALUES
+            value = copy.deepcopy(random.choice(random.choice([ODD_VALUES, alike, [random.choice(found)[1]]])))
+            match random.choice(["replace", "replace", "delete", "add", "wrap"]):
+                case "delete" if holder is not box:
+                    del holder[key]
+                case "add" if isinstance(holder, dict):
+                    holder[random.choice(keys)] = value
+                case "wrap":
+                    holder[key] = [holder[key]]
+                case _:
+                    holder[key] = value
+        yield box[0]
+
+
+def without_nulls(value):
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def accepts(read, value, error=ValidationError):
+    try:
+        read(value)
+    except error:
+        return False
+    return True
+
+
+def assert_one_verdict(cls, schema, values, error=ValidationError):
+    # A new LinkML Validator for each class, because a reused one closes open classes.
+    linkml = Validator(str(schema), validation_plugins=[JsonschemaValidationPlugin(closed=True)])
+    checker = jsonschema.Draft201909Validator
+    json_schema = checker(cls.json_schema(), format_checker=checker.FORMAT_CHECKER)
+    seen = set()
+    for value in values:
+        verdicts = {
+            "from_dict": accepts(cls.from_dict, value, error),
+            "from_json": accepts(cls.from_json, json.dumps(value), error),
+            "JSON Schema": json_schema.is_valid(value),
+        }
+        if isinstance(value, dict):  # LinkML's validator reads a list as several instances.
+            verdicts["LinkML"] = not linkml.validate(value, cls.__name__).results
+        assert len(set(verdicts.values())) == 1, (verdicts, value)
+        seen.add(verdicts["from_dict"])
+        if verdicts["from_dict"]:
+            written = cls.from_dict(value).to_dict()
+            assert json.dumps(without_nulls(written), sort_keys=True) == json.dumps(without_nulls(value), sort_keys=True)
+            assert json.loads(cls.from_json(json.dumps(value)).to_json()) == written
+    assert seen == {True, False}

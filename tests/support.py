@@ -1,0 +1,92 @@
+"""Paths, media and small helpers that several test modules share."""
+
+import base64
+import functools
+import json
+import os
+import struct
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[1]
+SCHEMA = ROOT / "schema" / "toolresult.yaml"
+DATA = ROOT / "tests" / "data"
+VALID = sorted((ROOT / "examples" / "valid").iterdir())
+INVALID = sorted((ROOT / "examples" / "invalid").iterdir())
+ALL_BLOCKS = ROOT / "examples" / "valid" / "ToolResultContent-all-blocks.json"
+OFFICIAL = ROOT.parent / "shared" / "mcp"
+BIN = Path(sys.executable).parent
+
+APIS = ["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock"]
+REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"]
+
+needs_official = pytest.mark.skipif(not OFFICIAL.is_dir(), reason="MCP's own schemas are not in ../shared/mcp")
+
+
+def png(width=1, height=1):
+    def chunk(kind, body):
+        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
+    pixels = chunk(b"IDAT", zlib.compress(bytes((width + 1) * height)))
+    return b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")
+
+
+def b64(raw):
+    return base64.b64encode(raw).decode()
+
+
+def load(path):
+    return yaml.safe_load(path.read_bytes()) if path.suffix == ".yaml" else json.loads(path.read_bytes())
+
+
+PNG = png()
+WAV = base64.b64decode(load(ALL_BLOCKS)["content"][2]["data"])
+PDF = base64.b64decode(load(ALL_BLOCKS)["content"][4]["resource"]["blob"])
+JPEG = b"\xff\xd8\xff\xe0\0\x10JFIF\0\1\1\0\0\1\0\1\0\0\xff\xc0\0\x0b\x08\0\1\0\1\1\1\x11\0\xff\xd9"
+GIF = b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\0;"
+WEBP = b"RIFF\x1a\0\0\0WEBPVP8L\x0d\0\0\0/\0\0\0\x10\x07\x10\x11\x11\x88\x88\xfe\x07\0"
+MP3 = b"ID3\3\0\0\0\0\0\0\xff\xfb\x90\0" + bytes(20)
+ZIP = b"PK\3\4" + bytes(26)
+
+
+def text(words, **fields):
+    return {"type": "text", "text": words, **fields}
+
+
+def image(**fields):
+    """An MCP image block."""
+    return {"type": "image", "data": b64(PNG), "mimeType": "image/png", **fields}
+
+
+def class_of(example):
+    return example.name.partition("-")[0]
+
+
+@functools.cache
+def official(revision, class_name):
+    """A validator for one class of MCP's own schema, or None if the revision lacks it."""
+    schema = load(OFFICIAL / f"{revision}.json")
+    section = "$defs" if "$defs" in schema else "definitions"
+    if class_name not in schema[section]:
+        return None
+    return jsonschema.validators.validator_for(schema)(schema | {"$ref": f"#/{section}/{class_name}"})
+
+
+def run(*command, env=None, **options):
+    """Run a command of this environment, free of any `make` that started the tests."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
+    env = inherited | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | (env or {})
+    return subprocess.run(list(map(str, command)), env=env, capture_output=True, encoding="utf-8", **options)
+
+
+def output_of(*command, **options):
+    done = run(*command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

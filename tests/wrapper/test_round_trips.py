@@ -1,0 +1,62 @@
+import json
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from results import mcp_results, wrappers
+from support import APIS, REVISIONS, text
+from toolresult import ToolResult, to_messages
+
+pytestmark = pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
+protocols = st.sampled_from([None, *REVISIONS])
+
+
+def is_text(block):
+    return block["type"] == "text"
+
+
+@given(mcp_results)
+@example({"content": [text("boom"), text("boom")], "isError": True})
+def test_mcp_to_wrapper_to_mcp(original):
+    back = ToolResult.from_mcp(original).to_call_tool_result("2026-07-28").to_dict()
+    for key in ("isError", "_meta", "structuredContent"):
+        assert (back.get(key) or None) == (original.get(key) or None)
+    structured = original.get("structuredContent")
+    repeats = {json.dumps(structured, separators=(",", ":"), ensure_ascii=False)}
+    if structured is not None and all(is_text(block) and not block["text"].strip() for block in original["content"]):
+        assert back["content"].pop(0)["text"] in repeats
+    assert back["content"] == original["content"]
+
+
+def media_of(result):
+    parts = result.to_dict().get("content", [])
+    return [[part.get(key) for key in ("type", "data", "url", "mime", "name")] for part in parts if not is_text(part)]
+
+
+@given(wrappers, protocols)
+def test_wrapper_to_mcp_to_wrapper(original, protocol):
+    back = ToolResult.from_mcp(json.loads(original.to_call_tool_result(protocol).to_json()))
+    assert (back.success, back.metadata) == (original.success, original.metadata)
+    if not original.success and (original.error or "").strip():
+        assert back.error == original.error
+    if isinstance(original.output, dict):
+        assert back.output == original.output
+    assert media_of(back) == media_of(original)
+    for api in APIS:
+        assert to_messages(api, [("c1", "f", back)]) == to_messages(api, [("c1", "f", original)])
+
+
+@given(wrappers, protocols, st.sampled_from(["hidden", ["hidden"], {"k": "hidden"}]))
+def test_hidden_output_stays_hidden(result, protocol, output):
+    result.output, result.model_output = output, result.model_output or ""
+    sent = result.to_call_tool_result(protocol)
+    assert "hidden" not in str(sent.to_dict()["content"])
+    assert "hidden" not in str(to_messages("openai_chat", [("c1", "f", sent)]))
+
+
+@given(wrappers | mcp_results.map(ToolResult.from_mcp))
+def test_stored_form_changes_nothing(result):
+    opened = ToolResult.from_json(result.to_json())
+    assert opened == result
+    assert opened.to_call_tool_result() == result.to_call_tool_result()
