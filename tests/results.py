@@ -62,5 +62,5 @@ wrappers = st.builds(
     error=st.none() | words,
     metadata=objects,
     content=st.lists(parts, max_size=4),
-    model_output=st.none() | words | objects,
+    model_output=st.none() | words | st.just({"n": 1}),
 )

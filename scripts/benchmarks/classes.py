@@ -129,6 +129,7 @@ def measure(schema: Path) -> list[Measurement]:
 
 def _image_ratio() -> float:
     raw = json.dumps(_cases()["1 MB image"][0]).encode()
+    readers: dict[str, Callable[[bytes], Any]]
     readers = {OURS: toolresult.CallToolResult.from_json, OFFICIAL: mcp_types.CallToolResult.model_validate_json}
     seconds = best_seconds({name: functools.partial(read, raw) for name, read in readers.items()})
     return seconds[OFFICIAL] / seconds[OURS]

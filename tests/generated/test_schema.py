@@ -47,7 +47,7 @@ def row(name, slot):
 
 
 def test_reference_page_has_every_section():
-    for part in ("```mermaid", "Inheritance", "Slots", "mcp:ToolResultContent", "Mappings", "Direct", "Induced"):
+    for part in ("```mermaid", "Inheritance", "Slots", "mcp:ToolResultContent", "mappings", "Direct", "Induced"):
         assert part in reference("ToolResultContent")
 
 

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from results import mcp_results, wrappers
-from support import APIS, REVISIONS, text
+from support import REVISIONS, text
 from toolresult import ToolResult, to_messages
 
 pytestmark = pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
@@ -43,7 +43,8 @@ def test_wrapper_to_mcp_to_wrapper(original, protocol):
     if isinstance(original.output, dict):
         assert back.output == original.output
     assert media_of(back) == media_of(original)
-    for api in APIS:
+    # Not Gemini or Bedrock, where the same JSON may go as text on one side and as an object on the other.
+    for api in ("anthropic", "openai_chat", "openai_responses"):
         assert to_messages(api, [("c1", "f", back)]) == to_messages(api, [("c1", "f", original)])
 
 
