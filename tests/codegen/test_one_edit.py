@@ -1,0 +1,116 @@
+"""An edit to the schema and `make` are all that a change takes."""
+
+import json
+import shutil
+
+import pytest
+
+from support import image, text
+
+MCP = "schema/mcp.yaml"
+VIDEO = {"type": "video", "clip": "db://a"}
+VIDEO_CLASS = """classes:
+  VideoContent:
+    description: A film.
+    slots: [type]
+    attributes: {clip: {required: true}}
+    slot_usage: {type: {equals_string: video}}
+"""
+VIDEO_RULE = """
+      - preconditions: {slot_conditions: {type: {equals_string: video}}}
+        postconditions: {is_a: VideoContent}"""
+ADD_VIDEO = [
+    ("\nclasses:\n", f"\n{VIDEO_CLASS}"),
+    ("ResourceLink, EmbeddedResource]", "ResourceLink, EmbeddedResource, VideoContent]"),
+    ("resource_link, resource]", "resource_link, resource, video]"),
+    ("{is_a: EmbeddedResource}", "{is_a: EmbeddedResource}" + VIDEO_RULE),
+]
+# The edits, a block whose verdict they turn, its new verdict, and words that a page then has.
+CHANGES = {
+    "new slot": (
+        [("    slots: [type, text, annotations]\n", "    slots: [type, text, annotations, size]\n")],
+        text("a", size="big"),
+        False,
+        ("classes/TextContent.md", "[size]"),
+    ),
+    "tighter bound": (
+        [("maximum_value: 1\n", "maximum_value: 0.95\n")],
+        image(annotations={"priority": 1}),
+        False,
+        ("slots/priority.md", "0.95"),
+    ),
+    "new enum value": (
+        [("      assistant:\n", "      auditor:\n      assistant:\n")],
+        text("a", annotations={"audience": ["auditor"]}),
+        True,
+        ("enums/Role.md", "auditor"),
+    ),
+    "new block type": (ADD_VIDEO, VIDEO, True, ("classes/ContentBlock.md", "VideoContent")),
+}
+
+
+@pytest.mark.parametrize(("edits", "block", "is_valid", "page"), CHANGES.values(), ids=CHANGES)
+def test_edit_reaches_every_output(checkout, edits, block, is_valid, page):
+    (checkout.path / "a.json").write_text(json.dumps({"type": "tool_result", "toolUseId": "c1", "content": [block]}))
+    read = "import json, jsonschema, toolresult; a = json.load(open('a.json'))"
+    judges = [
+        ["python", "-c", f"{read}; toolresult.ToolResultContent.from_dict(a)"],
+        ["python", "-c", f"{read}; jsonschema.validate(a, json.load(open('generated/jsonschema/toolresult.schema.json')))"],
+        ["linkml-validate", "-s", "schema/toolresult.yaml", "a.json"],
+    ]
+    assert checkout.run(*judges[0]).returncode == int(is_valid)
+    for old, new in edits:
+        checkout.edit(MCP, old, new)
+    assert checkout.make("generate").returncode == 0
+    assert [checkout.run(*judge).returncode for judge in judges] == [int(not is_valid)] * 3
+    assert page[1] in checkout.read(f"generated/docs/{page[0]}")
+
+
+def test_unknown_block_survives_the_wrapper_and_reaches_the_model_as_a_note(checkout):
+    for old, new in ADD_VIDEO:
+        checkout.edit(MCP, old, new)
+    checkout.make("generate")
+    program = f"""
+from toolresult import ToolResult, to_messages
+result = ToolResult.from_json(ToolResult.from_mcp({{"content": [{VIDEO}]}}).to_json())
+print(result.to_call_tool_result().to_dict()["content"])
+print(to_messages("openai_chat", [("c1", "f", result)])[0]["content"])
+"""
+    done = checkout.run("python", "-c", program)
+    assert done.stdout == f"{[VIDEO]}\n[a block of type video was left out: no model API has such a block]\n"
+    assert "DeliveryWarning" in done.stderr
+
+
+def test_half_added_block_type_is_told_what_is_missing(checkout):
+    for old, new in ADD_VIDEO[:-1]:
+        checkout.edit(MCP, old, new)
+    assert "lacks the rule that when type is video" in checkout.make("generate").stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "regenerates"),
+    [
+        (["touch", "examples/valid/ImageContent-chart.json"], False),
+        (["touch", MCP], True),
+        (["touch", "templates/runtime/_json.py"], True),
+        (["rm", "generated/docs/index.md"], True),
+    ],
+)
+def test_make_regenerates_only_when_it_must(checkout, change, regenerates):
+    checkout.run("find", ".", "-exec", "touch", "-h", "-t", "202001010000", "{}", "+")
+    checkout.run(*change)
+    assert ("toolresult-gen" in checkout.make("--dry-run").stdout) == regenerates
+
+
+def test_make_works_without_the_generated_folder(checkout):
+    shutil.rmtree(checkout.path / "generated")
+    assert "No issues found" in checkout.make().stdout
+
+
+def test_check_and_breaking_fail_on_a_tighter_bound_and_regenerate_nothing(checkout):
+    checkout.edit(MCP, "maximum_value: 1\n", "maximum_value: 0.95\n")
+    check, breaking = checkout.make("check"), checkout.make("breaking")
+    assert (check.returncode, breaking.returncode) == (2, 2)
+    assert "stale: generated/docs/slots/priority.md" in check.stdout
+    assert "Annotations.priority: breaks Python callers and stored data" in breaking.stdout
+    assert "0.95" not in checkout.read("generated/docs/slots/priority.md")
