@@ -9,7 +9,27 @@ from linkml.validator.plugins import JsonschemaValidationPlugin
 
 from toolresult_types import ValidationError
 
-ODD_VALUES = [None, True, False, 0, 1, -1, 2, 0.5, 1.0, 1.5, 101, 2**70, "", " ", "a b", "AAAA", "AA\nAA\n", "--__", "é"]
+ODD_VALUES = [
+    None,
+    True,
+    False,
+    0,
+    1,
+    -1,
+    2,
+    0.5,
+    1.0,
+    1.5,
+    101,
+    2**70,
+    "",
+    " ",
+    "a b",
+    "AAAA",
+    "AA\nAA\n",
+    "--__",
+    "é",
+]
 ODD_VALUES += [[], {}, [None], [[]], [{}], ["user"], [1], {"a": None}, {"type": "text"}, {"type": "text", "text": ""}]
 
 
@@ -75,6 +95,8 @@ def assert_one_verdict(cls, schema, values, error=ValidationError):
         seen.add(verdicts["from_dict"])
         if verdicts["from_dict"]:
             written = cls.from_dict(value).to_dict()
-            assert json.dumps(without_nulls(written), sort_keys=True) == json.dumps(without_nulls(value), sort_keys=True)
+            assert json.dumps(without_nulls(written), sort_keys=True) == json.dumps(
+                without_nulls(value), sort_keys=True
+            )
             assert json.loads(cls.from_json(json.dumps(value)).to_json()) == written
     assert seen == {True, False}

@@ -2,6 +2,8 @@
 
 import re
 
+from jsonschema import Draft201909Validator
+
 from ._model import Default, Range, Scalar, SchemaError
 
 
@@ -32,5 +34,6 @@ def _literal(text: str, scalar: Scalar) -> Default:
 
 def _allows(scalar: Scalar, value: str | float) -> bool:
     if isinstance(value, str):
-        return value in (scalar.choices or (value,)) and bool(re.search(scalar.pattern or "", value))
+        has_format = Draft201909Validator.FORMAT_CHECKER.conforms(value, scalar.format)
+        return has_format and value in (scalar.choices or (value,)) and bool(re.search(scalar.pattern or "", value))
     return (scalar.minimum is None or value >= scalar.minimum) and (scalar.maximum is None or value <= scalar.maximum)

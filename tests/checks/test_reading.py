@@ -72,7 +72,9 @@ def test_damaged_line_has_its_number_and_the_rest_is_checked(check, name, damage
     assert check(name, content) == [(3, "syntax", ""), (4, "schema", "/content/0/text")]
 
 
-@pytest.mark.parametrize("damage", ["a: [", "a: 1\na: 2", "a: .nan", "a: !!python/name:os.system", "a: &x [*x]", "a: \0"])
+@pytest.mark.parametrize(
+    "damage", ["a: [", "a: 1\na: 2", "a: .nan", "a: !!python/name:os.system", "a: &x [*x]", "a: \0"]
+)
 def test_damaged_yaml_document_does_not_hide_the_next(check, damage):
     found = check("a.yaml", f"{damage}\n---\n{json.dumps(BAD)}")
     assert [rule for _, rule, _ in found] == ["syntax", "schema"]

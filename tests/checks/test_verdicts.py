@@ -36,7 +36,9 @@ def test_clean_example_has_no_finding(example):
 def test_revision_verdicts_match_the_official_schemas(name):
     seeds = [load(path) for path in VALID if class_of(path) == name]
     if name == "CallToolResult":
-        blocks = [block for example in EXAMPLES if isinstance(example.get("content"), list) for block in example["content"]]
+        blocks = [
+            block for example in EXAMPLES if isinstance(example.get("content"), list) for block in example["content"]
+        ]
         seeds += [{"content": [block], "resultType": "complete"} for block in blocks]
     read, verdicts = getattr(toolresult_types, name).from_dict, set()
     for value in [*seeds, *mutants(seeds, EXAMPLES, 1000, Random(name))]:

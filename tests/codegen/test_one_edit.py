@@ -55,7 +55,11 @@ def test_edit_reaches_every_output(checkout, edits, block, is_valid, page):
     read = "import json, jsonschema, toolresult; a = json.load(open('a.json'))"
     judges = [
         ["python", "-c", f"{read}; toolresult.ToolResultContent.from_dict(a)"],
-        ["python", "-c", f"{read}; jsonschema.validate(a, json.load(open('generated/jsonschema/toolresult.schema.json')))"],
+        [
+            "python",
+            "-c",
+            f"{read}; jsonschema.validate(a, json.load(open('generated/jsonschema/toolresult.schema.json')))",
+        ],
         ["linkml-validate", "-s", "schema/toolresult.yaml", "a.json"],
     ]
     assert checkout.run(*judges[0]).returncode == int(is_valid)

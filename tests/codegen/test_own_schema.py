@@ -42,7 +42,12 @@ def test_every_supported_feature_gets_the_verdict_of_linkml(shipping):
 def test_instance_reads_into_the_right_classes(shipping):
     types, _ = shipping
     tour = types.Tour.from_dict(TOUR)
-    assert list(map(type, [*tour.parcels, tour.vehicle, tour.end])) == [types.Parcel, types.Crate, types.Van, types.Locker]
+    assert list(map(type, [*tour.parcels, tour.vehicle, tour.end])) == [
+        types.Parcel,
+        types.Crate,
+        types.Van,
+        types.Locker,
+    ]
     parcel = tour.parcels[0]
     assert (parcel.tracking_id, parcel.from_, parcel.to_dict_, parcel.postcode) == ("T1", "Oslo", True, "0150")
     assert (parcel.replaces, parcel.inside[0].state, parcel.tries) == ("T0", "in transit", 1)

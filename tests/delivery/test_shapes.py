@@ -75,7 +75,9 @@ def test_anthropic_failure_holds_only_text_and_its_picture_follows_all_results()
     assert {block["type"] for block in message["content"][0]["content"]} == {"text"}
 
 
-@pytest.mark.parametrize(("output", "sent"), [({"$ref": "#/a"}, '{"$ref":"#/a"}'), ({"id": 2**60}, f'{{"id":{2**60}}}')])
+@pytest.mark.parametrize(
+    ("output", "sent"), [({"$ref": "#/a"}, '{"$ref":"#/a"}'), ({"id": 2**60}, f'{{"id":{2**60}}}')]
+)
 def test_gemini_gets_risky_objects_as_text(output, sent):
     (message,) = to_messages("gemini", [(None, "f", output)])
     assert message["parts"] == [{"functionResponse": {"name": "f", "response": {"output": sent}}}]

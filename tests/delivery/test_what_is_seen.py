@@ -102,7 +102,9 @@ def test_failure_keeps_its_flag_its_text_and_its_screenshot(api, send):
     messages = send(multimodal_content(image_part(PNG), success=False))
     assert media_in(messages) == [PNG]
     assert "the tool failed" in text_in(messages)
-    flag = {"anthropic": "'is_error': True", "gemini": "{'error': ", "bedrock": "'status': 'error'"}.get(api, "'Error: ")
+    flag = {"anthropic": "'is_error': True", "gemini": "{'error': ", "bedrock": "'status': 'error'"}.get(
+        api, "'Error: "
+    )
     assert flag in str(messages)
 
 

@@ -27,7 +27,9 @@ def test_tool_result_content_has_exactly_its_slots(view):
 def test_everything_has_a_description(view):
     attributes = [slot for cls in view.all_classes().values() for slot in cls.attributes.values()]
     values = [value for enum in view.all_enums().values() for value in enum.permissible_values.values()]
-    assert [element for element in [*view.all_elements().values(), *attributes, *values] if not element.description] == []
+    assert [
+        element for element in [*view.all_elements().values(), *attributes, *values] if not element.description
+    ] == []
 
 
 @pytest.mark.parametrize("generator", ["gen-python", "gen-pydantic", "gen-typescript"])

@@ -79,7 +79,11 @@ def test_file_is_an_embedded_resource_and_url_is_a_link():
     blocks = wire(EVERYTHING)["content"]
     assert [block["type"] for block in blocks[2:]] == ["image", "resource_link", "audio", "resource", "resource_link"]
     assert blocks[3]["uri"] == "https://example.org/b.png"
-    assert blocks[5]["resource"] == {"uri": "toolresult:///4/d%20e.pdf", "mimeType": "application/pdf", "blob": b64(PDF)}
+    assert blocks[5]["resource"] == {
+        "uri": "toolresult:///4/d%20e.pdf",
+        "mimeType": "application/pdf",
+        "blob": b64(PDF),
+    }
 
 
 def test_only_the_newest_revision_takes_a_list_as_structured_content():

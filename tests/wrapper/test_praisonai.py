@@ -31,7 +31,11 @@ PROGRAMS = {
 def test_same_program_gives_the_same_result(program):
     mine, original = program(ours), program(theirs)
     assert vars(mine) == vars(original)
-    assert (str(mine), mine.is_multimodal, mine.to_dict()) == (str(original), original.is_multimodal, original.to_dict())
+    assert (str(mine), mine.is_multimodal, mine.to_dict()) == (
+        str(original),
+        original.is_multimodal,
+        original.to_dict(),
+    )
     assert ours.resolve_model_output(mine) == theirs.resolve_model_output(original)
     assert ours.to_messages("anthropic", [("c1", "f", mine)]) == ours.to_messages("anthropic", [("c1", "f", original)])
 

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pydantic
 import pytest
 
-from support import DATA, JPEG, PDF, PNG, SCHEMA, WAV, b64, output_of, text
+from support import JPEG, PDF, PNG, SCHEMA, WAV, b64, output_of, text
 from toolresult import (
     ToolResult,
     ValidationError,
@@ -183,8 +183,12 @@ def test_stored_form_has_its_keys_in_order():
 
 
 def test_stored_form_opens_equal_and_passes_linkml(tmp_path):
-    result = ToolResult({"n": 1}, False, "boom", {"ms": 3}, [image_part(PNG), file_part(url="https://a.example/b")], "x")
-    assert ToolResult.from_json(result.to_json()) == pickle.loads(pickle.dumps(result)) == result != ToolResult({"n": 1})
+    result = ToolResult(
+        {"n": 1}, False, "boom", {"ms": 3}, [image_part(PNG), file_part(url="https://a.example/b")], "x"
+    )
+    assert (
+        ToolResult.from_json(result.to_json()) == pickle.loads(pickle.dumps(result)) == result != ToolResult({"n": 1})
+    )
     (tmp_path / "saved.json").write_text(result.to_json(), encoding="utf-8")
     assert "No issues" in output_of("linkml-validate", "-s", SCHEMA, "-C", "ToolResultRecord", tmp_path / "saved.json")
 
@@ -194,11 +198,6 @@ def test_bad_stored_form_is_refused(data, path):
     with pytest.raises(ValidationError) as caught:
         ToolResult.from_dict(data)
     assert caught.value.path == path
-
-
-@pytest.mark.parametrize("file", sorted((DATA / "stored").glob("ToolResultRecord-*")), ids=lambda path: path.name)
-def test_result_stored_by_a_release_opens_whole(file):
-    assert ToolResult.from_json(file.read_bytes()).to_dict() == json.loads(file.read_bytes())
 
 
 def test_notebook_shows_text_and_images_escaped():

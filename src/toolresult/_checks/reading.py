@@ -83,7 +83,7 @@ def _look_ahead(lines: Iterator[str], *, named_so: bool) -> tuple[list[str], boo
         # Inside one JSON document, a whole value is followed by a comma or a closing bracket.
         if previous_is_whole and (count == 2 or line.startswith("{")):
             return start, True
-        if count == _LINES_TO_LOOK_AT:
+        if count == _LINES_TO_LOOK_AT or line.rstrip() == "---":
             return start, False
         previous_is_whole = line.startswith(("{", "[")) and _is_json(line)
     return start, previous_is_whole and count > 1

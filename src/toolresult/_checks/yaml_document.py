@@ -55,6 +55,8 @@ def load_document(raw: bytes) -> Any:
         return yaml.load(raw, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may reach its own limit before ours.
+            raise Unreadable("limit", TOO_DEEP, line) from None
         raise Unreadable(
             "syntax", f"not valid YAML: {', '.join(filter(None, [error.context, error.problem]))}", line
         ) from None

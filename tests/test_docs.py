@@ -1,0 +1,107 @@
+import asyncio
+import base64
+import re
+import warnings
+
+import mcp
+import pytest
+from mcp.server.mcpserver import MCPServer
+
+from pages import blocks_of, run_examples, tables_of
+from support import APIS, GIF, JPEG, MP3, PDF, PNG, ROOT, WAV, WEBP, ZIP
+from toolresult import audio_part, file_part, image_part, multimodal_content, to_messages
+from toolresult._checks.lints import LINTS
+from toolresult._delivery import APIS as API_BY_NAME
+from toolresult._delivery.plan import LIMIT_NAMES
+from toolresult_codegen._diff_rules import RULES
+from vendors import CHECKS, media_in, text_in
+
+README, DOCS = ROOT / "README.md", ROOT / "docs"
+PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted(DOCS.glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.name)
+def test_examples_print_what_the_page_says(page, checkout):
+    run_examples(page, checkout)
+
+
+def test_first_example_reaches_five_apis_and_a_real_client():
+    example = {}
+    exec(next(block.body for block in blocks_of(README) if block.language == "python"), example)
+    for api in APIS:
+        messages = to_messages(api, [("call_1", "plot_orders", example["result"])])
+        for message in messages:
+            CHECKS[api](message)
+        assert media_in(messages) == [base64.b64decode(example["PNG"])]
+    server = MCPServer("charts")
+
+    @server.tool()
+    def plot_orders() -> mcp.types.CallToolResult:
+        return example["plot_orders"]().to_mcp_sdk()
+
+    async def call():
+        async with mcp.Client(server) as client:
+            return await client.call_tool("plot_orders")
+
+    assert asyncio.run(call()).content[1].data == example["PNG"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_warnings_table_is_the_code():
+    _, (_, *rows) = tables_of(DOCS / "validating.md", "Rule")
+    assert rows == [[rule, lint.summary.replace("`", "")] for rule, lint in LINTS.items()]
+
+
+def test_breaking_rules_table_is_the_code():
+    ((_, *rows),) = tables_of(DOCS / "changing-the-schema.md", "Rule")
+    assert rows == [[key, ", ".join(r.hurts) or "nobody", r.summary.replace("`", "")] for key, r in RULES.items()]
+
+
+def test_limits_table_is_the_code():
+    ((header, *rows),) = tables_of(DOCS / "models.md", "Limit")
+    limits = [API_BY_NAME[api].limits for api in header[1:]]
+    assert rows == [[name, *(f"{each[name]:,}" if name in each else "none" for each in limits)] for name in LIMIT_NAMES]
+
+
+OFFICE = "application/vnd.openxmlformats-officedocument"
+KINDS = {
+    "PNG, JPEG, WebP": [image_part(PNG), image_part(JPEG), image_part(WEBP)],
+    "GIF": [image_part(GIF)],
+    "Image URL": [image_part(url="https://example.org/a.png")],
+    "PDF": [file_part(PDF)],
+    "PDF URL": [file_part(url="https://example.org/a.pdf")],
+    "Word, Excel": [
+        file_part(ZIP, mime=f"{OFFICE}.wordprocessingml.document"),
+        file_part(ZIP, mime=f"{OFFICE}.spreadsheetml.sheet"),
+        file_part(ZIP, name="a.docx"),
+    ],
+    "WAV, MP3": [audio_part(WAV), audio_part(MP3)],
+}
+
+
+def place_of(part, api):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        messages = to_messages(api, [("c1", "f", multimodal_content(part))])
+    for message in messages:
+        CHECKS[api](message)
+    if caught:
+        return "note"
+    assert media_in(messages) == [part["data"]] if "data" in part else repr(part["url"]) in repr(messages)
+    return "after" if "From tool call c1" in text_in(messages) else "inside"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_table_of_what_goes_where_is_true(kind):
+    ((header, *rows),) = tables_of(DOCS / "models.md", "")
+    (row,) = (row for row in rows if row[0] == kind)
+    for part in KINDS[kind]:
+        for api, cell in zip(header[1:], row[1:], strict=True):
+            assert place_of(part, api) == cell.split()[-1], api
+            if cell.startswith("s3://"):
+                assert place_of(part | {"url": part["url"].replace("https", "s3")}, api) == "inside"

@@ -1,0 +1,96 @@
+"""Programs and stored data that worked with a release keep working."""
+
+import dataclasses
+import importlib
+import inspect
+import json
+import pkgutil
+from typing import get_args
+
+import click
+import pytest
+
+import toolresult_types
+from support import DATA, class_of, load
+from toolresult import ToolResult
+from toolresult._checks.lints import LINTS
+from toolresult._cli import main
+from toolresult._delivery.plan import LIMIT_NAMES
+from toolresult.validation import validate_file
+from toolresult_codegen._cli import diff, gen
+from toolresult_codegen._diff_rules import RULES
+
+MODULES = ["toolresult", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
+COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
+COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff}
+STORED = sorted((DATA / "stored").iterdir())
+
+
+def arguments(name, function):
+    """One line for each, so that a new optional argument only adds a line."""
+    yield name
+    for position, p in enumerate(inspect.signature(function).parameters.values()):
+        place = (
+            "keyword" if p.kind is p.KEYWORD_ONLY else f"{'rest' if p.kind is p.VAR_POSITIONAL else 'at'} {position}"
+        )
+        if p.name != "self" and not p.name.startswith("_"):
+            yield f"{name}({p.name}) {place}, {'no default' if p.default is p.empty else f'default {p.default!r}'}"
+
+
+def members(name, cls):
+    if issubclass(cls, Exception):
+        yield f"{name} is a {cls.__base__.__name__}"
+        return
+    yield from arguments(name, cls)
+    fields = {field.name for field in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else ()
+    for member, value in inspect.getmembers(cls):
+        is_ours = getattr(value, "__module__", "toolresult").startswith("toolresult")
+        if is_ours and not member.startswith("_") and member not in fields:
+            yield from arguments(f"{name}.{member}", value) if callable(value) else [f"{name}.{member}"]
+
+
+def public_interface():
+    for module in map(importlib.import_module, MODULES):
+        for short in module.__all__:
+            name, value = f"{module.__name__}.{short}", getattr(module, short)
+            if get_args(value):
+                yield from (f"{name} has {getattr(option, '__name__', option)}" for option in get_args(value))
+            else:
+                yield from members(name, value) if inspect.isclass(value) else arguments(name, value)
+    for name, command in COMMANDS.items():
+        for parameter in command.params:
+            choices = parameter.type.choices if isinstance(parameter.type, click.Choice) else ()
+            yield from (f"{name} {flag}" for flag in parameter.opts)
+            yield from (f"{name} {parameter.opts[-1]} {choice}" for choice in choices)
+    for kind, names in (("warning", LINTS), ("change", RULES), ("limit", LIMIT_NAMES)):
+        yield from (f"{kind} {name}" for name in names)
+
+
+def test_pinned_interface_is_still_there():
+    pinned = (DATA / "public-api.txt").read_text(encoding="utf-8").splitlines()
+    assert sorted(set(pinned) - set(public_interface())) == []
+
+
+def test_every_public_name_is_pinned():
+    pinned = (DATA / "public-api.txt").read_text(encoding="utf-8")
+    assert [m + n for m in MODULES for n in importlib.import_module(m).__all__ if f"{m}.{n}" not in pinned] == []
+
+
+def test_other_modules_are_private():
+    packages = map(importlib.import_module, ["toolresult", "toolresult_types", "toolresult_codegen"])
+    found = [f"{p.__name__}.{module.name}" for p in packages for module in pkgutil.iter_modules(p.__path__)]
+    assert [name for name in found if "._" not in name and name not in MODULES] == []
+
+
+@pytest.mark.parametrize("file", STORED, ids=lambda path: path.name)
+def test_stored_file_opens_whole(file):
+    cls = ToolResult if class_of(file) == "ToolResultRecord" else getattr(toolresult_types, class_of(file))
+    assert json.loads(cls.from_json(file.read_bytes()).to_json()) == load(file)
+    assert [finding for finding in validate_file(file) if finding.severity == "error"] == []
+
+
+def test_stored_mcp_result_gives_back_the_parts_that_made_it():
+    for name in ("every-part", "every-part-oldest-revision"):
+        opened = ToolResult.from_mcp(load(DATA / "stored" / f"CallToolResult-{name}.json"))
+        assert [part.get("name") for part in opened.content[:5]] == [None, "a.png", "b.png", "c.wav", "d e.pdf"]
+        assert [part["type"] for part in opened.content[:5]] == ["text", "image", "image", "audio", "file"]
