@@ -44,8 +44,8 @@ def members(name, cls):
     yield from arguments(name, cls)
     fields = {field.name for field in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else ()
     for member, value in inspect.getmembers(cls):
-        is_ours = getattr(value, "__module__", "toolresult").startswith("toolresult")
-        if is_ours and not member.startswith("_") and member not in fields:
+        is_public = not member.startswith("_") and member not in fields
+        if is_public and getattr(value, "__module__", "toolresult").startswith("toolresult"):
             yield from arguments(f"{name}.{member}", value) if callable(value) else [f"{name}.{member}"]
 
 
