@@ -3,6 +3,7 @@
 import copy
 import importlib.util
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -117,19 +118,20 @@ def _read(path: Path) -> dict[str, Any]:
     for section in ("prefixes", "settings", *SECTIONS):
         if not isinstance(document.get(section) or {}, dict):
             raise SchemaError(f"{path}: {section} must map each name to its definition")
-    if unquoted := _boolean_key(document):
-        raise SchemaError(f"{path}: {unquoted} has a name such as yes, no, on or off, which needs quotes in YAML")
+    if slips := [f"{path}: {slip}" for slip in _quoting_slips(document)]:
+        raise SchemaError(*slips)
     return document
 
 
-def _boolean_key(mapping: dict[Any, Any], place: str = "") -> str | None:
-    """LinkML reads YAML 1.1, where it would rename an unquoted `no` to "False" without a word."""
+def _quoting_slips(mapping: dict[Any, Any], place: str = "") -> Iterator[str]:
+    """LinkML would rename an unquoted `no` to "False" without a word, and fail on a quoted bound without a place."""
     for key, value in mapping.items():
         if isinstance(key, bool):
-            return place or "/"
-        if isinstance(value, dict) and (found := _boolean_key(value, f"{place}/{key}")):
-            return found
-    return None
+            yield f"{place or '/'} has a name such as yes, no, on or off, which needs quotes in YAML"
+        elif key in ("minimum_value", "maximum_value") and isinstance(value, str):
+            yield f"{place}/{key} must be a number without quotes, such as 1000 or 1.0e+3"
+        elif isinstance(value, dict):
+            yield from _quoting_slips(value, f"{place}/{key}")
 
 
 def _clashes(sources: Sources) -> list[str]:

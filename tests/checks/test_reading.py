@@ -80,6 +80,20 @@ def test_damaged_yaml_document_does_not_hide_the_next(check, damage):
     assert [rule for _, rule, _ in found] == ["syntax", "schema"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.json", '{\n"é": NaN}', 'near "NaN}"'),
+        ("a.jsonl", "{'content': []}", "near \"'content': []}\""),
+        ("a.json", "// mine\n{}", 'near "// mine"'),
+        ("a.yaml", "```yaml\ncontent: []", 'near "```yaml"'),
+    ],
+)
+def test_syntax_error_shows_its_cause(tmp_path, name, content, words):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert words in validate_file(tmp_path / name)[0].message
+
+
 def test_duplicate_key_is_a_warning_with_its_line(check):
     assert check("a.json", '{\n"content": [],\n"content": []\n}') == [(3, "duplicate-key", "")]
 

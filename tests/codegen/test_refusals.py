@@ -72,6 +72,7 @@ def test_unusable_schema(write_schema, body, words):
         ("id: a\nname: a\nname: b", "not valid YAML"),
         ("", "needs an id and a name"),
         ("id: a\nname: a\nenums: {Answer: {permissible_values: {no: }}}", "needs quotes"),
+        ("id: a\nname: a\nslots: {size: {minimum_value: '0'}}", "/slots/size/minimum_value must be a number"),
     ],
 )
 def test_broken_yaml(tmp_path, content, words):

@@ -1,4 +1,6 @@
-"""How much input is read. The limit on nesting is that of the generated classes."""
+"""How much input is read, and how the rest is refused. The limit on nesting is that of the generated classes."""
+
+from toolresult_types._wording import quoted
 
 MAX_CHARACTERS = 256_000_000
 """In one line of JSON Lines, one JSON file, or one YAML document with its aliases expanded."""
@@ -16,3 +18,10 @@ class Unreadable(Exception):
         self.rule = rule
         self.message = message
         self.line = line
+
+
+def excerpt(raw: bytes, line: int, column: int) -> str:
+    """What stands where a parser gave up, which shows a NaN, a comment or an invisible character for what it is."""
+    text = b"".join(raw.split(b"\n", line)[line - 1 : line])
+    shown = text[max(column - 1, 0) : column + 29].decode(errors="ignore").rstrip()
+    return f", near {quoted(shown)}" if shown else ""

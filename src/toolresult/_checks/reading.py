@@ -13,7 +13,7 @@ import jiter
 from toolresult_types._json import TOO_DEEP, syntax_error
 
 from .finding import Finding, Place
-from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable
+from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _YAML_SUFFIXES = (".yaml", ".yml")
@@ -137,16 +137,20 @@ def _parse_json(raw: bytes, *, is_line: bool) -> tuple[Any, Unreadable | None]:
         data = jiter.from_json(raw, allow_inf_nan=False, cache_mode="keys")
     except ValueError as error:
         message = syntax_error(error).message
-        rule = "limit" if message == TOO_DEEP else "syntax"
-        raise Unreadable(rule, message.replace("line 1 ", "") if is_line else message, _line_in(str(error))) from None
+        line, column = _position_in(str(error))
+        if message == TOO_DEEP:
+            raise Unreadable("limit", message, line) from None
+        message = message.replace("line 1 ", "") if is_line else message
+        found = "" if "EOF" in message else excerpt(raw, line, column)
+        raise Unreadable("syntax", message + found, line) from None
     key = strict_error.removeprefix("Detected duplicate key ").rpartition(" at line ")[0][:80]
     message = f"the key {key} appears twice in one object, and readers differ on which counts; keep one"
-    return data, Unreadable("duplicate-key", message, _line_in(strict_error))
+    return data, Unreadable("duplicate-key", message, _position_in(strict_error)[0])
 
 
-def _line_in(jiter_message: str) -> int:
-    found = re.search(r"at line (\d+) column \d+$", jiter_message)
-    return int(found[1]) if found else 1
+def _position_in(jiter_message: str) -> tuple[int, int]:
+    found = re.search(r"at line (\d+) column (\d+)$", jiter_message)
+    return (int(found[1]), int(found[2])) if found else (1, 1)
 
 
 def _read_yaml(lines: Iterator[str], file: str) -> Iterator[Value | Finding]:

@@ -8,7 +8,7 @@ from yamlcore import CCoreLoader
 
 from toolresult_types._json import MAX_DEPTH, TOO_DEEP
 
-from .limits import MAX_ALIASED_VALUES, MAX_CHARACTERS, TOO_LARGE, Unreadable
+from .limits import MAX_ALIASED_VALUES, MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt
 
 _MERGE_KEY = "<<"
 
@@ -57,9 +57,8 @@ def load_document(raw: bytes) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may reach its own limit before ours.
             raise Unreadable("limit", TOO_DEEP, line) from None
-        raise Unreadable(
-            "syntax", f"not valid YAML: {', '.join(filter(None, [error.context, error.problem]))}", line
-        ) from None
+        reason = ", ".join(filter(None, [error.context, error.problem]))
+        raise Unreadable("syntax", f"not valid YAML: {reason}{excerpt(raw, line, 1)}", line) from None
     except (yaml.YAMLError, ValueError, LookupError) as error:
         # An explicit tag on the wrong text, such as `!!int a`, fails in plain Python.
         raise Unreadable("syntax", f"not valid YAML: {str(error).splitlines()[0]}", 1) from None
