@@ -43,11 +43,11 @@ def visible_texts(blocks: list[Block]) -> list[Block]:
 
 
 def content_blocks(result: Wrapper, left_out: list[str] | None = None) -> list[Block]:
-    """The error, then the output or what replaces it, then the parts. `left_out` collects notes on bytes."""
+    """The error, then the output or what replaces it, then the parts. `left_out` collects notes on media."""
     blocks = [to_block(part, index) for index, part in enumerate(checked_parts(result.content))]
     field = "output" if result.model_output is None else "model_output"
     shown = getattr(result, field)
-    text = None if shown is None else to_text(to_data(shown, field, left_out))
+    text = None if shown is None else to_text(to_data(shown, field, [] if left_out is None else left_out))
     is_hidden = field == "model_output" and not (text or "").strip()
     error = None if result.success else error_text(result)
     if text and not is_hidden and text != error:

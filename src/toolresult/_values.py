@@ -26,9 +26,12 @@ def is_generated(value: object) -> bool:
 
 
 def to_data(value: Any, field: str, left_out: list[str] | None = None) -> Any:
-    """A JSON-ready copy of the value of `field`. Bytes become notes, which are also added to `left_out`."""
+    """A JSON-ready copy of the value of `field`, with notes in place of bytes.
+
+    Given `left_out`, which collects the notes, the copy is for reading, and has no base64 of MCP objects either.
+    """
     try:
-        return _convert(value, 1, [] if left_out is None else left_out)
+        return _convert(value, 1, left_out)
     except ValidationError as error:
         raise within(error, field) from None
 
@@ -47,7 +50,14 @@ def to_display(value: Any) -> str:
     return well_formed(str(value))
 
 
-def _convert(value: Any, depth: int, left_out: list[str]) -> Any:
+def _note(what: str, left_out: list[str] | None) -> str:
+    note = f"[{what} left out]"
+    if left_out is not None:
+        left_out.append(note)
+    return note
+
+
+def _convert(value: Any, depth: int, left_out: list[str] | None) -> Any:
     if isinstance(value, enum.Enum):
         return _convert(value.value, depth, left_out)
     if isinstance(value, str):
@@ -57,8 +67,7 @@ def _convert(value: Any, depth: int, left_out: list[str]) -> Any:
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, BYTES):
-        left_out.append(f"[{memoryview(value).nbytes:,} bytes of binary data left out]")
-        return left_out[-1]
+        return _note(f"{memoryview(value).nbytes:,} bytes of binary data", left_out)
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     if depth >= MAX_DEPTH:
@@ -73,7 +82,23 @@ def _convert(value: Any, depth: int, left_out: list[str]) -> Any:
     if isinstance(value, Set):
         # Sorted, so that the same set always gives the same text.
         return sorted(_convert(list(value), depth, left_out), key=_set_order)
-    return _convert(_unpacked(value), depth, left_out)
+    if getattr(value, "is_multimodal", None) is True and hasattr(value, "model_output"):
+        # Its str would drop media without a word, and show text that is meant for the user.
+        return _note("a nested result with parts", left_out)
+    unpacked = _convert(_unpacked(value), depth, left_out)
+    if left_out is not None:
+        _blank_out_media(unpacked, left_out)
+    return unpacked
+
+
+def _blank_out_media(data: Any, left_out: list[str]) -> None:
+    match data:
+        case {"type": "image" | "audio", "data": str(text), "mimeType": _} | {"uri": _, "blob": str(text)}:
+            if not text.startswith("["):  # Not a note already.
+                data["blob" if data.get("blob") is text else "data"] = _note("base64 media", left_out)
+        case dict() | list():
+            for item in data.values() if isinstance(data, dict) else data:
+                _blank_out_media(item, left_out)
 
 
 def _set_order(item: Any) -> tuple[bool, Any]:

@@ -8,6 +8,7 @@ import pytest
 
 from support import PDF, PNG, REVISIONS, ROOT, WAV, b64, image, needs_official, official, text
 from toolresult import ToolResult, ValidationError, audio_part, file_part, image_part, multimodal_content, text_part
+from toolresult_types import ImageContent
 
 FOR_USER = {"audience": ["user"]}
 EVERYTHING = ToolResult(
@@ -84,6 +85,12 @@ def test_file_is_an_embedded_resource_and_url_is_a_link():
         "mimeType": "application/pdf",
         "blob": b64(PDF),
     }
+
+
+def test_media_in_a_typed_output_travels_as_data_and_not_as_text():
+    result = ToolResult(ImageContent.from_dict(image()))
+    assert wire(result)["structuredContent"] == result.to_dict()["output"] == image()
+    assert b64(PNG) not in str(wire(result)["content"])
 
 
 def test_only_the_newest_revision_takes_a_list_as_structured_content():

@@ -57,7 +57,7 @@ class Planner:
 
     def plan(self, call_id: str, name: str, view: View) -> Call:
         source = f"tool call {call_id} ({name})"
-        self.warnings += [f"{source}: {note}; use a part to send bytes" for note in view.left_out]
+        self.warnings += [f"{source}: {note}; only a result's own parts are sent as media" for note in view.left_out]
         inside: list[Piece] = []
         after: list[Piece] = []
         for item in view.items:
