@@ -54,7 +54,7 @@ class Dataclass:
     fields: list[Field]
     inherited: dict[str, Field]
     inherits_extra: bool
-    dict_type: str
+    object_type: str
     read_member: str | None
 
     @property
@@ -120,7 +120,7 @@ class PythonModule:
             fields=[self._field(cls, slot) for slot in cls.slots],
             inherited={slot.attribute: self._field(parent, slot) for slot in parent.slots} if parent else {},
             inherits_extra=any(ancestor.is_open for ancestor in ancestors),
-            dict_type=_unshadowed("dict", cls),
+            object_type=_unshadowed("dict[str, Any]", cls),
             read_member=self._reader(Instance(cls.name, cls.members), "") if cls.abstract and cls.members else None,
         )
 

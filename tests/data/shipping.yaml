@@ -82,6 +82,7 @@ classes:
   Bike:
     is_a: Vehicle
     extra_slots: {allowed: true}
+    attributes: {str: {}, dict: {}}
   Door:
     attributes:
       street: {required: true}
