@@ -1,6 +1,6 @@
 """A result as MCP content. These blocks are also what every model API is shown."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 from toolresult_types._reflection import CLASSES
@@ -27,6 +27,14 @@ class Wrapper(Protocol):
     model_output: Any
 
 
+class Content(NamedTuple):
+    """`shown` is the data behind the output's text block, and `left_out` has the notes that stand for media in it."""
+
+    blocks: list[Block]
+    shown: Any
+    left_out: list[str]
+
+
 def error_text(result: Wrapper) -> str | None:
     return None if result.error is None else to_text(to_data(result.error, "error"))
 
@@ -42,12 +50,14 @@ def visible_texts(blocks: list[Block]) -> list[Block]:
     return [block for block in blocks if block["type"] == "text" and is_for_model(block) and not is_blank(block)]
 
 
-def content_blocks(result: Wrapper, left_out: list[str] | None = None) -> list[Block]:
-    """The error, then the output or what replaces it, then the parts. `left_out` collects notes on media."""
+def content_of(result: Wrapper) -> Content:
+    """The error, then the output or what replaces it, then the parts."""
     blocks = [to_block(part, index) for index, part in enumerate(checked_parts(result.content))]
     field = "output" if result.model_output is None else "model_output"
-    shown = getattr(result, field)
-    text = None if shown is None else to_text(to_data(shown, field, [] if left_out is None else left_out))
+    given = getattr(result, field)
+    left_out: list[str] = []
+    shown = to_data(given, field, left_out)
+    text = None if given is None else to_text(shown)
     is_hidden = field == "model_output" and not (text or "").strip()
     error = None if result.success else error_text(result)
     if text and not is_hidden and text != error:
@@ -57,7 +67,13 @@ def content_blocks(result: Wrapper, left_out: list[str] | None = None) -> list[B
     if is_hidden and all(map(is_blank, blocks)):
         # With nothing else to read, a client would show the model the hidden structuredContent.
         blocks.insert(0, text_block(NO_OUTPUT))
-    return [text_block("")] if text == "" and not blocks else blocks
+    return Content([text_block("")] if text == "" and not blocks else blocks, shown, left_out)
+
+
+def output_data(result: Wrapper, content: Content) -> Any:
+    """The whole output as JSON data. Usually that is what is shown, and converting it is the costly step."""
+    is_whole = result.model_output is None and not content.left_out
+    return content.shown if is_whole else to_data(result.output, "output")
 
 
 def _put_first(error: str, blocks: list[Block]) -> None:
@@ -70,8 +86,7 @@ def _put_first(error: str, blocks: list[Block]) -> None:
         blocks.insert(0, blocks.pop(blocks.index(said)))
 
 
-def _fields(result: Wrapper, blocks: list[Block], *, any_json: bool) -> dict[str, Any]:
-    output = to_data(result.output, "output")
+def _fields(result: Wrapper, blocks: list[Block], output: Any, *, any_json: bool) -> dict[str, Any]:
     is_structured = isinstance(output, dict) or (any_json and not isinstance(output, str))
     return {
         "content": [encoded(block) for block in blocks],
@@ -83,15 +98,18 @@ def _fields(result: Wrapper, blocks: list[Block], *, any_json: bool) -> dict[str
 
 def to_call_tool_result(result: Wrapper, protocol: str | None) -> CallToolResult:
     check_revision(protocol)
-    blocks = content_blocks(result)
+    content = content_of(result)
+    blocks = content.blocks
     if protocol is not None:
         blocks = [downgraded(block, protocol, index) for index, block in enumerate(blocks)]
     any_json = protocol is not None and not is_before(protocol, _SLOTS["structuredContent"], "any_json_since")
     result_type = "complete" if requires(protocol or max(REVISIONS), _SLOTS["resultType"]) else None
-    return CallToolResult.from_dict(_fields(result, blocks, any_json=any_json) | {"resultType": result_type})
+    fields = _fields(result, blocks, output_data(result, content), any_json=any_json)
+    return CallToolResult.from_dict(fields | {"resultType": result_type})
 
 
 def to_tool_result_content(result: Wrapper, tool_use_id: str) -> ToolResultContent:
-    fields = _fields(result, content_blocks(result) or [text_block(NO_OUTPUT)], any_json=False)
+    content = content_of(result)
+    fields = _fields(result, content.blocks or [text_block(NO_OUTPUT)], output_data(result, content), any_json=False)
     tag = CLASSES[ToolResultContent.__name__].slots["type"].constant
     return ToolResultContent.from_dict(fields | {"type": tag, "toolUseId": to_data(tool_use_id, "toolUseId")})

@@ -8,8 +8,8 @@ from toolresult_types._reflection import CLASSES
 from .._blocks import is_blank, is_for_model
 from .._from_mcp import is_mcp_object, wire_form
 from .._result import ToolResult
-from .._to_mcp import NO_OUTPUT, Wrapper, content_blocks
-from .._values import to_data, to_text
+from .._to_mcp import NO_OUTPUT, Wrapper, content_of, output_data
+from .._values import to_text
 from .items import Item, read_block
 
 _SHOWN_TO_USER = "[the result was shown to the user]"
@@ -27,15 +27,16 @@ class View(NamedTuple):
 
 def view_of(result: Any) -> View:
     wrapper = _as_wrapper(result)
-    left_out: list[str] = []
-    blocks = [block for block in content_blocks(wrapper, left_out) if not is_blank(block)]
+    content = content_of(wrapper)
+    left_out = content.left_out
+    blocks = [block for block in content.blocks if not is_blank(block)]
     items = [item for block in blocks if is_for_model(block) for item in read_block(block)]
     if blocks and not items:
         items = [_SHOWN_TO_USER]
     if not wrapper.success:
         return View(True, items if any(isinstance(item, str) for item in items) else [_FAILED, *items], None, left_out)
     items = items or [NO_OUTPUT]
-    data = to_data(wrapper.output, "output") if wrapper.model_output is None else None
+    data = output_data(wrapper, content) if wrapper.model_output is None else None
     return View(False, items, data if isinstance(data, dict) and items[0] == to_text(data) else None, left_out)
 
 
