@@ -4,7 +4,18 @@ import dataclasses
 from collections.abc import Iterator
 
 from ._diff_rules import RULES
-from ._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, holds_instances
+from ._model import (
+    AnyOf,
+    Instance,
+    JsonObject,
+    JsonValue,
+    ListOf,
+    Range,
+    Scalar,
+    holds_instances,
+    members_of,
+    options_of,
+)
 
 _Changes = Iterator[tuple[str, str]]
 _REFUSED = "which old readers refuse"
@@ -72,10 +83,9 @@ def _bound_changes(old: Scalar | ListOf, new: Scalar | ListOf, tightened: str, w
 
 def _options(range_: Range) -> list[Range]:
     """The options, with all classes gathered into one, since it does not matter which option names a class."""
-    options = range_.options if isinstance(range_, AnyOf) else (range_,)
+    options = options_of(range_)
     instances = [option for option in options if isinstance(option, Instance)]
-    members = tuple(dict.fromkeys(member for option in instances for member in option.members))
-    gathered = [dataclasses.replace(instances[0], members=members)] if instances else []
+    gathered = [dataclasses.replace(instances[0], members=members_of(instances))] if instances else []
     return [*(option for option in options if not isinstance(option, Instance)), *gathered]
 
 

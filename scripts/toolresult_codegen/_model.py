@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -73,6 +73,15 @@ def leaves(range_: Range) -> Iterator[Scalar | JsonObject | JsonValue | Instance
                 yield from leaves(option)
         case _:
             yield range_
+
+
+def options_of(range_: Range) -> tuple[Range, ...]:
+    return range_.options if isinstance(range_, AnyOf) else (range_,)
+
+
+def members_of(instances: Iterable[Instance]) -> tuple[str, ...]:
+    """The concrete classes of them all, each once."""
+    return tuple(dict.fromkeys(member for instance in instances for member in instance.members))
 
 
 def holds_instances(range_: Range) -> bool:

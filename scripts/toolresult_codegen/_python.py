@@ -7,7 +7,20 @@ from dataclasses import dataclass
 from linkml_runtime.utils.formatutils import camelcase
 
 from ._expressions import Expressions, literal, negated, one_of
-from ._model import AnyOf, Class, Instance, JsonObject, JsonValue, ListOf, Model, Range, Slot, holds_instances, leaves
+from ._model import (
+    AnyOf,
+    Class,
+    Instance,
+    JsonObject,
+    JsonValue,
+    ListOf,
+    Model,
+    Range,
+    Slot,
+    holds_instances,
+    leaves,
+    members_of,
+)
 from ._names import snake_case, type_name
 
 _BUILTINS = re.compile(r'"(?:[^"\\]|\\.)*"|\b(str|int|float|bool|list|dict)\b')
@@ -163,7 +176,7 @@ class PythonModule:
             return self._class_choice(range_.members, range_.name, self.expressions.annotation(range_))
         assert isinstance(range_, AnyOf)
         instances = tuple(option for option in range_.options if isinstance(option, Instance))
-        members = tuple(dict.fromkeys(member for option in instances for member in option.members))
+        members = members_of(instances)
         returns = self.expressions.annotation(AnyOf(instances))
         if len(instances) == len(range_.options):
             return self._class_choice(members, label, returns)

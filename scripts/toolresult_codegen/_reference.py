@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from linkml.generators.docgen import DocGenerator
 
-from ._model import AnyOf, JsonValue, ListOf, Model, Range, Scalar, Slot, leaves
+from ._model import AnyOf, JsonValue, ListOf, Model, Range, Scalar, Slot, leaves, options_of
 from ._names import type_name
 from ._sources import Sources
 
@@ -42,7 +42,7 @@ def label(key: str) -> str:
 
 def cardinality(slot: Slot) -> str:
     """How many values the slot has. A required list may still be empty, and so starts at 0."""
-    options = slot.range.options if isinstance(slot.range, AnyOf) else (slot.range,)
+    options = options_of(slot.range)
     counts = [(option.minimum, option.maximum) if isinstance(option, ListOf) else (1, 1) for option in options]
     least = min(low for low, _ in counts) if slot.required else 0
     highs = [high for _, high in counts if high is not None]
@@ -127,8 +127,7 @@ class _Reference(DocGenerator):  # type: ignore[misc]
             alias = self.model.aliases.get(getattr(leaf, "name", ""))
             if isinstance(leaf, Scalar) and leaf.choices and not (alias and alias.range == leaf):
                 notes.append("equals " + " or ".join(map(text, leaf.choices)))
-        options = slot.range.options if isinstance(slot.range, AnyOf) else (slot.range,)
-        notes += [limit for option in options for limit in _limits(option)]
+        notes += [limit for option in options_of(slot.range) for limit in _limits(option)]
         if slot.default is not None:
             notes.append(f"default {text(str(slot.default))}")
         notes += [f"{text(tag)} {text(value)}" for tag, value in slot.annotations.items()]
@@ -148,12 +147,14 @@ class _Reference(DocGenerator):  # type: ignore[misc]
         return view.get_class(next(owners))
 
     def uses_of_slot(self, name: str) -> list[tuple[Any, Slot]]:
-        classes = self.schemaview.all_classes().values()
-        return [(cls, slot) for cls in classes for slot in self.slots_of(cls.name) if slot.name == name]
+        return [(cls, slot) for cls, slot in self._uses() if slot.name == name]
 
     def uses_of_range(self, name: str) -> list[tuple[Any, Slot]]:
-        classes = self.schemaview.all_classes().values()
-        slots = ((cls, slot) for cls in classes for slot in self.slots_of(cls.name))
         return [
-            (cls, slot) for cls, slot in slots if name in (getattr(leaf, "name", None) for leaf in leaves(slot.range))
+            (cls, slot)
+            for cls, slot in self._uses()
+            if name in (getattr(leaf, "name", None) for leaf in leaves(slot.range))
         ]
+
+    def _uses(self) -> list[tuple[Any, Slot]]:
+        return [(cls, slot) for cls in self.schemaview.all_classes().values() for slot in self.slots_of(cls.name)]
