@@ -1,10 +1,10 @@
 import json
-import tracemalloc
 
 import pytest
 import yaml
 from click.testing import CliRunner
 
+from benchmarks.measure import peak_bytes
 from support import text
 from toolresult._checks import reading
 from toolresult._cli import main
@@ -117,11 +117,10 @@ def test_input_over_the_size_limit_is_refused(check, monkeypatch, suffix):
 def test_json_lines_streams(tmp_path):
     def peak(count):
         (tmp_path / "a.jsonl").write_text(f"{LINE}\n" * count, encoding="utf-8")
-        tracemalloc.start()
-        try:
+
+        def check_all():
             assert f"{count:,} records" in CliRunner().invoke(main, ["validate", str(tmp_path)]).stderr
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
+
+        return peak_bytes(check_all)
 
     assert peak(500) * 2 > peak(5000)

@@ -1,13 +1,13 @@
 """What every API's model sees, whatever the shape of the messages."""
 
 import copy
-import tracemalloc
 from types import SimpleNamespace
 
 import mcp.types
 import pybase64
 import pytest
 
+from benchmarks.measure import peak_bytes
 from support import APIS, JPEG, PDF, PNG, WAV, ZIP, b64, image, png, text
 from toolresult import (
     CallToolResult,
@@ -230,12 +230,11 @@ def test_wrong_call_says_what_is_right(arguments, words):
 def test_part_is_encoded_at_most_once_and_memory_stays_low(route, monkeypatch):
     payload, encoded, encode = PNG + bytes(3_000_000), [], pybase64.b64encode_as_string
     monkeypatch.setattr(pybase64, "b64encode_as_string", lambda raw: encoded.append(len(raw)) or encode(raw))
-    tracemalloc.start()
-    try:
+
+    def build_and_send():
         result = multimodal_content(image_part(payload))
         result.to_call_tool_result() if route == "mcp" else to_messages(route, [("c1", "f", result)])
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+
+    peak = peak_bytes(build_and_send)
     assert encoded == ([] if route == "bedrock" else [len(payload)])
     assert peak < 4 * len(payload)
