@@ -8,7 +8,7 @@ SCHEMA := schema/toolresult.yaml
 GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates
 MANIFEST := generated/.generated-files
 # Folders are listed too, so that deleting a file counts as a change.
-INPUTS := $(shell find schema templates) $(wildcard scripts/toolresult_codegen/*.py)
+INPUTS := $(shell find schema templates) $(shell find scripts/toolresult_codegen -name "*.py")
 OUTPUTS := $(addprefix generated/,$(shell cat $(MANIFEST) 2>/dev/null))
 LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
 

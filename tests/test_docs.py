@@ -13,7 +13,7 @@ from toolresult import audio_part, file_part, image_part, multimodal_content, to
 from toolresult._checks.lints import LINTS
 from toolresult._delivery import APIS as API_BY_NAME
 from toolresult._delivery.plan import LIMIT_NAMES
-from toolresult_codegen._diff_rules import RULES
+from toolresult_codegen._diff.rules import RULES
 from vendors import CHECKS, media_in, text_in
 
 README, DOCS = ROOT / "README.md", ROOT / "docs"

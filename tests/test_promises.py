@@ -18,7 +18,7 @@ from toolresult._cli import main
 from toolresult._delivery.plan import LIMIT_NAMES
 from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen
-from toolresult_codegen._diff_rules import RULES
+from toolresult_codegen._diff.rules import RULES
 
 MODULES = ["toolresult", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}

@@ -51,7 +51,7 @@ def gen(schema: Path, directory: Path, templates: Path | None, check: bool) -> N
     Exits 2, with the old output whole, if the schema cannot be used.
     """
     with _clear_errors():
-        from ._generate import default_templates, generate
+        from ._emit import default_templates, generate
 
         files = generate(schema, templates or default_templates())
         if not check:
@@ -77,8 +77,8 @@ def diff(old: Path, new: Path, format_: str) -> None:
     """
     with _clear_errors():
         from ._diff import compare
-        from ._resolve import resolve
-        from ._sources import read_sources
+        from ._load.resolve import resolve
+        from ._load.sources import read_sources
 
         changes = compare(resolve(read_sources(old)), resolve(read_sources(new)))
     for change in changes:

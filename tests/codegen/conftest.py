@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from support import ROOT
-from toolresult_codegen._generate import generate
+from toolresult_codegen._emit import generate
 from toolresult_codegen._output import write_files
 
 

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from mutation import accepts, mutants
 from toolresult_codegen._cli import diff
-from toolresult_codegen._diff_rules import RULES
+from toolresult_codegen._diff.rules import RULES
 
 OLD = """
 name: mine

@@ -4,7 +4,7 @@ import re
 
 from jsonschema import Draft201909Validator
 
-from ._model import Default, Range, Scalar, SchemaError
+from .._model import Default, Range, Scalar, SchemaError
 
 
 def default_value(ifabsent: str | None, range_: Range) -> Default:

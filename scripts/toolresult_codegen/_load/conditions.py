@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from . import _support as support
-from ._model import Model, SchemaError, Slot
-from ._ranges import Ranges
+from .._model import Model, SchemaError, Slot
+from . import support
+from .ranges import Ranges
 
 
 def needed_keys(definition: Any, slots: tuple[Slot, ...], ranges: Ranges) -> tuple[str, ...]:

@@ -8,13 +8,13 @@ from typing import Any
 from linkml.generators.common.type_designators import get_type_designator_value, get_uriorcurie_type_designator_values
 from linkml_runtime.utils.formatutils import underscore
 
-from . import _support as support
-from ._conditions import check_union, needed_keys
-from ._defaults import default_value
-from ._model import Alias, Class, Instance, JsonObject, Model, Range, Scalar, SchemaError, Slot, leaves
-from ._names import attribute_name, type_name
-from ._ranges import Ranges
-from ._sources import Sources
+from .._model import Alias, Class, Instance, JsonObject, Model, Range, Scalar, SchemaError, Slot, leaves
+from .._names import attribute_name, type_name
+from . import support
+from .conditions import check_union, needed_keys
+from .defaults import default_value
+from .ranges import Ranges
+from .sources import Sources
 
 
 def resolve(sources: Sources) -> Model:

@@ -5,7 +5,7 @@ from typing import Any
 
 from linkml_runtime.linkml_model.meta import Element
 
-from ._model import SchemaError
+from .._model import SchemaError
 
 
 def _names(text: str) -> frozenset[str]:

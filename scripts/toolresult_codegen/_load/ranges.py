@@ -7,8 +7,8 @@ from typing import Any
 from linkml.generators.jsonschemagen import JsonSchemaGenerator
 from linkml_runtime import SchemaView
 
-from . import _support as support
-from ._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, SchemaError, holds_instances
+from .._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, SchemaError, holds_instances
+from . import support
 
 
 class Ranges:

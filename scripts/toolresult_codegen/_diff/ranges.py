@@ -3,8 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 
-from ._diff_rules import RULES
-from ._model import (
+from .._model import (
     AnyOf,
     Instance,
     JsonObject,
@@ -16,6 +15,7 @@ from ._model import (
     members_of,
     options_of,
 )
+from .rules import RULES
 
 _Changes = Iterator[tuple[str, str]]
 _REFUSED = "which old readers refuse"

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from linkml_runtime.utils.formatutils import camelcase
 
-from ._expressions import Expressions, literal, negated, one_of
-from ._model import (
+from ..._model import (
     AnyOf,
     Class,
     Instance,
@@ -21,7 +20,8 @@ from ._model import (
     leaves,
     members_of,
 )
-from ._names import snake_case, type_name
+from ..._names import snake_case, type_name
+from .expressions import Expressions, literal, negated, one_of
 
 _BUILTINS = re.compile(r'"(?:[^"\\]|\\.)*"|\b(str|int|float|bool|list|dict)\b')
 

@@ -13,8 +13,8 @@ from linkml_runtime import SchemaView
 from linkml_runtime.linkml_model import SchemaDefinition
 from linkml_runtime.utils.yamlutils import DupCheckYamlLoader
 
-from ._model import SchemaError
-from ._names import BASE_SCHEMA, package_name
+from .._model import SchemaError
+from .._names import BASE_SCHEMA, package_name
 
 SECTIONS = {"subsets": "subset", "types": "type", "enums": "enum", "slots": "slot", "classes": "class"}
 _LINKML_PREFIX = "linkml:"

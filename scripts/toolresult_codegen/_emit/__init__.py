@@ -5,18 +5,18 @@ from pathlib import Path
 
 import jinja2
 
-from ._merge import json_schema, merged_yaml
-from ._model import SchemaError
-from ._names import package_name
-from ._package import python_package
-from ._reference import reference_pages
-from ._resolve import resolve
-from ._sources import read_sources
+from .._load.resolve import resolve
+from .._load.sources import read_sources
+from .._model import SchemaError
+from .._names import package_name
+from .docs import reference_pages
+from .merged import json_schema, merged_yaml
+from .python import python_package
 
 
 def default_templates() -> Path:
     """Inside the package when it is installed, and at the top of a checkout."""
-    here = Path(__file__).parent
+    here = Path(__file__).parents[1]
     return here / "templates" if (here / "templates").is_dir() else here.parents[1] / "templates"
 
 

@@ -7,7 +7,7 @@ import yaml
 from linkml.generators.jsonschemagen import JsonSchemaGenerator
 from linkml_runtime.linkml_model import SchemaDefinition
 
-from ._sources import SECTIONS, Sources
+from .._load.sources import SECTIONS, Sources
 
 _URI_FIELDS = {"classes": "class_uri", "slots": "slot_uri", "enums": "enum_uri"}
 

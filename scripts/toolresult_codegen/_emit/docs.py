@@ -9,9 +9,9 @@ from typing import Any
 import jinja2
 from linkml.generators.docgen import DocGenerator
 
-from ._model import AnyOf, JsonValue, ListOf, Model, Range, Scalar, Slot, leaves, options_of
-from ._names import type_name
-from ._sources import Sources
+from .._load.sources import Sources
+from .._model import AnyOf, JsonValue, ListOf, Model, Range, Scalar, Slot, leaves, options_of
+from .._names import type_name
 
 _FOLDERS = {"class_definition": "classes", "enum_definition": "enums", "slot_definition": "slots"}
 

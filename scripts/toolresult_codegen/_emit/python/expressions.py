@@ -4,8 +4,8 @@ import json
 import re
 import string
 
-from ._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Model, Range, Scalar
-from ._names import snake_case, type_name
+from ..._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Model, Range, Scalar
+from ..._names import snake_case, type_name
 
 _BASE64_ALPHABET = string.ascii_letters + string.digits + "+/="
 _TYPE_TEST = re.compile(r"isinstance\([\w.]+, ([\w |]+)\)")

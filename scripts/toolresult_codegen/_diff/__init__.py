@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ._diff_ranges import range_changes
-from ._diff_rules import RULES
-from ._model import Class, Model, Slot
-from ._names import package_name, type_name
+from .._model import Class, Model, Slot
+from .._names import package_name, type_name
+from .ranges import range_changes
+from .rules import RULES
 
 
 class Change(NamedTuple):

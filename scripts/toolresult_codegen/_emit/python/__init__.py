@@ -6,10 +6,10 @@ from pathlib import Path
 
 import jinja2
 
-from ._expressions import literal
-from ._model import Model, leaves
-from ._names import BASE_SCHEMA, package_name, type_name
-from ._python import PythonModule
+from ..._model import Model, leaves
+from ..._names import BASE_SCHEMA, package_name, type_name
+from .expressions import literal
+from .module import PythonModule
 
 _WIDTH = 120
 

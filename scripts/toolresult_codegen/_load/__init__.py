@@ -1,0 +1,1 @@
+"""Schema files become the model."""
