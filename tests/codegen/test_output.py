@@ -3,7 +3,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from support import ROOT, output_of
+from support import ROOT, output_of, run
 from toolresult_codegen._cli import gen
 
 ONE = "classes: {Box: {attributes: {size: {}}}}"
@@ -64,3 +64,24 @@ def test_check_finds_staleness_and_writes_nothing(generate, out):
     before = snapshot(out)
     assert (generate(ONE, "--check"), generate(TWO, "--check")) == (0, 1)
     assert snapshot(out) == before
+
+
+KILLED = """
+import itertools, os, pathlib, sys
+from toolresult_codegen._cli import gen
+
+replace, calls = pathlib.Path.replace, itertools.count()
+pathlib.Path.replace = lambda *paths: os._exit(9) if next(calls) == int(sys.argv[1]) else replace(*paths)
+gen(sys.argv[2:])
+"""
+
+
+@pytest.mark.parametrize("files_moved", [0, 1, 9])
+def test_run_after_a_killed_one_leaves_what_a_first_run_would(generate, write_schema, out, files_moved):
+    generate(ONE)
+    clean = snapshot(out)
+    shutil.rmtree(out)
+    assert run("python", "-c", KILLED, files_moved, write_schema(TWO), "-d", out).returncode == 9
+    assert generate(ONE) == 0
+    assert snapshot(out) == clean
+    assert not list(out.glob(".staging-*"))
