@@ -50,7 +50,9 @@ def mutants(seeds, donors, count, random):
         for _ in range(random.choice([1, 1, 2])):
             holder, key = random.choice(list(places(box)))
             alike = [value for name, value in found if name == key] or ODD_VALUES
-            value = copy.deepcopy(random.choice(random.choice([ODD_VALUES, alike, [random.choice(found)[1]]])))
+            value = copy.deepcopy(
+                random.choice(random.choice([ODD_VALUES, alike, [random.choice(found or [(0, 0)])[1]]]))
+            )
             match random.choice(["replace", "replace", "delete", "add", "wrap"]):
                 case "delete" if holder is not box:
                     del holder[key]
@@ -77,26 +79,34 @@ def accepts(read, value, error=ValidationError):
     return True
 
 
-def assert_one_verdict(cls, schema, values, error=ValidationError):
-    # A new LinkML Validator for each class, because a reused one closes open classes.
-    linkml = Validator(str(schema), validation_plugins=[JsonschemaValidationPlugin(closed=True)])
+def assert_classes_agree(cls, values, error=ValidationError):
+    """The readers and the JSON Schema agree on each value, and what is read is written back. Gives the verdicts."""
     checker = jsonschema.Draft201909Validator
     json_schema = checker(cls.json_schema(), format_checker=checker.FORMAT_CHECKER)
     seen = set()
     for value in values:
-        verdicts = {
-            "from_dict": accepts(cls.from_dict, value, error),
-            "from_json": accepts(cls.from_json, json.dumps(value), error),
-            "JSON Schema": json_schema.is_valid(value),
-        }
-        if isinstance(value, dict):  # LinkML's validator reads a list as several instances.
-            verdicts["LinkML"] = not linkml.validate(value, cls.__name__).results
-        assert len(set(verdicts.values())) == 1, (verdicts, value)
-        seen.add(verdicts["from_dict"])
-        if verdicts["from_dict"]:
-            written = cls.from_dict(value).to_dict()
+        try:
+            written, fault = cls.from_dict(value).to_dict(), ""
+        except error as caught:
+            fault = str(caught)
+        seen.add(not fault)
+        assert accepts(cls.from_json, json.dumps(value), error) == (not fault), value
+        if "breaks the unique key" not in fault:  # JSON Schema has no word for that.
+            assert json_schema.is_valid(value) == (not fault), (cls, fault, value)
+        if not fault:
             assert json.dumps(without_nulls(written), sort_keys=True) == json.dumps(
                 without_nulls(value), sort_keys=True
             )
             assert json.loads(cls.from_json(json.dumps(value)).to_json()) == written
-    assert seen == {True, False}
+    return seen
+
+
+def assert_one_verdict(cls, schema, values, error=ValidationError):
+    """Like `assert_classes_agree`, with LinkML's validator as one more judge."""
+    values = list(values)
+    assert assert_classes_agree(cls, values, error) == {True, False}
+    # A new LinkML Validator for each class, because a reused one closes open classes.
+    linkml = Validator(str(schema), validation_plugins=[JsonschemaValidationPlugin(closed=True)])
+    for value in values:
+        if isinstance(value, dict):  # LinkML's validator reads a list as several instances.
+            assert (not linkml.validate(value, cls.__name__).results) == accepts(cls.from_dict, value, error), value

@@ -21,6 +21,7 @@ VALID = sorted((ROOT / "examples" / "valid").iterdir())
 INVALID = sorted((ROOT / "examples" / "invalid").iterdir())
 ALL_BLOCKS = ROOT / "examples" / "valid" / "ToolResultContent-all-blocks.json"
 OFFICIAL = ROOT.parent / "shared" / "mcp"
+LINKML = ROOT.parent / "shared" / "linkml"
 BIN = Path(sys.executable).parent
 
 APIS = ["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock"]

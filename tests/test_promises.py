@@ -4,6 +4,7 @@ import dataclasses
 import importlib
 import inspect
 import json
+import os
 import pkgutil
 from typing import get_args
 
@@ -11,7 +12,7 @@ import click
 import pytest
 
 import toolresult_types
-from support import DATA, class_of, load
+from support import DATA, ROOT, class_of, load, output_of, run
 from toolresult import ToolResult
 from toolresult._checks.lints import LINTS
 from toolresult._cli import main
@@ -23,6 +24,7 @@ from toolresult_codegen._diff.rules import RULES
 MODULES = ["toolresult", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
 COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff}
+RELEASES = ["d80518b"]
 STORED = sorted((DATA / "stored").iterdir())
 
 
@@ -94,3 +96,35 @@ def test_stored_mcp_result_gives_back_the_parts_that_made_it():
         opened = ToolResult.from_mcp(load(DATA / "stored" / f"CallToolResult-{name}.json"))
         assert [part.get("name") for part in opened.content[:5]] == [None, "a.png", "b.png", "c.wav", "d e.pdf"]
         assert [part["type"] for part in opened.content[:5]] == ["text", "image", "image", "audio", "file"]
+
+
+OLD_SCHEMA = """
+id: https://example.org/weather
+name: weather
+imports: [toolresult]
+classes:
+  Forecast: {attributes: {city: {range: string}, notes: {range: ContentBlock, multivalued: true}}}
+  Report: {is_a: CallToolResult, slot_usage: {structuredContent: {range: Forecast}}}
+"""
+OLD_PROGRAM = """
+from toolresult import ToolResult, to_messages
+from toolresult_types import TextContent
+from weather_types import Forecast, Report
+
+wire = ToolResult(Forecast(city="Oslo", notes=[TextContent(text="Dry.")])).to_call_tool_result().to_json()
+report = Report.from_json(wire)
+print(report.structured_content.notes[0].text, ToolResult.from_mcp(report).output["city"])
+print(to_messages("openai_chat", [("call_1", "forecast", report)])[0]["content"].count("Oslo"))
+"""
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_package_that_a_release_generated_still_works(release, tmp_path):
+    if run("git", "archive", "--output", tmp_path / "old.tar", release, cwd=ROOT).returncode:
+        pytest.skip("this checkout lacks the release's history")
+    output_of("tar", "-xf", "old.tar", cwd=tmp_path)
+    (tmp_path / "weather.yaml").write_text(OLD_SCHEMA)
+    old_code = {"PYTHONPATH": os.pathsep.join(["scripts", "generated/python"])}
+    generator = ["python", "-c", "from toolresult_codegen._cli import gen; gen()"]
+    output_of(*generator, "weather.yaml", "-d", "out", "--templates", "templates", cwd=tmp_path, env=old_code)
+    assert output_of("python", "-c", OLD_PROGRAM, cwd=tmp_path / "out" / "python") == "Dry. Oslo\n1\n"

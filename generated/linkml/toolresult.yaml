@@ -69,7 +69,8 @@ slots:
     description: Side data for programs. A model is not meant to see it.
     range: MetaObject
     annotations:
-      since: '2025-06-18'
+      since:
+        value: '2025-06-18'
     slot_uri: mcp:_meta
   annotations:
     description: Hints on who should get the block and how much it matters.
@@ -103,7 +104,8 @@ slots:
     multivalued: true
     inlined_as_list: true
     annotations:
-      since: '2025-11-25'
+      since:
+        value: '2025-11-25'
     slot_uri: mcp:icons
   id:
     description: Names this call, so that a result can point back to it.
@@ -123,7 +125,8 @@ slots:
     description: When the underlying thing last changed.
     range: TimestampText
     annotations:
-      since: '2025-06-18'
+      since:
+        value: '2025-06-18'
     slot_uri: mcp:lastModified
   mimeType:
     description: The media type of the bytes or text.
@@ -150,8 +153,10 @@ slots:
     description: The kind of answer. A finished call says "complete".
     range: string
     annotations:
-      since: '2026-07-28'
-      required_since: '2026-07-28'
+      since:
+        value: '2026-07-28'
+      required_since:
+        value: '2026-07-28'
     slot_uri: mcp:resultType
   role:
     description: The side that is speaking.
@@ -246,11 +251,14 @@ classes:
         all_of:
         - description: Any JSON value.
         annotations:
-          since: '2025-06-18'
-          any_json_since: '2026-07-28'
+          since:
+            value: '2025-06-18'
+          any_json_since:
+            value: '2026-07-28'
       _meta:
         annotations:
-          since: '2024-11-05'
+          since:
+            value: '2024-11-05'
   ToolResultContent:
     description: A tool's result as one block of a conversation, tied to the tool use that it answers.
     class_uri: mcp:ToolResultContent
@@ -258,7 +266,8 @@ classes:
     mixins:
     - HasMeta
     annotations:
-      since: '2025-11-25'
+      since:
+        value: '2025-11-25'
     slots:
     - content
     - type
@@ -283,7 +292,8 @@ classes:
     extra_slots:
       allowed: true
     annotations:
-      since: '2025-11-25'
+      since:
+        value: '2025-11-25'
     slots:
     - type
     - id
@@ -314,10 +324,12 @@ classes:
           multivalued: true
           inlined_as_list: true
         annotations:
-          list_since: '2025-11-25'
+          list_since:
+            value: '2025-11-25'
       _meta:
         annotations:
-          since: '2025-11-25'
+          since:
+            value: '2025-11-25'
   TextContent:
     description: A piece of text.
     class_uri: mcp:TextContent
@@ -360,7 +372,8 @@ classes:
     extra_slots:
       allowed: true
     annotations:
-      since: '2025-03-26'
+      since:
+        value: '2025-03-26'
     slots:
     - type
     - data
@@ -382,7 +395,8 @@ classes:
     extra_slots:
       allowed: true
     annotations:
-      since: '2025-06-18'
+      since:
+        value: '2025-06-18'
     slots:
     - type
     - uri
@@ -449,7 +463,8 @@ classes:
     extra_slots:
       allowed: true
     annotations:
-      since: '2025-11-25'
+      since:
+        value: '2025-11-25'
     slots:
     - src
     - mimeType

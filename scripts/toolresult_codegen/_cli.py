@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from ._model import SchemaError
 from ._output import OutputError, stale_files, write_files
+from ._problems import SchemaError, warning_lines
 
 _SCHEMA = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -22,15 +22,21 @@ def _say(line: str, *, err: bool = False) -> None:
 @contextlib.contextmanager
 def _clear_errors() -> Iterator[None]:
     try:
-        if not all(importlib.util.find_spec(name) for name in ("linkml", "jinja2")):
+        if not all(importlib.util.find_spec(name) for name in ("linkml_runtime", "jinja2", "jsonschema")):
             raise SchemaError(
-                'this command needs the codegen extra: in a clone of toolresult, pip install ".[codegen]"'
+                'error: this command needs the codegen extra: in a clone of toolresult, pip install ".[codegen]"'
             )
         yield
-    except (SchemaError, OutputError, OSError) as error:
-        for problem in error.args if isinstance(error, SchemaError) else [error]:
-            _say(f"error: {problem}", err=True)
-        raise SystemExit(2) from None
+        return
+    except SchemaError as error:
+        lines = list(error.args)
+    except (OutputError, OSError) as error:
+        lines = [f"error: {error}"]
+    except RecursionError:
+        lines = ["error: the schema's imports, unions or enums lead through too many of one another"]
+    for line in lines:
+        _say(line, err=True)
+    raise SystemExit(2)
 
 
 @click.command()
@@ -44,16 +50,23 @@ def _clear_errors() -> Iterator[None]:
     help="A changed copy of the templates folder.",
 )
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output folder is stale.")
+@click.option("--strict", is_flag=True, help="Fail on a warning, such as a constraint that is not enforced.")
 @click.version_option(package_name="toolresult")
-def gen(schema: Path, directory: Path, templates: Path | None, check: bool) -> None:
+def gen(schema: Path, directory: Path, templates: Path | None, check: bool, strict: bool) -> None:
     """Generate dataclasses, JSON Schema, reference pages and a merged schema from a LinkML SCHEMA.
 
     Exits 2, with the old output whole, if the schema cannot be used.
     """
     with _clear_errors():
-        from ._emit import default_templates, generate
+        from ._emit import emit
+        from ._load import load
 
-        files = generate(schema, templates or default_templates())
+        model = load(schema)
+        if strict and model.warnings:
+            raise SchemaError(*warning_lines(model.warnings, "error"))
+        for line in warning_lines(model.warnings):
+            _say(line, err=True)
+        files = emit(model, templates)
         if not check:
             write_files(files, directory)
             _say(f"{len(files)} files in {directory}", err=True)
@@ -77,10 +90,9 @@ def diff(old: Path, new: Path, format_: str) -> None:
     """
     with _clear_errors():
         from ._diff import compare
-        from ._load.resolve import resolve
-        from ._load.sources import read_sources
+        from ._load import load
 
-        changes = compare(resolve(read_sources(old)), resolve(read_sources(new)))
+        changes = compare(load(old), load(new))
     for change in changes:
         _say(json.dumps(change.to_dict()) if format_ == "json" else str(change))
     breaking = sum(change.breaking for change in changes)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+import functools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
+from ._problems import Problem
 
-class SchemaError(Exception):
-    """A schema cannot be used. Each argument is one problem, in words for the schema's author."""
+# Ranges: the kinds of value that a slot takes.
+
+Kind = Literal["string", "integer", "number", "boolean"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,7 @@ class Scalar:
     """A string, number or boolean. `name` is the type, the enum, or the class that a reference points at."""
 
     name: str
-    kind: Literal["string", "integer", "number", "boolean"]
+    kind: Kind
     choices: tuple[str, ...] | None = None
     pattern: str | None = None
     format: str | None = None
@@ -27,9 +30,9 @@ class Scalar:
 
 @dataclass(frozen=True)
 class JsonObject:
-    """Any JSON object."""
+    """Any JSON object. `name` is the free-form class, if there is one."""
 
-    name: str
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,70 +58,219 @@ class ListOf:
 
 
 @dataclass(frozen=True)
+class DictOf:
+    """Objects under the value of their slot `key`. An entry may leave `key` out, or be just the value of `simple`."""
+
+    item: Instance
+    key: str
+    simple: str | None
+    minimum: int = 0
+    maximum: int | None = None
+
+
+@dataclass(frozen=True)
+class Nested:
+    """An item, or lists of items nested to any depth."""
+
+    item: Range
+
+
+@dataclass(frozen=True)
 class AnyOf:
     options: tuple[Range, ...]
 
 
-Range = Scalar | JsonObject | JsonValue | Instance | ListOf | AnyOf
+Leaf = Scalar | JsonObject | JsonValue | Instance
+Range = Leaf | ListOf | DictOf | Nested | AnyOf
 Default = str | int | float | bool | None
 
 
-def leaves(range_: Range) -> Iterator[Scalar | JsonObject | JsonValue | Instance]:
-    """The ranges at the bottom of any lists and alternatives."""
+def walk(range_: Range) -> Iterator[Range]:
+    """The range, and every range inside it."""
+    yield range_
     match range_:
-        case ListOf(item):
-            yield from leaves(item)
+        case ListOf(item) | DictOf(item) | Nested(item):
+            yield from walk(item)
         case AnyOf(options):
             for option in options:
-                yield from leaves(option)
-        case _:
-            yield range_
+                yield from walk(option)
+
+
+def leaves(range_: Range) -> Iterator[Leaf]:
+    return (inner for inner in walk(range_) if isinstance(inner, Leaf))
 
 
 def options_of(range_: Range) -> tuple[Range, ...]:
     return range_.options if isinstance(range_, AnyOf) else (range_,)
 
 
-def members_of(instances: Iterable[Instance]) -> tuple[str, ...]:
-    """The concrete classes of them all, each once."""
-    return tuple(dict.fromkeys(member for instance in instances for member in instance.members))
+def any_of(ranges: Iterable[Range]) -> Range:
+    options = tuple(dict.fromkeys(option for range_ in ranges for option in options_of(range_)))
+    return options[0] if len(options) == 1 else AnyOf(options)
+
+
+def members_of(ranges: Iterable[Range]) -> tuple[str, ...]:
+    """The concrete classes of those that are instances, each once."""
+    return tuple(dict.fromkeys(name for range_ in ranges if isinstance(range_, Instance) for name in range_.members))
 
 
 def holds_instances(range_: Range) -> bool:
     return any(isinstance(leaf, Instance) for leaf in leaves(range_))
 
 
+# Conditions: what is asked of a JSON value beyond its range. `At` and `Others` are asked only of what is known to be
+# an object, and `Each` and `Some` only of a list.
+
+
+@dataclass(frozen=True)
+class Is:
+    range: Range
+
+
+@dataclass(frozen=True)
+class At:
+    """The value under `key` meets the condition, if there is one. A null counts as none."""
+
+    key: str
+    condition: Condition
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Others:
+    """The value of every key apart from the `known` ones meets the condition."""
+
+    known: tuple[str, ...]
+    condition: Condition
+
+
+@dataclass(frozen=True)
+class Each:
+    condition: Condition
+
+
+@dataclass(frozen=True)
+class Some:
+    condition: Condition
+
+
+@dataclass(frozen=True)
+class Not:
+    condition: Condition
+
+
+@dataclass(frozen=True)
+class All:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Either:
+    parts: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class ExactlyOne:
+    parts: tuple[Condition, ...]
+
+
+ALWAYS, NEVER = All(()), Either(())
+
+
+@dataclass(frozen=True)
+class If:
+    test: Condition
+    then: Condition
+    otherwise: Condition = ALWAYS
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A condition that errors call by name."""
+
+    condition: Condition
+    name: str = field(compare=False)
+
+
+Condition = Is | At | Others | Each | Some | Not | All | Either | ExactlyOne | If | Rule
+
+
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    parts = tuple(dict.fromkeys(part for condition in conditions for part in parts_of(condition)))
+    return NEVER if NEVER in parts else parts[0] if len(parts) == 1 else All(parts)
+
+
+def parts_of(condition: Condition) -> tuple[Condition, ...]:
+    return condition.parts if isinstance(condition, All) else (condition,)
+
+
+def has(key: str) -> At:
+    return At(key, ALWAYS, required=True)
+
+
+def ranges_in(condition: Condition) -> Iterator[Range]:
+    match condition:
+        case Is(range_):
+            yield range_
+        case All(parts) | Either(parts) | ExactlyOne(parts):
+            for part in parts:
+                yield from ranges_in(part)
+        case If(test, then, otherwise):
+            yield from ranges_in(All((test, then, otherwise)))
+        case _:
+            yield from ranges_in(condition.condition)
+
+
+# Definitions.
+
+
 @dataclass(frozen=True)
 class Slot:
+    """A slot as one class has it. `definition` is its LinkML, with all that it inherits."""
+
     name: str
     key: str
-    attribute: str
     description: str
     range: Range
+    condition: Condition
     required: bool
     default: Default
     is_designator: bool
+    is_identifier: bool
     annotations: dict[str, str]
+    declared_in: str
+    definition: Mapping[str, Any]
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """The values by which the slot tells its class from others."""
+        choices = self.range.choices or () if isinstance(self.range, Scalar) else ()
+        return choices if self.is_designator or len(choices) == 1 else ()
 
     @property
     def constant(self) -> str | None:
         """The one value that the slot allows, if there is only one."""
-        if isinstance(self.range, Scalar) and self.range.choices and len(self.range.choices) == 1:
-            return self.range.choices[0]
-        return None
+        return self.tags[0] if len(self.tags) == 1 else None
 
     @property
     def constructor_default(self) -> Default:
         """The value when a caller gives none. A tag fills itself in."""
-        is_tag = self.is_designator or (self.required and self.constant is not None)
-        return (
-            self.range.choices[0] if is_tag and isinstance(self.range, Scalar) and self.range.choices else self.default
-        )
+        return self.tags[0] if self.tags and (self.is_designator or self.required) else self.default
+
+
+@dataclass(frozen=True)
+class UniqueKey:
+    """No two objects of one list or dictionary may agree on all the `keys`."""
+
+    owner: str
+    name: str
+    keys: tuple[str, ...]
+    nulls_differ: bool
 
 
 @dataclass(frozen=True)
 class Class:
-    """A class that becomes a dataclass. Of the keys in `needs_one_of`, an instance must have at least one."""
+    """A class that has instances, or whose descendants do. `members` are the classes that may stand in for it."""
 
     name: str
     description: str
@@ -127,17 +279,30 @@ class Class:
     abstract: bool
     is_open: bool
     slots: tuple[Slot, ...]
-    needs_one_of: tuple[str, ...]
+    condition: Condition
+    unique_keys: tuple[UniqueKey, ...]
     members: tuple[str, ...]
     annotations: dict[str, str]
 
-    def slot(self, key: str) -> Slot | None:
-        return next((slot for slot in self.slots if slot.key == key), None)
+    @functools.cached_property
+    def by_key(self) -> dict[str, Slot]:
+        return {slot.key: slot for slot in self.slots}
+
+    @property
+    def reads_as(self) -> tuple[str, ...]:
+        """The classes that data is read into when this one is asked for by name."""
+        return self.members if self.abstract else (self.name,)
+
+    @property
+    def whole_condition(self) -> Condition:
+        """The conditions of the slots and of the class, as one."""
+        of_slots = (At(slot.key, slot.condition) for slot in self.slots if slot.condition != ALWAYS)
+        return all_of([*of_slots, self.condition])
 
 
 @dataclass(frozen=True)
 class Alias:
-    """An enum, a union or a free-form class: it names a range, and becomes a type alias."""
+    """An enum, a union or a free-form class: a name for a range."""
 
     name: str
     description: str
@@ -145,26 +310,61 @@ class Alias:
 
 
 @dataclass(frozen=True)
-class Model:
-    """`classes` has parents first. `borrowed` names the classes and aliases that `toolresult_types` provides."""
+class Element:
+    """A class, slot, enum, type or subset as its author wrote it. `is_standard` marks those of LinkML's own schemas."""
 
+    section: str
     name: str
-    description: str
+    definition: Mapping[str, Any]
+    source: str
+    uri: str
+    full_uri: str
+    is_standard: bool
+
+
+@dataclass(frozen=True)
+class Model:
+    """`classes` has parents first. `borrowed` names the classes and aliases that `toolresult_types` provides.
+
+    `headers` has each file without its elements, the entry point last. `elements` is by section, then by name.
+    """
+
+    headers: tuple[Mapping[str, Any], ...]
+    elements: dict[str, dict[str, Element]]
     root: str | None
     classes: dict[str, Class]
     aliases: dict[str, Alias]
-    mixin_slots: dict[str, tuple[Slot, ...]]
+    mixins: dict[str, Class]
     borrowed: frozenset[str]
+    warnings: tuple[Problem, ...]
 
-    def ancestors(self, name: str) -> list[str]:
+    @property
+    def header(self) -> Mapping[str, Any]:
+        return self.headers[-1]
+
+    @property
+    def name(self) -> str:
+        return str(self.header["name"])
+
+    @property
+    def description(self) -> str:
+        return str(self.header.get("description", "")).strip()
+
+    def is_whole_enum(self, scalar: Scalar) -> bool:
+        alias = self.aliases.get(scalar.name)
+        return alias is not None and isinstance(alias.range, Scalar) and alias.range.choices == scalar.choices
+
+    def ancestors(self, name: str) -> Iterator[str]:
         parent = self.classes[name].parent
-        return [parent, *self.ancestors(parent)] if parent else []
+        while parent:
+            yield parent
+            parent = self.classes[parent].parent
 
     def tag_key(self, members: tuple[str, ...]) -> str | None:
         """The key whose fixed value tells these classes apart, if there is one."""
-        for candidate in self.classes[members[0]].slots:
-            slots = (self.classes[member].slot(candidate.key) for member in members)
-            tags = {slot.constant if slot else None for slot in slots}
-            if None not in tags and len(tags) > 1:
-                return candidate.key
+        for key in self.classes[members[0]].by_key:
+            slots = (self.classes[member].by_key.get(key) for member in members)
+            tags = {slot.tags if slot else () for slot in slots}
+            if () not in tags and len(tags) > 1:
+                return key
         return None

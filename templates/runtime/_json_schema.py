@@ -4,13 +4,16 @@ import json
 from collections.abc import Iterator
 from importlib import resources
 from typing import Any
+from urllib.parse import quote, unquote
+
+from ._wording import pointer
 
 
 def self_contained(names: tuple[str, ...]) -> dict[str, Any]:
     """A schema for an object that fits one of the named definitions."""
     file = next(file for file in resources.files(__package__).iterdir() if file.name.endswith(".schema.json"))
     definitions = json.loads(file.read_bytes())["$defs"]
-    options = [{"$ref": f"#/$defs/{name}"} for name in names]
+    options = [{"$ref": f"#/$defs{quote(pointer(name))}"} for name in names]
     schema = dict(definitions[names[0]]) if len(names) == 1 else {"type": "object", "anyOf": options}
     needed: dict[str, Any] = {}
     pending = list(_references(schema))
@@ -25,7 +28,7 @@ def self_contained(names: tuple[str, ...]) -> dict[str, Any]:
 def _references(node: Any) -> Iterator[str]:
     if isinstance(node, dict):
         if isinstance(target := node.get("$ref"), str):
-            yield target.removeprefix("#/$defs/")
+            yield unquote(target.split("/")[2]).replace("~1", "/").replace("~0", "~")
         node = list(node.values())
     for child in node if isinstance(node, list) else ():
         yield from _references(child)

@@ -5,8 +5,8 @@ import sys
 import pytest
 import yaml
 
-from support import ROOT
-from toolresult_codegen._emit import generate
+from toolresult_codegen._emit import emit
+from toolresult_codegen._load import load
 from toolresult_codegen._output import write_files
 
 
@@ -30,7 +30,7 @@ def build(tmp_path_factory):
 
     def generate_and_import(schema):
         folder = tmp_path_factory.mktemp("out")
-        write_files(generate(schema, ROOT / "templates"), folder)
+        write_files(emit(load(schema)), folder)
         (package,) = (folder / "python").iterdir()
         # A name of its own, so that two versions of one schema can be loaded side by side.
         spec = importlib.util.spec_from_file_location(f"{package.name}_{folder.name}", package / "__init__.py")

@@ -21,6 +21,10 @@ classes:
   Thing: {attributes: {mass: {range: integer}}}
   Toy: {is_a: Thing}
   Unused: {attributes: {a: {}}}
+  Shape: {abstract: true}
+  Disc: {is_a: Shape, attributes: {wide: {range: integer}}}
+  Ball: {is_a: Shape, attributes: {wide: {range: string}, soft: {}}}
+  Mark: {attributes: {id: {key: true}, ink: {}}}
   Box:
     tree_root: true
     attributes:
@@ -31,11 +35,16 @@ classes:
       lid: {range: Lid}
       fastener: {range: Fastener}
       code: {any_of: [{range: integer}, {range: string}]}
+      round: {any_of: [{range: Disc}, {range: Ball}]}
+      marks: {range: Mark, multivalued: true}
+      grid: {range: integer, array: {exact_number_dimensions: 2}}
+      word: {none_of: [{equals_string: x}, {equals_string: z}]}
       note: {}
 """
 BOX = {"label": "a", "size": 9, "colour": "blue", "tags": ["a", "b"], "lid": {"tight": True}, "code": "x", "note": "n"}
 SEEDS = [BOX, {"label": "b", "size": 1, "code": 1, "fastener": {"length": 2, "knot": "a", "other": 1}}]
 NOTE = "      note: {}\n"
+RULE = "{preconditions: {slot_conditions: {size: {}}}, postconditions: {slot_conditions: {note: {}}}}"
 # What to replace in the old schema, with what, and the rules that must be reported.
 CHANGES = [
     ("note: {}", "note: {description: Words.}", []),
@@ -44,6 +53,28 @@ CHANGES = [
     ("Thing: {attributes", "Thing: {abstract: true, attributes", ["class-made-abstract"]),
     ("Strap: {extra_slots: {allowed: true}, ", "Strap: {", ["class-closed"]),
     (NOTE, NOTE + "    any_of: [{slot_conditions: {note: {required: true}}}]\n", ["condition-added"]),
+    (NOTE, NOTE + f"    rules: [{RULE}]\n", ["condition-added"]),
+    ("{equals_string: z}", "{equals_string: y}", ["condition-added"]),
+    (", {equals_string: z}", "", ["constraint-loosened"]),
+    ("Shape: {abstract: true}", "Shape: {}", ["class-made-concrete"]),
+    ("[{range: Disc}, {range: Ball}]", "[{range: Ball}, {range: Disc}]", ["class-choice-changed"]),
+    (
+        "[{range: Disc}, {range: Ball}]",
+        "[{range: Toy}, {range: Disc}, {range: Ball}]",
+        ["class-choice-changed", "member-added"],
+    ),
+    (
+        "wide: {range: integer}",
+        "wide: {any_of: [{range: integer}, {range: string}]}",
+        ["class-choice-changed", "constraint-loosened"],
+    ),
+    ("soft: {}", "soft: {}, hard: {}", ["slot-added"]),
+    ("[Lid, Strap]", "[Strap, Lid]", []),
+    ("ink: {}}", "ink: {}}, unique_keys: {k: [ink]}", ["unique-key-added"]),
+    ("ink: {}", "ink: {}, pen: {}", ["range-changed", "slot-added"]),
+    ("Mark, multivalued: true", "Mark, multivalued: true, inlined_as_list: true", ["range-changed"]),
+    ("exact_number_dimensions: 2", "exact_number_dimensions: 3", ["range-changed"]),
+    ("exact_number_dimensions: 2", "maximum_number_dimensions: 2", ["constraint-loosened"]),
     (NOTE, "", ["slot-removed"]),
     (NOTE, NOTE + "      owner: {required: true}\n", ["required-slot-added"]),
     ("note: {}", "note: {required: true}", ["slot-made-required"]),
@@ -68,7 +99,7 @@ CHANGES = [
     (NOTE, NOTE + "  Bag: {attributes: {a: {}}}\n", ["element-added"]),
     (NOTE, NOTE + "      owner: {}\n", ["slot-added"]),
     ("label: {required: true, ", "label: {", ["slot-made-optional"]),
-    ("Lid: {attributes", "Lid: {extra_slots: {allowed: true}, attributes", ["class-opened"]),
+    ("Unused: {attributes", "Unused: {extra_slots: {allowed: true}, attributes", ["class-opened"]),
     ("blue: ", "blue: , green: ", ["enum-value-added"]),
     ("[Lid, Strap]", "[Lid, Strap, Toy]", ["member-added"]),
     ("size: {range: integer, minimum_value: 1", "size: {range: float, minimum_value: 0", ["constraint-loosened"]),

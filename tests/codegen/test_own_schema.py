@@ -34,7 +34,7 @@ def shipping(build):
 
 def test_every_supported_feature_gets_the_verdict_of_linkml(shipping):
     types, folder = shipping
-    # A null beside a fixed value is the one corner where the manual says that we differ.
+    # LinkML's validator refuses a null beside a fixed value, which the manual lists among the differences.
     values = (value for value in mutants([TOUR], [TOUR], 1500, Random(0)) if "'kind': None" not in str(value))
     assert_one_verdict(types.Tour, folder / "linkml" / "shipping-lab.yaml", values, types.ValidationError)
 

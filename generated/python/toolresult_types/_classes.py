@@ -74,9 +74,11 @@ class CallToolResult(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
+        if depth > _rt.SHALLOW:
+            _rt.check_json_at(data, depth)
         self = _new(cls)
         value: Any
         known = 1
@@ -86,13 +88,15 @@ class CallToolResult(_rt.Record):
         items = []
         try:
             for item in value:
-                items.append(_read_content_block(item))
+                items.append(_read_content_block(item, depth + 2))
         except ValidationError as error:
             raise _rt.within(error, "content", len(items)) from None
         value = items
         self.content = value
         value = data.get("structuredContent")
         if value is not None:
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.structured_content = value
         value = data.get("isError")
@@ -111,9 +115,11 @@ class CallToolResult(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -174,9 +180,11 @@ class ToolResultContent(_rt.Record):
             _rt.check_json(self.meta, "_meta")
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
+        if depth > _rt.SHALLOW:
+            _rt.check_json_at(data, depth)
         self = _new(cls)
         value: Any
         known = 3
@@ -190,7 +198,7 @@ class ToolResultContent(_rt.Record):
         items = []
         try:
             for item in value:
-                items.append(_read_content_block(item))
+                items.append(_read_content_block(item, depth + 2))
         except ValidationError as error:
             raise _rt.within(error, "content", len(items)) from None
         value = items
@@ -209,12 +217,16 @@ class ToolResultContent(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "structuredContent", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.structured_content = value
         value = data.get("_meta")
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
         if len(data) != known and not cls._KEYS.issuperset(data):
@@ -275,7 +287,7 @@ class ToolUseContent(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -298,14 +310,18 @@ class ToolUseContent(_rt.Record):
             raise _rt.bad_field(data, "input", "an object", cls._KEYS)
         if not isinstance(value, dict):
             raise _rt.bad_field(data, "input", "an object", cls._KEYS)
+        if depth >= 0:
+            _rt.check_json_at(value, depth + 1)
         self.input = value
         value = data.get("_meta")
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -352,9 +368,11 @@ class SamplingMessage(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
+        if depth > _rt.SHALLOW:
+            _rt.check_json_at(data, depth)
         self = _new(cls)
         value: Any
         known = 2
@@ -366,7 +384,7 @@ class SamplingMessage(_rt.Record):
         if "content" not in data:
             raise _rt.bad_field(data, "content", "an object or a list, each an object", cls._KEYS)
         try:
-            value = _read_sampling_message_content(value)
+            value = _read_sampling_message_content(value, depth + 1)
         except ValidationError as error:
             raise _rt.within(error, "content") from None
         self.content = value
@@ -374,9 +392,11 @@ class SamplingMessage(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -422,7 +442,7 @@ class TextContent(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -439,7 +459,7 @@ class TextContent(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -448,9 +468,11 @@ class TextContent(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -502,7 +524,7 @@ class ImageContent(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -523,7 +545,7 @@ class ImageContent(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -532,9 +554,11 @@ class ImageContent(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -590,7 +614,7 @@ class AudioContent(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -611,7 +635,7 @@ class AudioContent(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -620,9 +644,11 @@ class AudioContent(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -702,7 +728,7 @@ class ResourceLink(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -751,7 +777,7 @@ class ResourceLink(_rt.Record):
             items = []
             try:
                 for item in value:
-                    items.append(Icon._read(item))
+                    items.append(Icon._read(item, depth + 2))
             except ValidationError as error:
                 raise _rt.within(error, "icons", len(items)) from None
             value = items
@@ -760,7 +786,7 @@ class ResourceLink(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -769,9 +795,11 @@ class ResourceLink(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -833,7 +861,7 @@ class EmbeddedResource(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -847,14 +875,14 @@ class EmbeddedResource(_rt.Record):
         if "resource" not in data:
             raise _rt.bad_field(data, "resource", "an object", cls._KEYS)
         try:
-            value = _read_embedded_resource_resource(value)
+            value = _read_embedded_resource_resource(value, depth + 1)
         except ValidationError as error:
             raise _rt.within(error, "resource") from None
         self.resource = value
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -863,9 +891,11 @@ class EmbeddedResource(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -913,7 +943,7 @@ class TextResourceContents(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -937,9 +967,11 @@ class TextResourceContents(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -988,7 +1020,7 @@ class BlobResourceContents(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1012,9 +1044,11 @@ class BlobResourceContents(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1061,7 +1095,7 @@ class Annotations(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1089,7 +1123,7 @@ class Annotations(_rt.Record):
                 raise _rt.bad_field(data, "lastModified", "a string", cls._KEYS)
             known += 1
         self.last_modified = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1141,7 +1175,7 @@ class Icon(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1173,7 +1207,7 @@ class Icon(_rt.Record):
                 raise _rt.bad_field(data, "theme", '"dark" or "light"', cls._KEYS)
             known += 1
         self.theme = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1231,14 +1265,18 @@ class ToolResultRecord(_rt.Record):
             _rt.check_json(self.model_output, "model_output")
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
+        if depth > _rt.SHALLOW:
+            _rt.check_json_at(data, depth)
         self = _new(cls)
         value: Any
         known = 1
         value = data.get("output")
         if value is not None:
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.output = value
         value = data.get("success")
@@ -1255,6 +1293,8 @@ class ToolResultRecord(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "metadata", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.metadata = value
         value = data.get("content")
@@ -1264,7 +1304,7 @@ class ToolResultRecord(_rt.Record):
             items = []
             try:
                 for item in value:
-                    items.append(_read_result_part(item))
+                    items.append(_read_result_part(item, depth + 2))
             except ValidationError as error:
                 raise _rt.within(error, "content", len(items)) from None
             value = items
@@ -1272,6 +1312,8 @@ class ToolResultRecord(_rt.Record):
         self.content = value
         value = data.get("model_output")
         if value is not None:
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.model_output = value
         if len(data) != known and not cls._KEYS.issuperset(data):
@@ -1328,7 +1370,7 @@ class TextPart(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1345,7 +1387,7 @@ class TextPart(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -1354,9 +1396,11 @@ class TextPart(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1416,13 +1460,12 @@ class ImagePart(_rt.Record):
             if not isinstance(self.meta, dict):
                 raise _rt.mismatch("an object", self.meta, "_meta")
             _rt.check_json(self.meta, "_meta")
-        if self.data is None and self.url is None:
-            raise _rt.none_of(("data", "url"))
         if self.extra != {}:
             _rt.check_extra(self.extra, self._KEYS)
+        self._check_conditions(self.to_dict())
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1453,7 +1496,7 @@ class ImagePart(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -1474,12 +1517,18 @@ class ImagePart(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        if data.get("data") is None and data.get("url") is None:
-            raise _rt.none_of(("data", "url"))
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
+        cls._check_conditions(data)
         return self
+
+    @classmethod
+    def _check_conditions(cls, data: Any) -> None:
+        if data.get("data") is None and data.get("url") is None:
+            raise _rt.lacking(("data", "url"))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON-ready form, with wire keys and without absent fields."""
@@ -1548,13 +1597,12 @@ class AudioPart(_rt.Record):
             if not isinstance(self.meta, dict):
                 raise _rt.mismatch("an object", self.meta, "_meta")
             _rt.check_json(self.meta, "_meta")
-        if self.data is None and self.url is None:
-            raise _rt.none_of(("data", "url"))
         if self.extra != {}:
             _rt.check_extra(self.extra, self._KEYS)
+        self._check_conditions(self.to_dict())
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1585,7 +1633,7 @@ class AudioPart(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -1606,12 +1654,18 @@ class AudioPart(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        if data.get("data") is None and data.get("url") is None:
-            raise _rt.none_of(("data", "url"))
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
+        cls._check_conditions(data)
         return self
+
+    @classmethod
+    def _check_conditions(cls, data: Any) -> None:
+        if data.get("data") is None and data.get("url") is None:
+            raise _rt.lacking(("data", "url"))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON-ready form, with wire keys and without absent fields."""
@@ -1684,13 +1738,12 @@ class FilePart(_rt.Record):
             if not isinstance(self.meta, dict):
                 raise _rt.mismatch("an object", self.meta, "_meta")
             _rt.check_json(self.meta, "_meta")
-        if self.data is None and self.url is None:
-            raise _rt.none_of(("data", "url"))
         if self.extra != {}:
             _rt.check_extra(self.extra, self._KEYS)
+        self._check_conditions(self.to_dict())
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1727,7 +1780,7 @@ class FilePart(_rt.Record):
         value = data.get("annotations")
         if value is not None:
             try:
-                value = Annotations._read(value)
+                value = Annotations._read(value, depth + 1)
             except ValidationError as error:
                 raise _rt.within(error, "annotations") from None
             known += 1
@@ -1748,12 +1801,18 @@ class FilePart(_rt.Record):
         if value is not None:
             if not isinstance(value, dict):
                 raise _rt.bad_field(data, "_meta", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
             known += 1
         self.meta = value
-        if data.get("data") is None and data.get("url") is None:
-            raise _rt.none_of(("data", "url"))
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
+        cls._check_conditions(data)
         return self
+
+    @classmethod
+    def _check_conditions(cls, data: Any) -> None:
+        if data.get("data") is None and data.get("url") is None:
+            raise _rt.lacking(("data", "url"))
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON-ready form, with wire keys and without absent fields."""
@@ -1802,7 +1861,7 @@ class ImageUrlPart(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1816,11 +1875,11 @@ class ImageUrlPart(_rt.Record):
         if "image_url" not in data:
             raise _rt.bad_field(data, "image_url", "an object or a string", cls._KEYS)
         try:
-            value = _read_image_url_part_image_url(value)
+            value = _read_image_url_part_image_url(value, depth + 1)
         except ValidationError as error:
             raise _rt.within(error, "image_url") from None
         self.image_url = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1850,7 +1909,7 @@ class ImageAddress(_rt.Record):
             _rt.check_extra(self.extra, self._KEYS)
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
         self = _new(cls)
@@ -1860,7 +1919,7 @@ class ImageAddress(_rt.Record):
         if not isinstance(value, str):
             raise _rt.bad_field(data, "url", "a string", cls._KEYS)
         self.url = value
-        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS)
+        self.extra = {} if len(data) == known else _rt.unknown_items(data, cls._KEYS, depth)
         return self
 
     def to_dict(self) -> dict[str, Any]:
@@ -1890,9 +1949,11 @@ class BlockPart(_rt.Record):
             raise _rt.mismatch("an instance of ContentBlock", self.block, "block")
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
+    def _read(cls, data: Any, depth: _rt.Depth) -> Self:
         if not isinstance(data, dict):
             raise _rt.mismatch("an object", data)
+        if depth > _rt.SHALLOW:
+            _rt.check_json_at(data, depth)
         self = _new(cls)
         value: Any
         known = 2
@@ -1904,7 +1965,7 @@ class BlockPart(_rt.Record):
         if "block" not in data:
             raise _rt.bad_field(data, "block", "an object", cls._KEYS)
         try:
-            value = _read_content_block(value)
+            value = _read_content_block(value, depth + 1)
         except ValidationError as error:
             raise _rt.within(error, "block") from None
         self.block = value
@@ -1928,80 +1989,86 @@ ResultPart: TypeAlias = TextPart | ImagePart | AudioPart | FilePart | ImageUrlPa
 """Any item of a ToolResult's content."""
 
 
-def _read_content_block(data: Any) -> ContentBlock:
+def _read_content_block(data: Any, depth: int) -> ContentBlock:
     if not isinstance(data, dict):
         raise _rt.mismatch("an object", data)
     tag = data.get("type")
     if tag == "text":
-        return TextContent._read(data)
+        return TextContent._read(data, depth)
     if tag == "image":
-        return ImageContent._read(data)
+        return ImageContent._read(data, depth)
     if tag == "audio":
-        return AudioContent._read(data)
+        return AudioContent._read(data, depth)
     if tag == "resource_link":
-        return ResourceLink._read(data)
+        return ResourceLink._read(data, depth)
     if tag == "resource":
-        return EmbeddedResource._read(data)
+        return EmbeddedResource._read(data, depth)
     raise _rt.bad_field(data, "type", '"text", "image", "audio", "resource_link" or "resource"')
 
 
-def _read_sampling_message_content_block(data: Any) -> SamplingMessageContentBlock:
+def _read_sampling_message_content_block(data: Any, depth: int) -> SamplingMessageContentBlock:
     if not isinstance(data, dict):
         raise _rt.mismatch("an object", data)
     tag = data.get("type")
     if tag == "text":
-        return TextContent._read(data)
+        return TextContent._read(data, depth)
     if tag == "image":
-        return ImageContent._read(data)
+        return ImageContent._read(data, depth)
     if tag == "audio":
-        return AudioContent._read(data)
+        return AudioContent._read(data, depth)
     if tag == "tool_use":
-        return ToolUseContent._read(data)
+        return ToolUseContent._read(data, depth)
     if tag == "tool_result":
-        return ToolResultContent._read(data)
+        return ToolResultContent._read(data, depth)
     raise _rt.bad_field(data, "type", '"text", "image", "audio", "tool_use" or "tool_result"')
 
 
-def _read_embedded_resource_resource(data: Any) -> TextResourceContents | BlobResourceContents:
+def _read_embedded_resource_resource(data: Any, depth: int) -> TextResourceContents | BlobResourceContents:
     if not isinstance(data, dict):
         raise _rt.mismatch("an object", data)
-    return _rt.read_best_fit(data, (TextResourceContents._read, TextResourceContents._KEYS), (BlobResourceContents._read, BlobResourceContents._KEYS))
+    return _rt.read_best_fit(data, depth, (TextResourceContents._read, TextResourceContents._KEYS), (BlobResourceContents._read, BlobResourceContents._KEYS))
 
 
-def _read_result_part(data: Any) -> ResultPart:
+def _read_result_part(data: Any, depth: int) -> ResultPart:
     if not isinstance(data, dict):
         raise _rt.mismatch("an object", data)
     tag = data.get("type")
     if tag == "text":
-        return TextPart._read(data)
+        return TextPart._read(data, depth)
     if tag == "image":
-        return ImagePart._read(data)
+        return ImagePart._read(data, depth)
     if tag == "audio":
-        return AudioPart._read(data)
+        return AudioPart._read(data, depth)
     if tag == "file":
-        return FilePart._read(data)
+        return FilePart._read(data, depth)
     if tag == "image_url":
-        return ImageUrlPart._read(data)
+        return ImageUrlPart._read(data, depth)
     if tag == "resource_link":
-        return ResourceLink._read(data)
+        return ResourceLink._read(data, depth)
     if tag == "resource":
-        return EmbeddedResource._read(data)
+        return EmbeddedResource._read(data, depth)
     if tag == "mcp":
-        return BlockPart._read(data)
+        return BlockPart._read(data, depth)
     raise _rt.bad_field(data, "type", '"text", "image", "audio", "file", "image_url", "resource_link", "resource" or "mcp"')
 
 
-def _read_sampling_message_content(value: Any) -> Any:
-    if isinstance(value, dict):
-        return _read_sampling_message_content_block(value)
+def _read_sampling_message_content_list(value: Any, depth: int) -> Any:
     if isinstance(value, list):
-        return _rt.read_list(_read_sampling_message_content_block, value)
+        return _rt.read_list(_read_sampling_message_content_block, value, depth)
+    raise _rt.mismatch("a list", value)
+
+
+def _read_sampling_message_content(value: Any, depth: int) -> Any:
+    if isinstance(value, dict):
+        return _read_sampling_message_content_block(value, depth)
+    if isinstance(value, list):
+        return _read_sampling_message_content_list(value, depth)
     raise _rt.mismatch("an object or a list, each an object", value)
 
 
-def _read_image_url_part_image_url(value: Any) -> Any:
+def _read_image_url_part_image_url(value: Any, depth: int) -> Any:
     if isinstance(value, str):
         return value
     if isinstance(value, dict):
-        return ImageAddress._read(value)
+        return ImageAddress._read(value, depth)
     raise _rt.mismatch("an object or a string", value)

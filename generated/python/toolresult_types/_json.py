@@ -74,7 +74,7 @@ def within(error: ValidationError, *steps: str | int) -> ValidationError:
 def check_json(value: Any, *steps: str | int) -> None:
     """Raise unless the value, found at `steps`, holds only what JSON can."""
     try:
-        _check_json(value, len(steps))
+        check_json_at(value, len(steps))
     except ValidationError as error:
         raise within(error, *steps) from None
 
@@ -82,7 +82,8 @@ def check_json(value: Any, *steps: str | int) -> None:
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
-def _check_json(value: Any, depth: int) -> None:
+def check_json_at(value: Any, depth: int) -> None:
+    """Like `check_json`, for a value inside `depth` lists and objects."""
     items: Any
     if isinstance(value, dict):
         items = value.items()
@@ -100,6 +101,6 @@ def _check_json(value: Any, depth: int) -> None:
     for step, item in items:
         if type(item) not in _SCALARS:
             try:
-                _check_json(item, depth + 1)
+                check_json_at(item, depth + 1)
             except ValidationError as error:
                 raise within(error, step) from None

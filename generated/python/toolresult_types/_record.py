@@ -5,10 +5,15 @@ import reprlib
 from typing import Any, ClassVar, Self
 
 from ._error import ValidationError
-from ._json import TOO_DEEP, check_json, parse, write
+from ._json import MAX_DEPTH, TOO_DEEP, check_json, parse, write
 
 Keys = frozenset[str]
 Names = tuple[str, ...]
+Depth = int
+"""How many lists and objects are around a value. It stays below 0 in data that is known to be JSON."""
+
+PARSED = -2 * MAX_DEPTH
+"""The depth at which such data starts."""
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = 80
@@ -23,8 +28,8 @@ class Record:
     _DEFINITIONS: ClassVar[Names]
 
     @classmethod
-    def _read(cls, data: Any) -> Self:
-        """Check data that is known to be JSON, and build an instance without checking it again in the constructor."""
+    def _read(cls, data: Any, depth: Depth) -> Self:
+        """Check data, and build an instance without checking it again in the constructor."""
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
@@ -35,8 +40,12 @@ class Record:
     def from_dict(cls, data: Any) -> Self:
         """Check parsed JSON and build an instance. Free-form objects are shared with `data`, not copied."""
         try:
-            check_json(data)
-            return cls._read(data)
+            try:
+                return cls._read(data, 0)
+            except Exception:
+                # Whatever went wrong, a value that JSON cannot hold is the first thing to report.
+                check_json(data)
+                raise
         except RecursionError:
             raise ValidationError(TOO_DEEP) from None
 
@@ -44,7 +53,7 @@ class Record:
     def from_json(cls, text_or_bytes: str | bytes | bytearray) -> Self:
         """Parse JSON text, check it and build an instance."""
         try:
-            return cls._read(parse(text_or_bytes))
+            return cls._read(parse(text_or_bytes), PARSED)
         except RecursionError:
             raise ValidationError(TOO_DEEP) from None
 

@@ -1,22 +1,30 @@
 """The helpers that generated classes call to check, read and write their fields."""
 
+import functools
 import re
-from collections.abc import Callable
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import pybase64
 
-from . import _json, _record
+from . import _choices, _json, _record
 from ._error import ValidationError
-from ._wording import describe, describe_base64, near_miss, pointer, quoted
+from ._wording import describe, describe_base64, near_miss, pointer, printable, quoted
 
 # Generated code reaches everything through this module, which leaves all other names to the schema.
+Depth = _record.Depth
 Keys = _record.Keys
 Names = _record.Names
 Record = _record.Record
 check_json = _json.check_json
+check_json_at = _json.check_json_at
+fits = _choices.fits
+read_best_fit = _choices.read_best_fit
+read_first = _choices.read_first
 within = _json.within
+
+SHALLOW = _json.MAX_DEPTH // 2
+"""Up to this depth no class can reach the bound through its own lists, so only free-form values need measuring."""
 
 _T = TypeVar("_T")
 _ALIKE = 0.65
@@ -31,8 +39,12 @@ def is_integer(value: Any) -> bool:
     return value.is_integer() if isinstance(value, float) else is_number(value)
 
 
-def is_not_list(value: Any) -> bool:
-    return not isinstance(value, list)
+def is_object(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(key, str) for key in value)
+
+
+def exactly_one(*outcomes: object) -> bool:
+    return sum(map(bool, outcomes)) == 1
 
 
 def matches_base64(pattern: re.Pattern[str], text: str) -> bool:
@@ -63,8 +75,19 @@ def bad_item(items: list[Any], item: Any, key: str, expected: str) -> Validation
     return mismatch(expected, item, key, next(index for index, other in enumerate(items) if other is item))
 
 
-def none_of(keys: Names) -> ValidationError:
-    return ValidationError(f"expected {' or '.join(map(quoted, keys))}, found none of them", pointer(keys[0]))
+def unmet(expected: str, value: Any, *steps: str | int, rule: str = "") -> ValidationError:
+    """The error for a value that fits its range but not a condition."""
+    return _broken(f"expected {expected}, found {describe(value)}", steps, rule)
+
+
+def lacking(keys: Names, *steps: str | int, rule: str = "") -> ValidationError:
+    """The error for an object that needs one of the keys."""
+    found = "nothing" if len(keys) == 1 else "none of them"
+    return _broken(f"expected {' or '.join(map(quoted, keys))}, found {found}", (*steps, keys[0]), rule)
+
+
+def _broken(message: str, steps: tuple[str | int, ...], rule: str) -> ValidationError:
+    return ValidationError(f"{message}; this breaks {printable(rule, 300)}" if rule else message, pointer(*steps))
 
 
 def unknown_key(data: dict[str, Any], known: Keys) -> ValidationError:
@@ -78,8 +101,16 @@ def abstract(cls: type) -> TypeError:
     return TypeError(f"{cls.__name__} is abstract; use one of its subclasses")
 
 
-def unknown_items(data: dict[str, Any], known: Keys) -> dict[str, Any]:
-    return {key: value for key, value in data.items() if key not in known}
+def unknown_items(data: dict[str, Any], known: Keys, depth: Depth) -> dict[str, Any]:
+    items = {key: value for key, value in data.items() if key not in known}
+    if depth >= 0:
+        check_json_at(items, depth)
+    return items
+
+
+def others(data: dict[str, Any], known: Names) -> dict[str, Any]:
+    """The items that a condition on other keys is about."""
+    return {key: value for key, value in data.items() if key not in known and value is not None}
 
 
 def check_extra(extra: Any, known: Keys, *, closed: bool = False) -> None:
@@ -92,48 +123,35 @@ def check_extra(extra: Any, known: Keys, *, closed: bool = False) -> None:
         raise unknown_key(extra, known)
 
 
-def read_list(read: Callable[[Any], _T], values: list[Any]) -> list[_T]:
+def read_list(read: Callable[[Any, Depth], _T], values: list[Any], depth: Depth) -> list[_T]:
     items: list[_T] = []
     try:
         for value in values:
-            items.append(read(value))
+            items.append(read(value, depth + 1))
     except ValidationError as error:
         raise within(error, len(items)) from None
     return items
 
 
-# With Any in it, a type checker takes the result's type from the caller and not from the candidates' common base.
-_Candidate = tuple[Callable[[Any], _T | Any], Keys]
-_outcomes: ContextVar[dict[object, Any] | None] = ContextVar("outcomes", default=None)
+def read_nested(read: Callable[[Any, Depth], Any], value: Any, depth: Depth) -> Any:
+    """Read an item, or lists of items nested to any depth."""
+    if not isinstance(value, list):
+        return read(value, depth)
+    return read_list(functools.partial(read_nested, read), value, depth)
 
 
-def read_best_fit(data: dict[str, Any], *candidates: _Candidate[_T]) -> _T:
-    """Read the first class that fits, trying those that know most of the keys first. Else raise the likeliest error."""
-    outcomes = _outcomes.get()
-    if outcomes is None:
-        # Without a memory of outcomes, classes that contain one another would take exponential time.
-        token = _outcomes.set({})
-        try:
-            return read_best_fit(data, *candidates)
-        finally:
-            _outcomes.reset(token)
-    errors = []
-    for read, _ in sorted(candidates, key=lambda candidate: -len(candidate[1].intersection(data))):
-        attempt = (id(data), read)
-        if attempt not in outcomes:
-            try:
-                outcomes[attempt] = read(data)
-            except ValidationError as error:
-                outcomes[attempt] = error
-        outcome: _T | ValidationError = outcomes[attempt]
-        if not isinstance(outcome, ValidationError):
-            return outcome
-        errors.append(outcome)
-    raise errors[0]
+def flattened(value: Any) -> Iterator[Any]:
+    if isinstance(value, list):
+        for item in value:
+            yield from flattened(item)
+    else:
+        yield value
 
 
 def write_any(value: Any) -> Any:
-    """Write the value of a field that may hold an instance, a list or plain JSON."""
+    """Write the value of a field that may hold instances, lists, dictionaries or plain JSON."""
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
     if isinstance(value, list):
         return [write_any(item) for item in value]
-    return value.to_dict() if hasattr(value, "to_dict") else value
+    return {key: write_any(item) for key, item in value.items()} if isinstance(value, dict) else value

@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .._model import Class, Model, Slot
-from .._names import package_name, type_name
+from .._model import Class, Instance, Model, Range, Slot
+from .._names import attribute_name, package_name, type_name
+from .choices import choice_changes
+from .conditions import condition_changes
 from .ranges import range_changes
 from .rules import RULES
+from .versions import Versions
+
+_Changes = Iterator[tuple[str, str]]
 
 
 class Change(NamedTuple):
@@ -27,19 +32,20 @@ class Change(NamedTuple):
 
 
 def compare(old: Model, new: Model) -> list[Change]:
-    changes = []
+    changes, versions = [], Versions(old, new)
     if package_name(old.name) != package_name(new.name):
         changes.append(Change("package-renamed", old.name, f"the package is now {package_name(new.name)}"))
     if old.root is not None and old.root != new.root:
         changes.append(Change("root-changed", old.root, f"the tree root is now {new.root or 'unset'}"))
     for name, cls in old.classes.items():
         if name in new.classes:
-            changes += _class_changes(cls, new.classes[name], old, new)
+            changes += _class_changes(cls, new.classes[name], versions)
         else:
             changes.append(Change("class-removed", name, "the class is gone"))
     for name, alias in old.aliases.items():
         if name in new.aliases:
-            changes += (Change(rule, name, text) for rule, text in range_changes(alias.range, new.aliases[name].range))
+            found = _range_changes(alias.range, new.aliases[name].range, versions)
+            changes += (Change(rule, name, text) for rule, text in found)
         else:
             changes.append(Change("type-removed", name, f"the type {type_name(name)} is gone"))
     added = (name for name in (*new.classes, *new.aliases) if name not in old.classes and name not in old.aliases)
@@ -47,36 +53,57 @@ def compare(old: Model, new: Model) -> list[Change]:
     return sorted(changes, key=lambda change: not change.breaking)
 
 
-def _class_changes(old: Class, new: Class, old_model: Model, new_model: Model) -> Iterator[Change]:
+def _range_changes(old: Range, new: Range, versions: Versions) -> _Changes:
+    yield from range_changes(old, new)
+    yield from choice_changes(old, new, versions)
+
+
+def _own_changes(old: Class, new: Class, versions: Versions) -> _Changes:
+    """Those of a class that are not about one slot."""
     name = old.name
     if new.abstract and not old.abstract:
-        yield Change("class-made-abstract", name, "the class can no longer have instances")
-    for parent in old_model.ancestors(name):
-        if parent not in new_model.ancestors(name):
-            yield Change("parent-removed", name, f"it is no longer a subclass of {parent}")
+        yield "class-made-abstract", "the class can no longer have instances"
+    elif not new.abstract and old.reads_as != (name,):
+        yield "class-made-concrete", "the class is no longer abstract, so it no longer reads its descendants"
+    else:
+        found = _range_changes(Instance(name, old.reads_as), Instance(name, new.reads_as), versions)
+        yield from (change for change in found if RULES[change[0]].hurts)
+    ancestors = set(versions.new.ancestors(name))
+    for parent in (parent for parent in versions.old.ancestors(name) if parent not in ancestors):
+        yield "parent-removed", f"it is no longer a subclass of {parent}"
     if old.is_open != new.is_open:
         rule, verb = ("class-closed", "refused") if old.is_open else ("class-opened", "allowed")
-        yield Change(rule, name, f"unknown keys are now {verb}")
-    if set(old.needs_one_of) != set(new.needs_one_of):
-        is_wider = not new.needs_one_of or (old.needs_one_of and set(old.needs_one_of) < set(new.needs_one_of))
-        text = f"it now needs one of {', '.join(new.needs_one_of)}" if new.needs_one_of else "its any_of is gone"
-        yield Change("constraint-loosened" if is_wider else "condition-added", name, text)
+        yield rule, f"unknown keys are now {verb}"
+    yield from condition_changes(old.condition, new.condition, Instance(name, (name,)), versions)
+    before, after = ({(k.owner, frozenset(k.keys), k.nulls_differ): k.name for k in c.unique_keys} for c in (old, new))
+    yield from (
+        ("unique-key-added", f"the unique key {after[k]} is new or different") for k in after if k not in before
+    )
+    yield from (
+        ("constraint-loosened", f"the unique key {key} is gone") for key in before.values() if key not in after.values()
+    )
+
+
+def _class_changes(old: Class, new: Class, versions: Versions) -> Iterator[Change]:
+    name = old.name
+    yield from (Change(rule, name, text) for rule, text in _own_changes(old, new, versions))
     unmatched = list(new.slots)
     for slot in old.slots:
-        twin = new.slot(slot.key) or _renamed(slot, old, unmatched)
+        twin = new.by_key.get(slot.key) or _renamed(slot, old, unmatched)
         if twin is None:
             rule = "slot-removed-from-open-class" if new.is_open else "slot-removed"
             yield Change(rule, f"{name}.{slot.name}", "the slot is gone")
         else:
             unmatched.remove(twin)
-            yield from (Change(rule, f"{name}.{slot.name}", text) for rule, text in _slot_changes(slot, twin))
+            yield from (Change(rule, f"{name}.{slot.name}", text) for rule, text in _slot_changes(slot, twin, versions))
     for slot in unmatched:
         rule, text = _addition(slot, old)
         yield Change(rule, f"{name}.{slot.name}", text)
 
 
 def _renamed(slot: Slot, old: Class, candidates: list[Slot]) -> Slot | None:
-    return next((c for c in candidates if c.attribute == slot.attribute and old.slot(c.key) is None), None)
+    new_keys = (other for other in candidates if other.key not in old.by_key)
+    return next((other for other in new_keys if attribute_name(other.name) == attribute_name(slot.name)), None)
 
 
 def _addition(slot: Slot, old: Class) -> tuple[str, str]:
@@ -87,11 +114,11 @@ def _addition(slot: Slot, old: Class) -> tuple[str, str]:
     return "slot-added", "a new optional slot, which old readers refuse"
 
 
-def _slot_changes(old: Slot, new: Slot) -> Iterator[tuple[str, str]]:
+def _slot_changes(old: Slot, new: Slot, versions: Versions) -> _Changes:
     if old.key != new.key:
         yield "key-renamed", f"the key {old.key} is now {new.key}"
-    if old.attribute != new.attribute:
-        yield "attribute-renamed", f"the attribute {old.attribute} is now {new.attribute}"
+    if attribute_name(old.name) != attribute_name(new.name):
+        yield "attribute-renamed", f"the attribute {attribute_name(old.name)} is now {attribute_name(new.name)}"
     if new.required and not old.required:
         yield "slot-made-required", "the slot is now required"
     if old.required and not new.required:
@@ -99,4 +126,5 @@ def _slot_changes(old: Slot, new: Slot) -> Iterator[tuple[str, str]]:
     before, after = old.constructor_default, new.constructor_default
     if before != after and (before is not None or not old.required):
         yield "default-changed", f"the default went from {before!r} to {after!r}"
-    yield from range_changes(old.range, new.range)
+    yield from _range_changes(old.range, new.range, versions)
+    yield from condition_changes(old.condition, new.condition, old.range, versions)

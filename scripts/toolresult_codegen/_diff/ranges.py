@@ -3,21 +3,26 @@
 import dataclasses
 from collections.abc import Iterator
 
+from .._logic import covers, narrowed
 from .._model import (
     AnyOf,
+    DictOf,
     Instance,
     JsonObject,
     JsonValue,
     ListOf,
+    Nested,
     Range,
     Scalar,
     holds_instances,
+    leaves,
     members_of,
     options_of,
 )
 from .rules import RULES
 
 _Changes = Iterator[tuple[str, str]]
+_Bounded = Scalar | ListOf | DictOf
 _REFUSED = "which old readers refuse"
 
 
@@ -31,23 +36,26 @@ def range_changes(old: Range, new: Range) -> _Changes:
         case ListOf(), ListOf():
             yield from _bound_changes(old, new, "cardinality-tightened", " number of items")
             yield from range_changes(old.item, new.item)
+        case DictOf(), DictOf() if old.key == new.key:
+            yield from _bound_changes(old, new, "cardinality-tightened", " number of items")
+            yield from range_changes(old.item, new.item)
+            if old.simple not in (None, new.simple):
+                yield "range-changed", f"an entry can no longer be just its {old.simple}"
+            elif old.simple != new.simple:
+                yield "constraint-loosened", f"an entry may now be just its {new.simple}, {_REFUSED}"
+        case Nested(), Nested():
+            yield from range_changes(old.item, new.item)
         case JsonObject(), JsonObject():
             pass
         case (AnyOf(), _) | (_, AnyOf()):
             yield from _option_changes(_options(old), _options(new))
         case _ if old == new:
             pass
-        case _ if _takes_all(new, old):
+        case _ if covers(new, old):
             rule = "python-type-changed" if holds_instances(old) else "constraint-loosened"
             yield rule, f"the range went from {_words(old)} to {_words(new)}"
         case _:
             yield "range-changed", f"the range went from {_words(old)} to {_words(new)}"
-
-
-def _takes_all(new: Range, old: Range) -> bool:
-    if isinstance(new, JsonValue):
-        return new.takes_lists or not isinstance(old, ListOf | JsonValue)
-    return isinstance(new, JsonObject) and isinstance(old, Instance)
 
 
 def _scalar_changes(old: Scalar, new: Scalar) -> _Changes:
@@ -72,7 +80,7 @@ def _set_changes(old: tuple[str, ...], new: tuple[str, ...], removed: str, added
     yield from ((added, f"{item} is now allowed, {_REFUSED}") for item in new if item not in old)
 
 
-def _bound_changes(old: Scalar | ListOf, new: Scalar | ListOf, tightened: str, what: str) -> _Changes:
+def _bound_changes(old: _Bounded, new: _Bounded, tightened: str, what: str) -> _Changes:
     bounds = (("minimum", old.minimum, new.minimum, 1), ("maximum", old.maximum, new.maximum, -1))
     for name, before, after, sign in bounds:
         if before != after:
@@ -101,16 +109,27 @@ def _option_changes(old: list[Range], new: list[Range]) -> _Changes:
         used.add(outcomes.index(closest))
         yield from closest
     for index, option in enumerate(new):
-        if index not in used:
-            takes_objects = isinstance(option, JsonObject | JsonValue) and any(isinstance(o, Instance) for o in old)
-            rule = "python-type-changed" if takes_objects else "constraint-loosened"
-            yield rule, f"{_words(option)} is now allowed, {_REFUSED}"
+        if _takes_objects_from(option, old):
+            yield "python-type-changed", f"{_words(option)} is now allowed, and takes objects as plain dicts"
+        elif index not in used:
+            yield "constraint-loosened", f"{_words(option)} is now allowed, {_REFUSED}"
+
+
+def _takes_objects_from(option: Range, old: list[Range]) -> bool:
+    """A reader tries the options that stay plain JSON first."""
+    is_free = not holds_instances(option) and any(isinstance(leaf, JsonObject | JsonValue) for leaf in leaves(option))
+    is_new = not any(covers(other, option) for other in old if not holds_instances(other))
+    return is_free and is_new and any(narrowed(option, other) for other in old if holds_instances(other))
 
 
 def _words(range_: Range) -> str:
     match range_:
         case ListOf(item):
             return f"a list of {_words(item)}"
+        case DictOf(item, key):
+            return f"a dictionary of {_words(item)} by {key}"
+        case Nested(item):
+            return f"nested lists of {_words(item)}"
         case AnyOf(options):
             return " or ".join(map(_words, options))
         case JsonValue():

@@ -13,8 +13,11 @@ _PYTHON, _DATA, _BOTH, _NOTE = ("python",), ("data",), ("python", "data"), ()
 RULES = {
     "class-removed": Rule(_BOTH, "A class is gone."),
     "class-made-abstract": Rule(_BOTH, "A class can no longer have instances."),
+    "class-made-concrete": Rule(_BOTH, "A class that was abstract no longer reads its descendants."),
+    "class-choice-changed": Rule(_BOTH, "Where several classes may stand, old data may now be read as another one."),
     "class-closed": Rule(_BOTH, "A class now refuses unknown keys."),
-    "condition-added": Rule(_BOTH, "A class now needs one of some slots."),
+    "condition-added": Rule(_BOTH, "A rule or another condition is new, or may refuse more."),
+    "unique-key-added": Rule(_BOTH, "A unique key is new or different."),
     "slot-removed": Rule(_BOTH, "A closed class lost a slot."),
     "required-slot-added": Rule(_BOTH, "A class gained a required slot."),
     "slot-made-required": Rule(_BOTH, "An optional slot is now required."),

@@ -1,64 +1,77 @@
-"""The schema as one file that LinkML's stock tools can use, and the JSON Schema that LinkML makes of it."""
+"""The schema as one file that LinkML's stock tools can use."""
 
-import copy
+from collections.abc import Mapping
 from typing import Any
 
 import yaml
-from linkml.generators.jsonschemagen import JsonSchemaGenerator
-from linkml_runtime.linkml_model import SchemaDefinition
 
-from .._load.sources import SECTIONS, Sources
+from .._model import Element, Model, Scalar
 
-_URI_FIELDS = {"classes": "class_uri", "slots": "slot_uri", "enums": "enum_uri"}
+_URI_KEYS = {"classes": "class_uri", "slots": "slot_uri", "enums": "enum_uri"}
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
+def as_yaml(definition: Mapping[str, Any]) -> str:
+    return yaml.dump(_plain(definition), Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=120)
 
 
-def merged_yaml(sources: Sources) -> str:
-    merged = {key: value for key, value in sources.entry.document.items() if key not in SECTIONS}
-    merged |= {"imports": sources.linkml_imports, "default_range": sources.default_range}
-    view = sources.view()
-    for section in ("prefixes", "settings", *SECTIONS):
-        elements = {}
-        for file in sources.files:
-            for name, body in copy.deepcopy(file.section(section)).items():
-                elements[name] = body or {}
-                if section in _URI_FIELDS and file is not sources.entry:
-                    # Otherwise the element would move into the entry point's namespace.
-                    element = getattr(view, f"all_{section}")()[name]
-                    elements[name].setdefault(_URI_FIELDS[section], str(view.get_uri(element)))
-        if elements:
-            merged[section] = elements
-    for name, body in merged.get("classes", {}).items():
-        if name != sources.root:
+def _plain(node: Any) -> Any:
+    """A copy in which no two parts are the same object, so that YAML needs no aliases."""
+    if isinstance(node, Mapping):
+        return {key: _plain(value) for key, value in node.items()}
+    return [_plain(item) for item in node] if isinstance(node, list) else node
+
+
+def merged_yaml(model: Model) -> str:
+    imports = {name for header in model.headers for name in header.get("imports", ()) if ":" in name}
+    merged = {
+        **model.header,
+        "imports": sorted({f"linkml:{name.replace(':', '/').rpartition('/')[2]}" for name in imports}),
+    }
+    if "string" in model.elements["types"]:
+        merged.setdefault("default_range", "string")
+    own_sources = {
+        element.source
+        for elements in model.elements.values()
+        for element in elements.values()
+        if not element.is_standard
+    }
+    headers = [header for header in model.headers if header["id"] in own_sources or header is model.header]
+    for section, key in (("prefixes", "prefix_reference"), ("settings", "setting_value")):
+        merged[section] = {name: body.get(key, "") for h in headers for name, body in h.get(section, {}).items()}
+    for section, elements in model.elements.items():
+        merged[section] = {name: _body(element, model) for name, element in elements.items() if not element.is_standard}
+    return as_yaml({key: value for key, value in merged.items() if value != {}})
+
+
+def _body(element: Element, model: Model) -> dict[str, Any]:
+    """The definition, with what LinkML's validator ignores said again in a way that it reads."""
+    body: dict[str, Any] = _plain(element.definition)
+    if element.section in _URI_KEYS and element.source != model.header["id"]:
+        # Otherwise the element would move into the entry point's namespace.
+        body.setdefault(_URI_KEYS[element.section], element.uri)
+    alias = model.aliases.get(element.name)
+    if element.section == "enums" and alias and isinstance(alias.range, Scalar) and alias.range.choices:
+        own = body.get("permissible_values", {})
+        body["permissible_values"] = {value: own.get(value, {}) for value in alias.range.choices}
+    if element.section == "classes":
+        if element.name != model.root:
             body.pop("tree_root", None)
-        _spell_out_union(body)
-    _spell_out_cardinalities(merged)
-    return yaml.dump(merged, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
-
-
-def _spell_out_union(body: dict[str, Any]) -> None:
-    """LinkML's validator ignores `union_of`."""
-    if body.get("union_of") and not body.get("rules"):
-        body |= {"extra_slots": {"allowed": True}, "any_of": [{"is_a": member} for member in body["union_of"]]}
+        if "rules" in body:
+            body["rules"] = [rule for rule in body["rules"] if not rule.get("deactivated")]
+        if alias and "union_of" in body and not body.get("rules"):
+            members = [{"is_a": member} for member in body["union_of"]]
+            if body.setdefault("any_of", members) != members:
+                body.setdefault("all_of", []).append({"any_of": members})
+            body["extra_slots"] = {"allowed": True}
+    _spell_out_cardinalities(body)
+    return body
 
 
 def _spell_out_cardinalities(node: Any) -> None:
-    """LinkML's validator ignores `exact_cardinality`."""
     if isinstance(node, dict):
         if isinstance(count := node.get("exact_cardinality"), int):
             node |= {"minimum_cardinality": count, "maximum_cardinality": count}
-        node = list(node.values())
+        # LinkML reads a dimension's exact_cardinality, and refuses bounds beside it.
+        node = [value for key, value in node.items() if key != "dimensions" or not isinstance(value, list)]
     for child in node if isinstance(node, list) else ():
         _spell_out_cardinalities(child)
-
-
-def json_schema(merged: str) -> str:
-    # linkml-validate lets a subclass stand in for its parent, so this must too.
-    generator = JsonSchemaGenerator(
-        SchemaDefinition(**yaml.safe_load(merged)), include_range_class_descendants=True, indent=2
-    )
-    return str(generator.serialize())

@@ -1,1 +1,101 @@
-"""Schema files become the model."""
+"""Turn a schema's files into the model, collecting every problem on the way."""
+
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+
+from .._logic import simplified
+from .._model import Alias, Class, Element, Instance, JsonObject, JsonValue, Model, Range, leaves, options_of, ranges_in
+from .._names import type_name
+from .._problems import Problems
+from .classes import Classes, check_distinct, description_of
+from .conditions import Conditions
+from .ranges import Ranges
+from .schema import SECTIONS, Schema
+from .slips import check_definitions
+from .sources import read_sources
+from .unions import disagreements
+
+
+def load(path: Path) -> Model:
+    """Raises SchemaError if the schema cannot be used."""
+    problems = Problems()
+    schema = Schema(read_sources(path, problems), problems)
+    ranges = Ranges(schema)
+    conditions = Conditions(schema, ranges)
+    check_definitions(schema, ranges)
+    builder = Classes(schema, ranges, conditions)
+    names = (name for name in schema.classes if not ranges.is_union(name) and not ranges.is_free_form(name))
+    built = {name: builder.build(name) for name in sorted(names, key=lambda name: len(list(schema.lineage(name))))}
+    built = {name: _simplified(cls, built) for name, cls in built.items()}
+    aliases = {alias.name: alias for alias in _aliases(schema, ranges, built)}
+    classes = _with_instances(schema, built, aliases)
+    for name in filter(ranges.is_union, schema.classes):
+        condition = simplified(conditions.of_class(name), JsonObject(), built)
+        if isinstance(union := ranges.of_class(name), Instance):
+            for message in disagreements(union, condition, built):
+                problems.error(schema.classes[name].at("union_of"), message)
+    ranged = schema.classes | schema.enums
+    check_distinct(problems, "Python name", ((n, type_name(n), ranged[n].place) for n in (*classes, *aliases)))
+    problems.stop_on_errors()
+    return Model(
+        headers=tuple({k: v for k, v in file.schema.items() if k not in SECTIONS} for file in schema.sources),
+        elements={section: dict(_elements(schema, section)) for section in SECTIONS},
+        root=schema.root,
+        classes=classes,
+        aliases={name: alias for name, alias in aliases.items() if name not in classes},
+        mixins={name: cls for name, cls in built.items() if name not in classes},
+        borrowed=frozenset(name for name, body in ranged.items() if schema.source_of(body).origin == "toolresult"),
+        warnings=tuple(sorted(set(problems.warnings))),
+    )
+
+
+def _simplified(cls: Class, classes: dict[str, Class]) -> Class:
+    slots = (dataclasses.replace(s, condition=simplified(s.condition, s.range, classes)) for s in cls.slots)
+    condition = simplified(cls.condition, Instance(cls.name, (cls.name,)), classes)
+    return dataclasses.replace(cls, slots=tuple(slots), condition=condition)
+
+
+def _with_instances(schema: Schema, built: dict[str, Class], aliases: dict[str, Alias]) -> dict[str, Class]:
+    """All but the mixins, unless one is a range and no class mixes it in."""
+    members = {member for alias in aliases.values() for member in _instances(alias.range)}
+    kept = {name for name in built if not schema.classes[name].get("mixin") or name in members}
+    return {
+        name: dataclasses.replace(cls, parent=next((a for a in schema.lineage(name) if a in kept), None))
+        for name, cls in built.items()
+        if name in kept
+    }
+
+
+def _instances(range_: Range) -> Iterator[str]:
+    return (member for option in options_of(range_) if isinstance(option, Instance) for member in option.members)
+
+
+def _aliases(schema: Schema, ranges: Ranges, built: dict[str, Class]) -> Iterator[Alias]:
+    for name, definition in schema.enums.items():
+        yield Alias(name, description_of(definition), ranges.scalars.of_enum(name))
+    # A mixin is only a way to share slots, unless it is named as a range.
+    used: set[str] = set()
+    pending = [name for name in built if not schema.classes[name].get("mixin")]
+    pending += (
+        member for name in filter(ranges.is_union, schema.classes) for member in _instances(ranges.of_class(name))
+    )
+    while pending:
+        if (name := pending.pop()) not in used:
+            used.add(name)
+            cls = built[name]
+            found = (*(slot.range for slot in cls.slots), *ranges_in(cls.whole_condition))
+            pending += (
+                leaf.name for r in found for leaf in leaves(r) if isinstance(leaf, Instance) and leaf.name in built
+            )
+    for name, definition in schema.classes.items():
+        is_alias = name not in built or (definition.get("mixin") and name in used)
+        if is_alias and not isinstance(range_ := ranges.of_class(name), JsonValue):
+            yield Alias(name, description_of(definition), range_)
+
+
+def _elements(schema: Schema, section: str) -> Iterator[tuple[str, Element]]:
+    for name, definition in schema.sections[section].items():
+        source, uri = schema.source_of(definition), schema.uri(section, name)
+        is_standard = source.origin == "linkml"
+        yield name, Element(section, name, definition, source.schema["id"], uri, schema.expanded(uri), is_standard)

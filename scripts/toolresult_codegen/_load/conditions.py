@@ -1,75 +1,195 @@
-"""The two uses of class-level conditions that are supported: a union's rules, and "at least one of these slots"."""
+"""Turn LinkML's rules and expressions into condition trees."""
 
-from typing import Any
+import dataclasses
+from collections.abc import Callable, Iterator
 
-from .._model import Model, SchemaError, Slot
-from . import support
-from .ranges import Ranges
+from .._logic import negation
+from .._model import (
+    ALWAYS,
+    At,
+    Condition,
+    DictOf,
+    Each,
+    Either,
+    ExactlyOne,
+    If,
+    Is,
+    JsonObject,
+    JsonValue,
+    ListOf,
+    Others,
+    Rule,
+    Scalar,
+    Some,
+    all_of,
+    has,
+    members_of,
+    options_of,
+)
+from .arrays import cardinality
+from .definitions import Definition
+from .ranges import OPERATORS, Ranges, key_of
+from .scalars import NUMBER, NUMBER_KEYS, STRING
+from .schema import Schema
 
-
-def needed_keys(definition: Any, slots: tuple[Slot, ...], ranges: Ranges) -> tuple[str, ...]:
-    """The keys of an `any_of` in which each option requires one slot."""
-    by_name = {slot.name: slot for slot in slots}
-    keys = []
-    for option in definition.any_of:
-        name, condition = _sole_condition(option)
-        slot = by_name.get(name)
-        if slot is None or not condition.required or not support.features(condition) <= {"required", "any_of"}:
-            raise SchemaError("any_of on a class is supported only with options that each require one of its slots")
-        if condition.any_of and [ranges.of_slot(repeat) for repeat in condition.any_of] != [slot.range]:
-            raise SchemaError(f"any_of in the condition on {name} may only repeat that slot's range")
-        keys.append(slot.key)
-    return tuple(keys)
-
-
-def check_union(definition: Any, model: Model) -> None:
-    """Conditions on a union must say just what its `union_of` says, since only that reaches the classes."""
-    members = [str(member) for member in definition.union_of]
-    used = support.features(definition) & {"any_of", "all_of", "rules"}
-    if not used:
-        return
-    if not (definition.extra_slots and definition.extra_slots.allowed):
-        raise SchemaError("a union with rules needs extra_slots: {allowed: true}")
-    if used == {"any_of"} and [_sole_class(option) for option in definition.any_of] == members:
-        return
-    if used != {"all_of", "rules"} or len(definition.all_of) != 1:
-        raise SchemaError("a union takes either no conditions, or rules and one all_of that lists the tags")
-    name, condition = _sole_condition(definition.all_of[0])
-    tags = {member: _tag(model, member, name) for member in members}
-    listed = condition and support.features(condition) == {"required", "equals_string_in"}
-    if not listed or set(condition.equals_string_in) != set(tags.values()):
-        raise SchemaError(f"all_of must require {name}, with equals_string_in: [{', '.join(tags.values())}]")
-    rules = [_read_rule(rule, name) for rule in definition.rules]
-    for member, tag in tags.items():
-        if (member, tag) not in rules:
-            raise SchemaError(f"rules lacks the rule that when {name} is {tag}, the value is_a {member}")
-    if len(rules) != len(tags):
-        raise SchemaError("rules on a union are supported only as one rule for each member of union_of")
+_Context = tuple[str, ...]
+"""The classes whose slots a condition may name."""
 
 
-def _tag(model: Model, member: str, slot_name: str) -> str:
-    slots = model.classes[member].slots if member in model.classes else ()
-    tag = next((slot.constant for slot in slots if slot.name == slot_name and slot.required), None)
-    if tag is None:
-        raise SchemaError(f"the member {member} needs a required slot {slot_name} with equals_string")
-    return tag
+class Conditions:
+    """The trees say all that the schema does, also what a range says already. `simplified` takes that out."""
+
+    def __init__(self, schema: Schema, ranges: Ranges) -> None:
+        self._schema = schema
+        self._problems = schema.problems
+        self._ranges = ranges
+        self._open_unions: set[str] = set()
+
+    def of_class(self, name: str) -> Condition:
+        """As in LinkML's validator, a class inherits rules but not any_of and its like."""
+        definition = self._schema.classes[name]
+        context = (name, *members_of(options_of(self._ranges.of_class(name)) if self._ranges.is_union(name) else ()))
+        rules = (rule for owner in self._schema.ancestors("classes", name) for rule in self._rules(owner, context))
+        slots = self._schema.class_slots(name)
+        absent = (negation(has(key_of(*item))) for item in slots.items() if self.presence(item[1]) == "ABSENT")
+        operators = _operators(definition, lambda part, key: self._object(part, context, required=key == "none_of"))
+        others: Condition = ALWAYS
+        if extra := definition.get("extra_slots", {}).get("range_expression"):
+            others = Others(tuple(key_of(*item) for item in slots.items()), self._option(extra, ()))
+        return all_of([*absent, operators, *rules, others])
+
+    def of_slot(self, slot: Definition, context: _Context = ()) -> Condition:
+        """What is asked of a value that is known to fit the slot's range."""
+        declared = self._ranges.declared(slot)
+        context = members_of(options_of(declared)) or context
+        item = self._item(slot, context, has_limits=isinstance(declared, JsonValue))
+        if "array" in slot or isinstance(self._ranges.of_slot(slot), DictOf):
+            if item != ALWAYS or slot.keys() & {"has_member", "all_members"}:
+                self._problems.unenforced(slot.place, "a condition on the items of an array or a dictionary")
+            return ALWAYS
+        item = all_of([Is(declared), self._of_union(slot.get("range")), item])
+        return all_of([Each(item), *self._members(slot, context)]) if slot.get("multivalued") else item
+
+    def presence(self, slot: Definition) -> str | None:
+        presence = slot.get("value_presence")
+        if presence not in (None, "PRESENT", "ABSENT", "UNCOMMITTED"):
+            self._problems.error(slot.at("value_presence"), "value_presence must be PRESENT, ABSENT or UNCOMMITTED")
+        return presence
+
+    def _of_union(self, name: str | None) -> Condition:
+        """A union has no class of its own to check its conditions, so each slot that names it does."""
+        if name not in self._schema.classes or not self._ranges.is_union(name) or name in self._open_unions:
+            return ALWAYS
+        self._open_unions.add(name)
+        condition = self.of_class(name)
+        self._open_unions.remove(name)
+        return condition
+
+    def _rules(self, owner: str, context: _Context) -> Iterator[Condition]:
+        for number, rule in enumerate(self._schema.classes[owner].get("rules", ()), 1):
+            if rule.get("deactivated"):
+                continue
+            if not rule.get("preconditions"):
+                # LinkML's validator and its compliance suite both pass over such a rule.
+                self._problems.unenforced(rule.place, "a rule without preconditions", "put its conditions in all_of")
+                continue
+            test, then, otherwise = (
+                self._object(rule[key], context, required=key == "preconditions" or not rule.get("open_world"))
+                if key in rule
+                else ALWAYS
+                for key in ("preconditions", "postconditions", "elseconditions")
+            )
+            converse = If(then, test) if rule.get("bidirectional") and "postconditions" in rule else ALWAYS
+            words = " ".join(rule.get("title", rule.get("description", "")).split())
+            name = f'the rule "{words}"' if words else f"rule {number} of {owner}"
+            yield Rule(all_of([If(test, then, otherwise), converse]), name)
+
+    def _object(self, expression: Definition, context: _Context, *, required: bool) -> Condition:
+        """A class expression. `required` says whether a slot that it names must be there by default."""
+        conditions = expression.get("slot_conditions", {})
+        slots = all_of(self._slot_condition(name, slot, context, required) for name, slot in conditions.items())
+        operators = _operators(expression, lambda part, _: self._object(part, context, required=required))
+        return all_of([self._is_a(expression), If(Is(JsonObject()), slots) if conditions else ALWAYS, operators])
+
+    def _is_a(self, expression: Definition) -> Condition:
+        name, ranges = expression.get("is_a"), self._ranges
+        if name is None or not self._schema.is_defined(
+            name, expression.at("is_a"), "class", "classes", "enums", "types"
+        ):
+            return ALWAYS
+        if name not in self._schema.classes:
+            return Is(ranges.scalars.named(name, expression))
+        inlined = all_of([Is(ranges.of_class(name)), self._of_union(name)])
+        return Either((inlined, Is(ranges.reference(name)))) if ranges.identifier(name, "identifier") else inlined
+
+    def _slot_condition(self, name: str, condition: Definition, context: _Context, required: bool) -> Condition:
+        slot = self._slot_named(name, condition, context)
+        key, presence = key_of(name, slot), self.presence(condition)
+        if presence == "ABSENT":
+            return negation(has(key))
+        if "range" in condition:
+            self._problems.unenforced(condition.at("range"), "range in a slot condition", "put it inside any_of")
+        item_range = self._ranges.declared(slot)
+        if isinstance(item_range, Scalar) and item_range.kind != "string":
+            for key_name in condition.keys() & {"equals_string", "equals_string_in"}:
+                message = f"{key_name} is never met, since the slot's range is not a string"
+                self._problems.warn(condition.at(key_name), message, kind="an option that is never met")
+        inner = members_of(options_of(item_range))
+        item = self._item(condition, inner, has_limits=True)
+        counted = Is(ListOf(JsonValue(), *cardinality(condition, self._problems)))
+        of_list = all_of([counted, *self._members(condition, inner), Each(item) if slot.get("multivalued") else ALWAYS])
+        demand = all_of([ALWAYS if slot.get("multivalued") else item, If(Is(ListOf(JsonValue())), of_list)])
+        if isinstance(self._ranges.of_slot(slot), DictOf) and of_list != all_of(
+            [Is(ListOf(JsonValue())), Each(ALWAYS)]
+        ):
+            self._problems.unenforced(condition.place, "a condition on the items of an array or a dictionary")
+        return At(key, demand, presence == "PRESENT" if presence else condition.get("required", required))
+
+    def _slot_named(self, name: str, condition: Definition, context: _Context) -> Definition:
+        slots = [item for owner in context for item in self._schema.class_slots(owner).items()]
+        by_key = (slot for other, slot in slots if key_of(other, slot) == key_of(name, condition))
+        if (slot := next((slot for other, slot in slots if other == name), next(by_key, None))) is not None:
+            return slot
+        if context:
+            self._schema.warn_stray(name, condition, "a condition", (other for other, _ in slots))
+        return self._schema.slots.get(name, Definition(condition.place))
+
+    def _item(self, expression: Definition, context: _Context, *, has_limits: bool) -> Condition:
+        """What an expression asks of one value, apart from its range."""
+        operators = _operators(expression, lambda part, _: self._option(part, context))
+        nested = expression.get("range_expression")
+        of_object = self._object(nested, context, required=False) if nested else ALWAYS
+        return all_of([*(self._limits(expression) if has_limits else ()), operators, of_object])
+
+    def _option(self, option: Definition, context: _Context) -> Condition:
+        if "value_presence" in option:
+            self._problems.unenforced(option.at("value_presence"), "value_presence in an option of a slot")
+        return all_of([Is(self._ranges.of_slot(option)), self.of_slot(option, context)])
+
+    def _members(self, slot: Definition, context: _Context) -> Iterator[Condition]:
+        for key, quantifier in (("all_members", Each), ("has_member", Some)):
+            if key in slot:
+                yield quantifier(self._option(slot[key], context))
+
+    def _limits(self, expression: Definition) -> Iterator[Condition]:
+        """As in JSON Schema, a pattern says nothing of a number, and a bound nothing of a string."""
+        scalars = self._ranges.scalars
+        if (choices := scalars.choices(expression)) is not None:
+            yield Is(dataclasses.replace(STRING, choices=choices)) if choices else negation(ALWAYS)
+        if (pattern := scalars.pattern(expression)) is not None:
+            yield If(Is(STRING), Is(dataclasses.replace(STRING, pattern=pattern)))
+        if expression.keys() & set(NUMBER_KEYS):
+            bounded = Is(scalars.bounded(NUMBER, expression))
+            yield bounded if "equals_number" in expression else If(Is(NUMBER), bounded)
 
 
-def _read_rule(rule: Any, slot_name: str) -> tuple[str | None, str] | None:
-    if support.features(rule) != {"preconditions", "postconditions"}:
-        return None
-    name, condition = _sole_condition(rule.preconditions)
-    if name != slot_name or support.features(condition) != {"equals_string"}:
-        return None
-    return _sole_class(rule.postconditions), str(condition.equals_string)
+def _operators(expression: Definition, read: Callable[[Definition, str], Condition]) -> Condition:
+    def combined(key: str) -> Condition:
+        parts = tuple(dict.fromkeys(read(part, key) for part in expression[key]))
+        if key == "all_of":
+            return all_of(parts)
+        if key == "none_of":
+            return all_of(map(negation, parts))
+        return Either(parts) if key == "any_of" else ExactlyOne(parts)
 
-
-def _sole_class(expression: Any) -> str | None:
-    return str(expression.is_a) if support.features(expression) == {"is_a"} else None
-
-
-def _sole_condition(expression: Any) -> tuple[str, Any]:
-    if support.features(expression) != {"slot_conditions"} or len(expression.slot_conditions) != 1:
-        return "", None
-    (condition,) = expression.slot_conditions.values()
-    return str(condition.name), condition
+    return all_of(combined(key) for key in OPERATORS if key in expression)

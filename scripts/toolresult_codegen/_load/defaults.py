@@ -1,34 +1,53 @@
 """Read a slot's `ifabsent`."""
 
+import math
 import re
 
 from jsonschema import Draft201909Validator
+from yaml.constructor import SafeConstructor
 
-from .._model import Default, Range, Scalar, SchemaError
+from .._model import Default, Range, Scalar, options_of
+from .definitions import Definition
+from .schema import Schema
+
+_COMPUTED = re.compile(r"bnode|default_ns|(date|datetime|time)\((today|now)?\)|.*\{\w+\}.*(?<!\))", re.DOTALL)
 
 
-def default_value(ifabsent: str | None, range_: Range) -> Default:
-    if ifabsent is None:
+def default_value(schema: Schema, owner: str, name: str, slot: Definition, range_: Range) -> Default:
+    if "ifabsent" not in slot:
         return None
-    value = _literal(str(ifabsent), range_) if isinstance(range_, Scalar) else None
-    if value is None or not isinstance(range_, Scalar):
-        raise SchemaError(f"ifabsent: {ifabsent} is not supported; give one fixed value, as string(a) or int(1) do")
-    if not _allows(range_, value):
-        raise SchemaError(f"ifabsent: {ifabsent} is not a value that the slot allows")
-    return value
+    text, place = slot["ifabsent"], slot.at("ifabsent")
+    scalars = [option for option in options_of(range_) if isinstance(option, Scalar)]
+    if _COMPUTED.fullmatch(text) and not any(text in (scalar.choices or ()) for scalar in scalars):
+        schema.problems.warn(place, f"ifabsent: {text} is computed, and is not filled in", kind="computed default")
+        return None
+    curies = {"class": schema.uri("classes", owner), "slot": schema.uri("slots", name, slot)}
+    named = {"default_range": schema.default_range} | {f"{kind}_curie": curie for kind, curie in curies.items()}
+    named |= {f"{kind}_uri": schema.expanded(curie) for kind, curie in curies.items()}
+    call = re.fullmatch(r"[^()]+\((.*)\)", text, re.DOTALL)
+    for scalar in scalars:
+        argument = call[1] if call else text if text in (scalar.choices or ()) else named.get(text, text)
+        if (value := _literal(argument, scalar)) is not None and _allows(scalar, value):
+            return value
+    # Where the range is narrowed elsewhere or only the spelling is off, the classes are of use without the default.
+    is_mistake = isinstance(range_, Scalar) and slot.at("range").path == place.path
+    if is_mistake and (scalars[0].kind != "string" or scalars[0].choices):
+        schema.problems.error(place, f"ifabsent: {text} is not a value that the slot allows")
+    else:
+        message = f"ifabsent: {text} is not filled in, since it is not a value that the slot allows"
+        schema.problems.warn(place, message, kind="default that does not fit")
+    return None
 
 
 def _literal(text: str, scalar: Scalar) -> Default:
-    call = re.fullmatch(r"[^()]+\((.*)\)", text, re.DOTALL)
-    argument = call[1] if call else text
     if scalar.kind == "string":
-        return argument if call or argument in (scalar.choices or ()) else None
+        return text
     if scalar.kind == "boolean":
-        return {"true": True, "false": False}.get(argument.lower())
-    if re.fullmatch(r"[+-]?\d+", argument):
-        return int(argument)
-    if scalar.kind == "number" and re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", argument):
-        return float(argument)
+        return SafeConstructor.bool_values.get(text.lower())
+    if re.fullmatch(r"[+-]?\d{1,100}", text):
+        return int(text)
+    if scalar.kind == "number" and re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text):
+        return float(text) if math.isfinite(float(text)) else None
     return None
 
 

@@ -1,155 +1,173 @@
-"""Work out which values a slot takes."""
+"""Work out which kinds of value a slot takes."""
 
 import dataclasses
-import re
-from typing import Any
+import functools
 
-from linkml.generators.jsonschemagen import JsonSchemaGenerator
-from linkml_runtime import SchemaView
+from linkml_runtime.utils.formatutils import underscore
 
-from .._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, SchemaError, holds_instances
-from . import support
+from .._logic import narrowed
+from .._model import DictOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, any_of, members_of, options_of
+from .arrays import array_of, cardinality
+from .definitions import Definition
+from .scalars import STRING, Scalars
+from .schema import Schema, listed
+
+OPERATORS = ("any_of", "all_of", "exactly_one_of", "none_of")
+LIST_KEYS = ("minimum_cardinality", "maximum_cardinality", "exact_cardinality", "has_member", "all_members")
+
+
+def key_of(name: str, slot: Definition) -> str:
+    """The slot's key in JSON."""
+    return str(underscore(slot.get("alias", name)))
 
 
 class Ranges:
-    def __init__(self, view: SchemaView) -> None:
-        self._view = view
-        # Asking LinkML's own generator for types and constraints keeps our verdicts equal to its validator's.
-        self._linkml = JsonSchemaGenerator(view.schema, importmap=view.importmap)
-        self._linkml.schemaview = view
+    """A range may be wider than its slot. `Conditions` has the rest."""
 
-    def of_slot(self, slot: Any) -> Range:
-        """The range of an induced slot, or of one option of its `any_of`."""
-        item = self._alternatives(slot) if slot.any_of else self._single(slot)
-        if not slot.multivalued:
-            if used := sorted(support.features(slot) & support.CARDINALITIES):
-                raise SchemaError(f"{used[0]} needs multivalued: true")
-            return item
-        if isinstance(item, Instance) and not slot.inlined_as_list and self._view.get_identifier_slot(item.name, True):
-            raise SchemaError("a list inlined as a dictionary is not supported; set inlined_as_list: true")
-        if slot.exact_cardinality is not None:
-            return ListOf(item, int(slot.exact_cardinality), int(slot.exact_cardinality))
-        maximum = None if slot.maximum_cardinality is None else int(slot.maximum_cardinality)
-        return ListOf(item, int(slot.minimum_cardinality or 0), maximum)
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._problems = schema.problems
+        self._order = {name: index for index, name in enumerate(schema.classes)}
+        self.scalars = Scalars(schema)
+        self.of_class = functools.cache(self._of_class)
+        self.members = functools.cache(self._members)
 
-    def of_class(self, name: str) -> Instance | JsonObject | JsonValue:
-        """The range of a slot that inlines the class."""
-        definition = self._view.get_class(name)
-        if self._linkml.is_class_unconstrained(definition):
-            return JsonValue(takes_lists=False)
-        if self.is_free_form(name):
-            return JsonObject(name)
-        return Instance(name, tuple(dict.fromkeys(self._members(name, ()))))
+    def of_slot(self, slot: Definition) -> Range:
+        """The range of a slot that has its default range filled in, or of one option of a slot."""
+        range_ = self.of_item(slot)
+        if slot.get("multivalued"):
+            bounds = cardinality(slot, self._problems)
+            range_ = self._dictionary(slot, *bounds) or ListOf(range_, *bounds)
+        else:
+            for key in (key for key in LIST_KEYS if key in slot):
+                self._problems.unenforced(slot.at(key), f"{key} without multivalued: true")
+        return array_of(range_, slot["array"], self._problems) if "array" in slot else range_
 
-    def of_enum(self, name: str) -> Scalar:
-        definition = self._view.get_enum(name)
-        if not definition.permissible_values:
-            raise SchemaError(f"the enum {name} has no permissible_values")
-        return Scalar(name, "string", choices=tuple(str(text) for text in definition.permissible_values))
-
-    def is_free_form(self, name: str) -> bool:
-        definition = self._view.get_class(name)
-        if self._linkml.is_class_unconstrained(definition):
-            return True
-        stands_alone = not (definition.union_of or definition.is_a or self._view.class_children(name))
-        return stands_alone and self.is_open(name) and not self._view.class_slots(name)
-
-    def is_open(self, name: str) -> bool:
-        """Like LinkML's validator, this does not look at parents."""
-        extra_slots = self._view.get_class(name).extra_slots
-        return bool(extra_slots and extra_slots.allowed)
-
-    def _members(self, name: str, unions: tuple[str, ...]) -> list[str]:
-        definition = self._view.get_class(name)
-        if definition is None or self.is_free_form(name) or name in unions:
-            raise SchemaError(f"union_of needs other classes with slots, and {name} is not one")
-        if definition.union_of:
-            return [found for member in definition.union_of for found in self._members(member, (*unions, name))]
-        family = set(self._view.class_descendants(name))
-        classes = self._view.all_classes().values()
-        return [str(c.name) for c in classes if c.name in family and not (c.abstract or c.mixin)]
-
-    def _alternatives(self, slot: Any) -> Range:
-        if not all(support.features(option) for option in slot.any_of):
-            return self._single(slot)
-        if used := sorted(support.features(slot) & support.VALUE_CONSTRAINTS):
-            raise SchemaError(f"{used[0]} beside any_of is not supported; move it into the options")
-        for option in slot.any_of:
-            support.require_supported(option, support.OPTION)
-        options = tuple(self.of_slot(option) for option in slot.any_of)
-        if slot.range != self._view.schema.default_range and not _covers(self._single(slot), options):
-            raise SchemaError(f"any_of allows values outside the range {slot.range}; remove one of the two")
-        if sum(isinstance(option, ListOf) and holds_instances(option) for option in options) > 1:
-            raise SchemaError("any_of with more than one list of objects is not supported")
-        return options[0] if len(options) == 1 else AnyOf(options)
-
-    def _single(self, slot: Any) -> Range:
-        if any(support.features(condition) for condition in slot.all_of):
-            raise SchemaError("all_of is not supported, so the generated classes would not enforce it")
-        name = slot.range
-        if name is None:
-            raise SchemaError("each option of any_of needs a range")
-        if name in self._view.all_classes() and self._view.is_inlined(slot):
-            return self._unconstrained(slot, self.of_class(str(name)))
-        if name == self._view.schema.default_range and (slot.any_of or slot.all_of):
-            return self._unconstrained(slot, JsonValue())
-        return self._scalar(slot, str(name))
-
-    def _unconstrained(self, slot: Any, range_: Range) -> Range:
-        if used := sorted(support.features(slot) & support.VALUE_CONSTRAINTS):
-            raise SchemaError(f"{used[0]} does not apply to objects")
-        if isinstance(range_, Instance) and not range_.members:
-            raise SchemaError(f"the range {range_.name} has no concrete class")
+    def of_item(self, slot: Definition) -> Range:
+        range_ = self.declared(slot)
+        groups = [slot[key] for key in ("any_of", "exactly_one_of") if key in slot]
+        for group in (*groups, *([part] for part in slot.get("all_of", ()))):
+            options = [self.of_slot(option) for option in group]
+            for option, definition in zip(options, group, strict=True):
+                if not narrowed(range_, option):
+                    message = f"this option is never met, since a value must also fit the range {slot.get('range')}"
+                    self._problems.warn(definition.place, message, kind="an option that is never met")
+            if JsonValue() not in options:
+                range_ = narrowed(range_, any_of(options)) or range_
+        if range_ == JsonValue() and (choices := self.scalars.choices(slot)):
+            return dataclasses.replace(STRING, choices=choices)
         return range_
 
-    def _scalar(self, slot: Any, name: str) -> Scalar:
-        view = self._view
-        if name not in view.all_types() and name not in view.all_enums() and name not in view.all_classes():
-            advice = "" if "string" in view.all_types() else "; is linkml:types among the imports?"
-            raise SchemaError(f"undefined range {name}{advice}")
-        kind, format_, enum = self._linkml.get_type_info_for_slot_subschema(slot)
-        base = self.of_enum(str(enum)) if enum else Scalar(name, kind)
-        constraints = self._linkml.get_value_constraints_for_slot(slot)
-        minimum, maximum = constraints.get("minimum"), constraints.get("maximum")
-        choices = constraints.get("enum")
-        if isinstance(constant := constraints.get("const"), str):
-            choices = [constant] if choices is None or constant in choices else []
-        elif constant is not None:
-            minimum = maximum = constant
-        if choices is not None and base.choices is not None:
-            choices = [choice for choice in choices if choice in base.choices]
-        scalar = dataclasses.replace(
-            base,
-            choices=base.choices if choices is None else tuple(str(choice) for choice in choices),
-            pattern=str(constraints["pattern"]) if "pattern" in constraints else None,
-            format=format_,
-            minimum=minimum,
-            maximum=maximum,
-            is_base64=name in view.all_types() and view.induced_type(name).uri == "xsd:base64Binary",
+    def declared(self, slot: Definition) -> Range:
+        """What `range` asks of each value, with the constraints that a scalar can hold."""
+        schema, name = self._schema, slot.get("range")
+        if name is None or self._gives_way(slot):
+            return JsonValue()
+        if name not in schema.classes:
+            # A schema that names no type needs no import.
+            is_implied = name == "string" and "range" not in slot.places
+            if is_implied or schema.is_defined(name, slot.at("range"), "range", "types", "enums", "classes"):
+                return self.scalars.named(name, slot)
+            return JsonValue()
+        if not self._is_inlined(slot):
+            return self.scalars.constrained(self.reference(name), slot)
+        range_ = self.of_class(name)
+        if not isinstance(range_, JsonValue):
+            self.scalars.warn_misfits(slot, strings=False, numbers=False)
+        return range_
+
+    def _gives_way(self, slot: Definition) -> bool:
+        """Whether LinkML's validator lets the slot's options take the place of its range."""
+        name, schema = slot["range"], self._schema
+        if not any(key in slot for key in OPERATORS):
+            return False
+        is_inlined = self._is_inlined(slot)
+        if name == schema.default_range and not is_inlined:
+            return True
+        if "any_of" not in slot or not all("range" in option for option in slot["any_of"]):
+            return False
+        is_nullable = not slot.get("required") and not slot.get("multivalued")
+        if not is_inlined:
+            return is_nullable and name in schema.enums
+        is_family = not self.is_union(name) and len(members_of([self.of_class(name)])) > 1
+        return is_nullable or is_family or isinstance(self.of_class(name), JsonValue)
+
+    def _is_inlined(self, slot: Definition) -> bool:
+        if slot.get("range") not in self._schema.classes:
+            return False
+        definitions = [slot]
+        if "inlined" not in slot and "inlined_as_list" not in slot:
+            parents = (name for key in ("is_a", "mixins") for name in listed(slot, key) if name in self._schema.slots)
+            definitions = [self._schema.slots[a] for name in parents for a in self._schema.ancestors("slots", name)]
+        says_so = any(d.get("inlined") or d.get("inlined_as_list") for d in definitions)
+        return says_so or self.identifier(slot["range"], "identifier") is None
+
+    def identifier(self, name: str, *flags: str) -> str | None:
+        slots = self._schema.class_slots(name)
+        return next(filter(None, (min((s for s in slots if slots[s].get(f)), default=None) for f in flags)), None)
+
+    def reference(self, name: str) -> Scalar:
+        """The value that points at an instance. It has the type of the identifier, without that slot's constraints."""
+        schema, target, seen = self._schema, name, set()
+        while target in schema.classes and target not in seen and (key := self.identifier(target, "identifier")):
+            seen.add(target)
+            target = schema.class_slots(target)[key].get("range", schema.default_range)
+        scalar = self.scalars.plain(target)
+        return scalar if target in schema.enums else dataclasses.replace(scalar, name=name)
+
+    def _dictionary(self, slot: Definition, minimum: int, maximum: int | None) -> DictOf | None:
+        if slot.get("inlined_as_list") or not self._is_inlined(slot):
+            return None
+        item, key = self.of_class(slot["range"]), self.identifier(slot["range"], "identifier", "key")
+        if key is None or not isinstance(item, Instance):
+            return None
+        slots = self._schema.class_slots(item.name)
+        others = [name for name in slots if name != key]
+        marked = [name for name in others if "simple_dict_value" in slots[name].get("annotations", ())]
+        required = [name for name in others if slots[name].get("required")]
+        simple = next((names[0] for names in (others, marked, required) if len(names) == 1), None)
+        if simple is None or set(required) - {simple}:
+            return DictOf(item, key_of(key, slots[key]), None, minimum, maximum)
+        return DictOf(item, key_of(key, slots[key]), key_of(simple, slots[simple]), minimum, maximum)
+
+    def _of_class(self, name: str, unions: tuple[str, ...] = ()) -> Range:
+        """The range of a slot that inlines the class."""
+        definition = self._schema.classes[name]
+        if self.is_free_form(name):
+            return JsonValue(takes_lists=False) if definition.get("class_uri") == "linkml:Any" else JsonObject(name)
+        if not self.is_union(name):
+            return Instance(name, self.members(name))
+        options: list[Range] = []
+        for member in definition["union_of"]:
+            if member in (*unions, name):
+                self._problems.error(definition.at("union_of"), f"union_of goes in a circle through {member}")
+            elif self._schema.is_defined(member, definition.at("union_of"), "class", "classes"):
+                options += options_of(self._of_class(member, (*unions, name)))
+        others = [option for option in options if not isinstance(option, Instance)]
+        members = members_of(options)
+        return any_of([Instance(name, members), *others] if members else others or [JsonObject(name)])
+
+    def _members(self, name: str) -> tuple[str, ...]:
+        """A class with no concrete descendant stands for itself, as in LinkML's validator."""
+        family = sorted(self._schema.descendants("classes", name), key=self._order.__getitem__)
+        return tuple(filter(self._is_concrete, family)) or (name,)
+
+    def _is_concrete(self, name: str) -> bool:
+        definition = self._schema.classes[name]
+        return not (
+            definition.get("abstract") or definition.get("mixin") or self.is_union(name) or self.is_free_form(name)
         )
-        _require_sense(scalar)
-        return scalar
 
+    def is_union(self, name: str) -> bool:
+        """A class with slots or children of its own is an ordinary class, whatever its `union_of` says."""
+        return "union_of" in self._schema.classes[name] and self._is_empty_leaf(name)
 
-def _covers(outer: Range, options: tuple[Range, ...]) -> bool:
-    match outer:
-        case JsonObject():
-            return all(isinstance(option, Instance | JsonObject) for option in options)
-        case Instance(members=members):
-            return all(isinstance(option, Instance) and set(option.members) <= set(members) for option in options)
-    return isinstance(outer, JsonValue)
+    def is_free_form(self, name: str) -> bool:
+        definition = self._schema.classes[name]
+        if definition.get("class_uri") == "linkml:Any":
+            return True
+        says_more = definition.keys() & {"union_of", "is_a", "rules", *OPERATORS}
+        return not says_more and bool(definition.get("extra_slots", {}).get("allowed")) and self._is_empty_leaf(name)
 
-
-def _require_sense(scalar: Scalar) -> None:
-    """JSON Schema passes over a constraint of the wrong kind, which its author would never notice."""
-    bounds = [bound for bound in (scalar.minimum, scalar.maximum) if bound is not None]
-    if bounds and not (scalar.kind in ("integer", "number") and all(isinstance(b, int | float) for b in bounds)):
-        raise SchemaError(f"minimum_value, maximum_value and equals_number need numbers, not {scalar.name}")
-    if scalar.kind != "string" and (scalar.pattern is not None or scalar.choices is not None):
-        raise SchemaError(f"pattern, equals_string and equals_string_in need a string range, not {scalar.name}")
-    if scalar.choices == ():
-        raise SchemaError("equals_string or equals_string_in leaves no allowed value")
-    try:
-        re.compile(scalar.pattern or "")
-    except re.error as error:
-        raise SchemaError(f"pattern is not a regular expression: {error}") from None
+    def _is_empty_leaf(self, name: str) -> bool:
+        return not self._schema.class_slots(name) and len(self._schema.descendants("classes", name)) == 1

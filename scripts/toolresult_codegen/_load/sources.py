@@ -1,149 +1,98 @@
-"""Read a schema and its imports, and refuse names that one file would take from another."""
+"""Find the files of a schema by following its imports."""
 
-import copy
 import importlib.util
-import re
+import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-import yaml
-from linkml_runtime import SchemaView
-from linkml_runtime.linkml_model import SchemaDefinition
-from linkml_runtime.utils.yamlutils import DupCheckYamlLoader
-
-from .._model import SchemaError
 from .._names import BASE_SCHEMA, package_name
+from .._problems import Place, Problems, suggestion
+from .definitions import Definition, read_schema
+from .metamodel import STANDARD_SCHEMAS
 
-SECTIONS = {"subsets": "subset", "types": "type", "enums": "enum", "slots": "slot", "classes": "class"}
-_LINKML_PREFIX = "linkml:"
+Origin = Literal["user", "linkml", "toolresult"]
+_STANDARD_PREFIXES = ("linkml:", "https://w3id.org/linkml/")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Source:
-    """One schema file. `borrowed` marks the installed schema, whose classes exist already."""
+    """One schema file."""
 
-    path: Path
-    document: dict[str, Any]
-    borrowed: bool
-
-    def section(self, name: str) -> dict[str, Any]:
-        return self.document.get(name) or {}
+    schema: Definition
+    origin: Origin
+    imports: list["Source"] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Sources:
-    """Every file of a schema, imports first and the entry point last."""
-
-    files: tuple[Source, ...]
-
-    @property
-    def entry(self) -> Source:
-        return self.files[-1]
-
-    @property
-    def linkml_imports(self) -> list[str]:
-        imports = (name for file in self.files for name in _imports(file.document))
-        return sorted({name for name in imports if name.startswith(_LINKML_PREFIX)})
-
-    @property
-    def default_range(self) -> str:
-        return str(self.entry.document.get("default_range", "string"))
-
-    @property
-    def root(self) -> str | None:
-        """The tree root. That of an importing schema wins."""
-        classes = (item for file in reversed(self.files) for item in file.section("classes").items())
-        return next((name for name, body in classes if body and body.get("tree_root")), None)
-
-    def view(self) -> SchemaView:
-        """A new SchemaView that keeps each element's source schema, and reads no file again."""
-        documents: list[dict[str, Any]] = [copy.deepcopy(file.document) | {"imports": []} for file in self.files]
-        *imported, entry = documents
-        importmap = {f"import-{index}": document for index, document in enumerate(imported)}
-        entry |= {"imports": [*self.linkml_imports, *importmap], "default_range": self.default_range}
-        return SchemaView(SchemaDefinition(**entry), importmap=importmap)
+def read_sources(path: Path, problems: Problems) -> list[Source]:
+    """Every file, imports first and the entry point last. Stops if one is unusable, since its names would be missed."""
+    finder = _Finder(problems)
+    finder.read(path, "user", Place(str(path), 1))
+    if not finder.is_whole:
+        problems.stop_on_errors()
+    return finder.finished
 
 
-def read_sources(path: Path) -> Sources:
-    files: dict[Path, Source] = {}
-    _collect(path, files, visiting=set(), borrowed=False)
-    sources = Sources(tuple(files.values()))
-    if clashes := _clashes(sources):
-        raise SchemaError(*clashes)
-    return sources
+def by_precedence(entry: Source) -> list[Source]:
+    """The files in the order of LinkML's SchemaView, in which a later definition of a name replaces an earlier."""
+    visits: list[Source] = []
+    pending = [entry]
+    while pending:
+        source = pending.pop()
+        if source not in visits:
+            pending += (imported for imported in source.imports if imported is not source)
+        visits.append(source)
+    return list(dict.fromkeys(reversed(visits)))
 
 
-def _imports(document: dict[str, Any]) -> list[str]:
-    imports = document.get("imports") or []
-    return [str(name) for name in (imports if isinstance(imports, list) else [imports])]
+class _Finder:
+    def __init__(self, problems: Problems) -> None:
+        self._problems = problems
+        self._started: dict[str, Source | None] = {}
+        self.finished: list[Source] = []
+        self.is_whole = True
+
+    def read(self, path: Path, origin: Origin, asked_at: Place) -> Source | None:
+        if (identity := os.path.realpath(path)) in self._started:
+            return self._started[identity]
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            near = suggestion(path.stem, (file.stem for file in path.parent.glob("*.yaml")))
+            self._fail(asked_at, f"{_shown(path, origin)} cannot be read: {error.strerror}{near}")
+            return None
+        schema = read_schema(content, _shown(path, origin), self._problems)
+        source = self._started[identity] = Source(schema, origin) if schema else None
+        if source is None:
+            self.is_whole = False
+            return None
+        for imported, imported_origin in self._imports(source, path):
+            if found := self.read(imported, imported_origin, source.schema.at("imports")):
+                source.imports.append(found)
+        self.finished.append(source)
+        return source
+
+    def _imports(self, source: Source, path: Path) -> Iterator[tuple[Path, Origin]]:
+        place = source.schema.at("imports")
+        for name in source.schema.get("imports", ()):
+            prefix = next((prefix for prefix in _STANDARD_PREFIXES if name.startswith(prefix)), None)
+            if not name.isprintable() or (":" in name and not prefix):
+                self._fail(place, f"the import {name} is not fetched; save it and import it by relative path")
+            elif prefix:
+                yield STANDARD_SCHEMAS / f"{Path(name.removeprefix(prefix)).name}.yaml", "linkml"
+            elif name != BASE_SCHEMA:
+                yield path.parent / f"{name}.yaml", source.origin
+            # Found without importing it, so that the generator runs while generated code is broken or missing.
+            elif (spec := importlib.util.find_spec(package_name(name))) and spec.origin:
+                yield Path(spec.origin).with_name(f"{name}.yaml"), "toolresult"
+            else:
+                self._fail(place, f"cannot import {name}: the package {package_name(name)} is not installed")
+
+    def _fail(self, place: Place, message: str) -> None:
+        self._problems.error(place, message)
+        self.is_whole = False
 
 
-def _collect(path: Path, files: dict[Path, Source], *, visiting: set[Path], borrowed: bool) -> None:
-    if path.resolve() in visiting:
-        return
-    visiting.add(path.resolve())
-    document = _read(path)
-    for name in _imports(document):
-        if name == BASE_SCHEMA:
-            _collect(_installed_schema(), files, visiting=visiting, borrowed=True)
-        elif ":" not in name:
-            _collect(path.parent / f"{name}.yaml", files, visiting=visiting, borrowed=False)
-        elif not name.startswith(_LINKML_PREFIX):
-            raise SchemaError(f"{path}: the import {name} is not fetched; save it and import it by relative path")
-    files[path.resolve()] = Source(path, document, borrowed)
-
-
-def _installed_schema() -> Path:
-    # Found without importing it, so that the generator runs while generated code is broken or missing.
-    spec = importlib.util.find_spec(package_name(BASE_SCHEMA))
-    if spec is None or spec.origin is None:
-        raise SchemaError(f"cannot import {BASE_SCHEMA}: the package {package_name(BASE_SCHEMA)} is not installed")
-    return Path(spec.origin).with_name(f"{BASE_SCHEMA}.yaml")
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        content = path.read_bytes()
-        document = yaml.safe_load(content)
-        yaml.load(content, DupCheckYamlLoader)
-    except OSError as error:
-        raise SchemaError(f"{path}: cannot be read: {error.strerror}") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        reason = " ".join(re.sub(r'in "<byte string>", (line \d+, column \d+):\n.*\n.*', r"at \1", str(error)).split())
-        raise SchemaError(f"{path}: not valid YAML: {reason}") from None
-    if not isinstance(document, dict) or not all(isinstance(document.get(key), str) for key in ("id", "name")):
-        raise SchemaError(f"{path}: not a LinkML schema: it needs an id and a name")
-    for section in ("prefixes", "settings", *SECTIONS):
-        if not isinstance(document.get(section) or {}, dict):
-            raise SchemaError(f"{path}: {section} must map each name to its definition")
-    if slips := [f"{path}: {slip}" for slip in _quoting_slips(document)]:
-        raise SchemaError(*slips)
-    return document
-
-
-def _quoting_slips(mapping: dict[Any, Any], place: str = "") -> Iterator[str]:
-    """LinkML would rename an unquoted `no` to "False" without a word, and fail on a quoted bound without a place."""
-    for key, value in mapping.items():
-        if isinstance(key, bool):
-            yield f"{place or '/'} has a name such as yes, no, on or off, which needs quotes in YAML"
-        elif key in ("minimum_value", "maximum_value") and isinstance(value, str):
-            yield f"{place}/{key} must be a number without quotes, such as 1000 or 1.0e+3"
-        elif isinstance(value, dict):
-            yield from _quoting_slips(value, f"{place}/{key}")
-
-
-def _clashes(sources: Sources) -> list[str]:
-    owners: dict[tuple[bool, str], tuple[str, Source]] = {}
-    clashes = []
-    for file in sources.files:
-        for section, kind in SECTIONS.items():
-            for name in file.section(section) if section != "subsets" else ():
-                # Classes, enums and types can all be a range, so they share one set of names.
-                other_kind, other = owners.setdefault((section == "slots", name), (kind, file))
-                if other is not file or other_kind != kind:
-                    where = f"the schema {other.document['name']}"
-                    advice = "reuse it, make yours an attribute, or rename yours" if kind == "slot" else "rename yours"
-                    clashes.append(f"{kind} {name}: name clash with the {other_kind} {name} of {where}; {advice}")
-    return clashes
+def _shown(path: Path, origin: Origin) -> str:
+    return {"user": str(path), "linkml": f"linkml:{path.stem}", "toolresult": BASE_SCHEMA}[origin]

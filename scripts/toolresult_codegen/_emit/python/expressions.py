@@ -1,195 +1,148 @@
-"""What a range looks like in Python: its annotation, its test, and the words for it in an error."""
+"""What a range looks like in Python: its annotation, and the test of an attribute."""
 
-import json
-import re
-import string
+from collections.abc import Container
 
-from ..._model import AnyOf, Instance, JsonObject, JsonValue, ListOf, Model, Range, Scalar
+from ..._model import AnyOf, DictOf, Instance, JsonObject, JsonValue, ListOf, Model, Nested, Range, Scalar
 from ..._names import snake_case, type_name
+from ..words import takes_all_base64
+from .source import TRUE, Test, both, call, comparison, either, literal, within
 
-_BASE64_ALPHABET = string.ascii_letters + string.digits + "+/="
-_TYPE_TEST = re.compile(r"isinstance\([\w.]+, ([\w |]+)\)")
-_KINDS = {
-    "string": ("str", "isinstance({}, str)", "a string"),
-    "integer": ("int", "_rt.is_integer({})", "an integer"),
-    "number": ("float", "_rt.is_number({})", "a number"),
-    "boolean": ("bool", "isinstance({}, bool)", "true or false"),
-}
-_FORMATS = {
-    "date": ("is_date", "a date such as 2026-01-31"),
-    "date-time": ("is_datetime", "a date and time such as 2026-01-31T09:30:00Z"),
-    "time": ("is_time", "a time such as 09:30:00Z"),
-    "uri": ("is_uri", "a URI with a scheme"),
-}
-
-
-def literal(value: object) -> str:
-    """Python source for a value. Text from a schema reaches code only through here or `docstring`."""
-    if isinstance(value, str):
-        source = repr(str(value))
-        return f'"{source[1:-1]}"' if source[0] == "'" and '"' not in value else source
-    if isinstance(value, tuple | list):
-        return f"({', '.join(map(literal, value))}{',' if len(value) == 1 else ''})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{literal(key)}: {literal(item)}" for key, item in value.items()) + "}"
-    return repr(value)
-
-
-def negated(test: str) -> str:
-    if comparison := re.fullmatch(r'([\w.]+) (==|in) ("[^"\\]*"|\w+)', test):
-        return f"{comparison[1]} {'!=' if comparison[2] == '==' else 'not in'} {comparison[3]}"
-    return f"not {test}" if re.fullmatch(r"[\w.]+\([^()]*\)", test) else f"not ({test})"
+_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
+_FORMATS = {"date": "is_date", "date-time": "is_datetime", "time": "is_time", "uri": "is_uri"}
 
 
 class Expressions:
-    """Also collects the module-level constants that its expressions refer to."""
+    """Also collects the imports and the module-level constants that its expressions refer to."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self.used: set[str] = set()
         self.constants: dict[str, str] = {}
 
-    def annotation(self, range_: Range) -> str:
-        match range_:
-            case Scalar(choices=None):
-                return _KINDS[range_.kind][0]
-            case Scalar() if not self._is_whole_enum(range_):
-                return self.definition(range_)
-            case JsonValue():
-                return "Any"
-            case ListOf(item):
-                return f"list[{self.annotation(item)}]"
-            case AnyOf(options):
-                return " | ".join(dict.fromkeys(map(self.annotation, options)))
-            case Instance(name, members) if name in self._model.classes:
-                return self._families((name, *members))
-        return type_name(range_.name)
+    def use(self, name: str) -> str:
+        self.used.add(name)
+        return name
+
+    def builtin(self, name: str, hidden: Container[str]) -> str:
+        """In a class with a field named `list`, only `builtins.list` still means the type."""
+        return f"{self.use('builtins')}.{name}" if name in hidden else name
+
+    def annotation(self, range_: Range, hidden: Container[str] = ()) -> str:
+        return " | ".join(dict.fromkeys(self._types(range_, hidden)))
 
     def definition(self, range_: Range) -> str:
         """The right-hand side of a type alias."""
         match range_:
-            case Scalar(choices=choices):
-                return f"Literal[{', '.join(map(literal, choices or ()))}]"
+            case Scalar(choices=choices) if choices:
+                return f"{self.use('Literal')}[{', '.join(map(literal, choices))}]"
             case Instance(members=members):
-                return self._families(members)
-        return "dict[str, Any]"
-
-    def test(self, range_: Range, value: str) -> str:
-        """An expression that is true when `value` is a valid attribute."""
-        match range_:
-            case Scalar():
-                return " and ".join(self._scalar_tests(range_, value))
+                return " | ".join(self._families(members))
+            case AnyOf(options):
+                return " | ".join(dict.fromkeys(map(self.definition, options)))
             case JsonObject():
-                return f"isinstance({value}, dict)"
-            case JsonValue(takes_lists):
-                return "True" if takes_lists else f"_rt.is_not_list({value})"
-            case Instance():
-                return f"isinstance({value}, {self.annotation(range_)})"
+                return self.annotation(JsonObject())
+        return self.annotation(range_)
+
+    def _types(self, range_: Range, hidden: Container[str] = ()) -> list[str]:
+        def builtin(name: str) -> str:
+            return self.builtin(name, hidden)
+
+        match range_:
+            case Scalar(choices=None):
+                return [builtin(_TYPES[range_.kind])]
+            case Scalar() if not self._model.is_whole_enum(range_):
+                return [self.definition(range_)]
+            case JsonValue():
+                return [self.use("Any")]
+            case JsonObject(""):
+                return [f"{builtin('dict')}[{builtin('str')}, {self.use('Any')}]"]
             case ListOf(item):
-                each = "item" if value != "item" else "inner"
-                return f"{self.list_test(range_, value)} and all({self.test(item, each)} for {each} in {value})"
+                return [f"{builtin('list')}[{self.annotation(item, hidden)}]"]
+            case DictOf(item):
+                return [f"{builtin('dict')}[{builtin('str')}, {self.annotation(item, hidden)}]"]
+            case Nested(item):
+                return [*self._types(item, hidden), f"{builtin('list')}[{self.use('Any')}]"]
             case AnyOf(options):
-                tests = list(dict.fromkeys(self.test(option, value) for option in options))
-                types = {test: found[1] for test in tests if (found := _TYPE_TEST.fullmatch(test))}
-                joined = [f"isinstance({value}, {' | '.join(types.values())})"] if types else []
-                return " or ".join(joined + [f"({t})" if " and " in t else t for t in tests if t not in types])
+                return [name for option in options for name in self._types(option, hidden)]
+            case Instance(name, members) if name in self._model.classes:
+                return self._families((name, *members))
+            case Instance(name, members) if (
+                name not in self._model.aliases or self._model.aliases[name].range != range_
+            ):
+                return self._families(members)
+        return [self.use(type_name(range_.name))]
 
-    def list_test(self, range_: ListOf, value: str) -> str:
-        """Like `test`, without the items."""
-        return " and ".join(
-            [f"isinstance({value}, list)", *_within(f"len({value})", range_.minimum or None, range_.maximum)]
-        )
+    def _families(self, classes: tuple[str, ...]) -> list[str]:
+        """The classes without those that inherit from another of them."""
+        names = dict.fromkeys(classes)
+        tops = (name for name in names if not any(ancestor in names for ancestor in self._model.ancestors(name)))
+        return [self.use(type_name(name)) for name in tops]
 
-    def expected(self, range_: Range, *, attribute: bool = False) -> str:
-        """The words after "expected". An `attribute` holds an instance where JSON has an object."""
+    def test(self, range_: Range, value: str, level: int = 0) -> Test:
+        """Whether `value` is a valid attribute. For a range without instances, also whether it is valid JSON."""
+        item = loop_name("item", level)
         match range_:
             case Scalar():
-                return _scalar_words(range_)
-            case Instance() if attribute:
-                return f"an instance of {self.annotation(range_)}"
-            case JsonObject() | Instance():
-                return "an object"
+                return self._scalar_test(range_, value)
+            case JsonObject():
+                return call(f"isinstance({value}, dict)")
             case JsonValue(takes_lists):
-                return "a JSON value" if takes_lists else "a JSON value other than a list"
-            case ListOf(minimum=minimum, maximum=maximum):
-                count = _bound_words(minimum or None, maximum)
-                return f"a list of {count} item{'' if (maximum or minimum) == 1 else 's'}" if count else "a list"
+                return TRUE if takes_lists else ~call(f"isinstance({value}, list)")
+            case Instance():
+                return call(f"isinstance({value}, {self.annotation(range_)})")
+            case ListOf() | DictOf() | Nested():
+                items = {ListOf: value, DictOf: f"{value}.values()", Nested: f"_rt.flattened({value})"}[type(range_)]
+                each = self.test(range_.item, item, level + 1)
+                rest = TRUE if each == TRUE else call(f"all({each} for {item} in {items})")
+                return both([self.container_test(range_, value), rest])
             case AnyOf(options):
-                words = (
-                    f"{self.expected(option)}, each {self.expected(option.item, attribute=attribute)}"
-                    if isinstance(option, ListOf)
-                    else self.expected(option, attribute=attribute)
-                    for option in options
-                )
-                return " or ".join(dict.fromkeys(words))
+                return self._options_test(options, value, level)
 
-    def _families(self, classes: tuple[str, ...]) -> str:
-        """The classes as a union, without those that inherit from another of them."""
-        tops = (name for name in classes if not set(self._model.ancestors(name)) & set(classes))
-        return " | ".join(map(type_name, dict.fromkeys(tops)))
+    def _options_test(self, options: tuple[Range, ...], value: str, level: int) -> Test:
+        """Those that only ask for a Python type share one `isinstance`."""
+        typed = tuple(option for option in options if isinstance(option, Instance) or _is_any_string(option))
+        joined = [call(f"isinstance({value}, {self.annotation(AnyOf(typed))})")] if typed else []
+        return either([*joined, *(self.test(option, value, level) for option in options if option not in typed)])
 
-    def _is_whole_enum(self, scalar: Scalar) -> bool:
-        alias = self._model.aliases.get(scalar.name)
-        return alias is not None and isinstance(alias.range, Scalar) and alias.range.choices == scalar.choices
+    def container_test(self, range_: ListOf | DictOf | Nested, value: str) -> Test:
+        """Like `test`, without the items."""
+        if isinstance(range_, Nested):
+            return TRUE
+        shape = f"isinstance({value}, list)" if isinstance(range_, ListOf) else f"_rt.is_object({value})"
+        return both([call(shape), within(f"len({value})", range_.minimum or None, range_.maximum)])
 
-    def _scalar_tests(self, scalar: Scalar, value: str) -> list[str]:
+    def _scalar_test(self, scalar: Scalar, value: str) -> Test:
         if scalar.choices is None:
-            tests = [_KINDS[scalar.kind][1].format(value)]
+            is_number = scalar.kind in ("integer", "number")
+            tests = [
+                call(f"_rt.is_{scalar.kind}({value})" if is_number else f"isinstance({value}, {_TYPES[scalar.kind]})")
+            ]
         elif len(scalar.choices) == 1:
-            tests = [f"{value} == {literal(scalar.choices[0])}"]
+            tests = [comparison(value, "==", literal(scalar.choices[0]))]
+        elif self._model.is_whole_enum(scalar):
+            values = f"{self.use('get_args')}({self.use(type_name(scalar.name))})"
+            tests = [comparison(value, "in", self._constant(scalar, "values", values))]
         else:
-            source = f"get_args({type_name(scalar.name)})" if self._is_whole_enum(scalar) else literal(scalar.choices)
-            tests = [f"{value} in {self._constant(scalar, 'values', source)}"]
+            tests = [comparison(value, "in", literal(scalar.choices))]
         if scalar.format:
-            tests.append(f"_formats.{_FORMATS[scalar.format][0]}({value})")
+            tests.append(call(f"{self.use('_formats')}.{_FORMATS[scalar.format]}({value})"))
         if scalar.pattern is not None:
-            pattern = self._constant(scalar, "pattern", f"re.compile({literal(scalar.pattern)})")
-            quick = _takes_all_base64(scalar)
-            tests.append(f"_rt.matches_base64({pattern}, {value})" if quick else f"{pattern}.search({value})")
-        return tests + _within(value, scalar.minimum, scalar.maximum)
+            pattern = self._constant(scalar, "pattern", f"{self.use('re')}.compile({literal(scalar.pattern)})")
+            quick = takes_all_base64(scalar)
+            tests.append(call(f"_rt.matches_base64({pattern}, {value})" if quick else f"{pattern}.search({value})"))
+        return both([*tests, within(value, scalar.minimum, scalar.maximum)])
 
     def _constant(self, scalar: Scalar, suffix: str, source: str) -> str:
-        name = stem = f"_{snake_case(type_name(scalar.name))}_{suffix}".upper()
-        count = 1
-        while self.constants.setdefault(name, source) != source:
-            count += 1
-            name = f"{stem}_{count}"
-        return name
+        """`constants` has each name by its source."""
+        if source not in self.constants:
+            stem = f"_{snake_case(type_name(scalar.name))}_{suffix}".upper()
+            self.constants[source] = self.use(f"{stem}_{len(self.constants) + 1}" if stem in self.used else stem)
+        return self.constants[source]
 
 
-def _takes_all_base64(scalar: Scalar) -> bool:
-    """Whether the pattern allows everything that a base64 decoder accepts, which is far quicker to ask."""
-    pattern = scalar.pattern or ""
-    is_alphabet = re.fullmatch(r"\^\[[^\]]+\]\*\$", pattern)
-    return bool(scalar.is_base64 and is_alphabet and re.search(pattern, _BASE64_ALPHABET))
+def _is_any_string(range_: Range) -> bool:
+    return isinstance(range_, Scalar) and range_ == Scalar(range_.name, "string")
 
 
-def _within(value: str, minimum: float | None, maximum: float | None) -> list[str]:
-    if minimum is None:
-        return [] if maximum is None else [f"{value} <= {maximum}"]
-    return [f"{value} >= {minimum}" if maximum is None else f"{minimum} <= {value} <= {maximum}"]
-
-
-def _bound_words(minimum: float | None, maximum: float | None) -> str:
-    if minimum is None:
-        return "" if maximum is None else f"at most {maximum}"
-    if maximum is None:
-        return f"at least {minimum}"
-    return f"exactly {minimum}" if minimum == maximum else f"{minimum} to {maximum}"
-
-
-def one_of(choices: tuple[str, ...]) -> str:
-    *others, last = (json.dumps(choice, ensure_ascii=False) for choice in choices)
-    return f"{', '.join(others)} or {last}" if others else last
-
-
-def _scalar_words(scalar: Scalar) -> str:
-    if _takes_all_base64(scalar):
-        return "base64"
-    words = _FORMATS[scalar.format][1] if scalar.format else _KINDS[scalar.kind][2]
-    if scalar.choices:
-        words = one_of(scalar.choices)
-    if scalar.pattern is not None:
-        words += f" that matches {scalar.pattern}"
-    if bounds := _bound_words(scalar.minimum, scalar.maximum):
-        words += f" {'from' if ' to ' in bounds else 'of'} {bounds}"
-    return words
+def loop_name(stem: str, level: int) -> str:
+    return f"{stem}{level}" if level else stem

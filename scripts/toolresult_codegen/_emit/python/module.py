@@ -1,255 +1,221 @@
-"""Prepare the pieces of Python that the templates in `python/` lay out."""
+"""Prepare the pieces of Python that the templates in `python/` lay out.
+
+A piece is made when a template asks for it, so that the module imports only what it uses.
+"""
 
 import itertools
-import re
-from dataclasses import dataclass
-
-from linkml_runtime.utils.formatutils import camelcase
+from functools import cached_property
+from typing import NamedTuple
 
 from ..._model import (
+    ALWAYS,
     AnyOf,
     Class,
+    DictOf,
     Instance,
     JsonObject,
     JsonValue,
     ListOf,
     Model,
+    Nested,
     Range,
+    Scalar,
     Slot,
     holds_instances,
     leaves,
     members_of,
+    ranges_in,
+    walk,
 )
-from ..._names import snake_case, type_name
-from .expressions import Expressions, literal, negated, one_of
+from ..._names import attribute_name, type_name
+from ..json_schema import definition_name
+from ..words import expected
+from .checks import Checks
+from .expressions import Expressions
+from .readers import Readers
+from .source import TRUE, Statement, Test, literal
 
-_BUILTINS = re.compile(r'"(?:[^"\\]|\\.)*"|\b(str|int|float|bool|list|dict)\b')
 
-
-@dataclass(frozen=True)
-class Guard:
+class Guard(NamedTuple):
     """Raise when `failed` is true, saying what was `expected`."""
 
-    failed: str
+    failed: Test
     expected: str
 
 
-@dataclass(frozen=True)
-class Guards:
+class Guards(NamedTuple):
     whole: Guard | None
     each_item: Guard | None
 
 
-@dataclass(frozen=True)
-class Field:
-    slot: Slot
-    annotation: str
-    default: str | None
-    expected: str
-    on_read: Guards
-    on_init: Guards
-    is_payload: bool
-    is_list: bool
-    reader: str | None
-    write: str
-
-    @property
-    def fills_in(self) -> bool:
-        """Whether reading puts a default in place of an absent value."""
-        return self.slot.default is not None and not self.slot.required
+class Module:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.expressions = Expressions(model)
+        self.readers = Readers(model, self.expressions)
+        self.aliases = [alias for alias in model.aliases.values() if alias.name not in model.borrowed]
+        self.unions = [alias for alias in self.aliases if holds_instances(alias.range)]
+        self.classes = [Dataclass(self, cls) for cls in model.classes.values() if cls.name not in model.borrowed]
+        self.exports = sorted([*(type_name(alias.name) for alias in self.aliases), *(cls.name for cls in self.classes)])
+        conditions = (range_ for cls in model.classes.values() for range_ in ranges_in(cls.whole_condition))
+        ranges = (*conditions, *(slot.range for cls in model.classes.values() for slot in cls.slots))
+        self.in_dictionaries = set(
+            members_of(r.item for range_ in ranges for r in walk(range_) if isinstance(r, DictOf))
+        )
 
 
-@dataclass(frozen=True)
 class Dataclass:
-    source: Class
-    name: str
-    bases: list[str]
-    fields: list[Field]
-    inherited: dict[str, Field]
-    inherits_extra: bool
-    object_type: str
-    read_member: str | None
+    def __init__(self, module: Module, source: Class) -> None:
+        self.module = module
+        self.source = source
+        self.name = type_name(source.name)
+        self.attributes = {attribute_name(slot.name): slot for slot in source.slots}
+        self.fields = [Field(self, attribute, slot) for attribute, slot in self.attributes.items()]
+        self.keys = tuple(source.by_key)
+        # The JSON Schema's names for the classes that `from_dict` can return.
+        self.definitions = tuple(map(definition_name, source.reads_as))
+        self.has_instances = source.reads_as == (source.name,)
+        self.has_checks = source.whole_condition != ALWAYS
+        self.inherits_extra = any(module.model.classes[name].is_open for name in module.model.ancestors(source.name))
 
     @property
-    def keys(self) -> tuple[str, ...]:
-        return tuple(field.slot.key for field in self.fields)
+    def bases(self) -> list[str]:
+        """A borrowed parent comes second, so that this package relies on nothing private in it."""
+        parent = self.source.parent
+        own = ["_rt.Record"] if not parent or parent in self.module.model.borrowed else []
+        return own + ([self.module.expressions.use(type_name(parent))] if parent else [])
 
     @property
-    def leading(self) -> list[Field]:
+    def leading(self) -> list["Field"]:
         """The required fields at the start, which one dict display can write."""
         return list(itertools.takewhile(lambda field: field.slot.required, self.fields))
 
     @property
-    def definitions(self) -> tuple[str, ...]:
-        """The JSON Schema's names for the classes that `from_dict` can return."""
-        names = self.source.members if self.read_member else (self.source.name,)
-        return tuple(camelcase(name) for name in names)
-
-
-@dataclass(frozen=True)
-class ClassChoice:
-    """A function that reads one of several classes: by the value of `tag_key` if there is one, else by `fallback`."""
-
-    name: str
-    returns: str
-    tag_key: str | None
-    branches: dict[str, str]
-    expected: str
-    fallback: str | None
-
-
-@dataclass(frozen=True)
-class ShapeChoice:
-    """A function that reads an `any_of`, given as (test, expression) branches."""
-
-    name: str
-    branches: list[tuple[str, str]]
-    expected: str
-
-
-class PythonModule:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.expressions = Expressions(model)
-        self.class_choices: dict[tuple[str, ...], ClassChoice] = {}
-        self.shape_choices: dict[AnyOf, ShapeChoice] = {}
-        self.aliases = [alias for alias in model.aliases.values() if alias.name not in model.borrowed]
-        self.classes = [self._dataclass(cls) for cls in model.classes.values() if cls.name not in model.borrowed]
+    def can_nest_deeply(self) -> bool:
+        """Whether it holds objects that hold others. A shallower class is covered by the one around it."""
+        classes = self.module.model.classes
+        members = members_of(leaf for slot in self.source.slots for leaf in leaves(slot.range))
+        return any(holds_instances(slot.range) for member in members for slot in classes[member].slots)
 
     @property
-    def exports(self) -> list[str]:
-        return sorted([*(type_name(alias.name) for alias in self.aliases), *(cls.name for cls in self.classes)])
+    def object_type(self) -> str:
+        return self.module.expressions.annotation(JsonObject(), self.attributes)
 
-    def _dataclass(self, cls: Class) -> Dataclass:
-        model = self._model
-        ancestors = [model.classes[name] for name in model.ancestors(cls.name)]
-        # A borrowed parent comes second, so that this package relies on nothing private in it.
-        bases = ["_rt.Record"] if not cls.parent or cls.parent in model.borrowed else []
-        parent = ancestors[0] if ancestors else None
-        return Dataclass(
-            source=cls,
-            name=type_name(cls.name),
-            bases=bases + ([type_name(parent.name)] if parent else []),
-            fields=[self._field(cls, slot) for slot in cls.slots],
-            inherited={slot.attribute: self._field(parent, slot) for slot in parent.slots} if parent else {},
-            inherits_extra=any(ancestor.is_open for ancestor in ancestors),
-            object_type=_unshadowed("dict[str, Any]", cls),
-            read_member=self._reader(Instance(cls.name, cls.members), "") if cls.abstract and cls.members else None,
-        )
+    @property
+    def dict_type(self) -> str:
+        return self.module.expressions.builtin("dict", self.attributes)
 
-    def _field(self, cls: Class, slot: Slot) -> Field:
-        annotation = self.expressions.annotation(slot.range)
+    @property
+    def read_member(self) -> str:
+        return self.module.readers.reader(Instance(self.source.name, self.source.members), self.source.name)
+
+    @property
+    def checks(self) -> list[Statement]:
+        checks = Checks(self.module.expressions, self.module.readers, f"{self.source.name} option")
+        return list(checks.statements(self.source.whole_condition))
+
+    @property
+    def unique_keys(self) -> list[tuple[str, str, tuple[str, ...], bool]]:
+        """The arguments of each `_unique.Key`."""
+        return [
+            (key.owner, key.name, tuple(attribute_name(self.source.by_key[k].name) for k in key.keys), key.nulls_differ)
+            for key in self.source.unique_keys
+        ]
+
+
+class Field:
+    def __init__(self, owner: Dataclass, attribute: str, slot: Slot) -> None:
+        self._owner = owner
+        self._model = owner.module.model
+        self._expressions = owner.module.expressions
+        self.attribute = attribute
+        self.slot = slot
+        self.key = literal(slot.key)
+        self.expected = literal(expected(slot.range))
         default = slot.constructor_default
-        item = slot.range.item if isinstance(slot.range, ListOf) else slot.range
-        is_free = [isinstance(leaf, JsonObject | JsonValue) for leaf in leaves(slot.range)]
-        return Field(
-            slot=slot,
-            annotation=_unshadowed(annotation if slot.required or annotation == "Any" else f"{annotation} | None", cls),
-            default=None if slot.required and default is None else literal(default),
-            expected=literal(self.expressions.expected(slot.range)),
-            on_read=self._guards(slot.range, "value", attribute=False),
-            on_init=self._guards(slot.range, f"self.{slot.attribute}", attribute=True),
-            is_payload=any(is_free) and not holds_instances(slot.range),
-            is_list=item is not slot.range,
-            reader=self._reader(item, f"{cls.name} {slot.attribute}") if holds_instances(item) else None,
-            write=_write(slot.range, f"self.{slot.attribute}"),
-        )
+        self.default = None if slot.required and default is None else literal(default)
+        # Whether reading puts a default in place of an absent value.
+        self.fills_in = slot.default is not None and not slot.required
+        self.is_list = isinstance(slot.range, ListOf)
+        self._item = slot.range.item if isinstance(slot.range, ListOf) else slot.range
+        self.has_reader = holds_instances(self._item) or isinstance(self._item, ListOf | Nested)
+        is_free = any(isinstance(leaf, JsonObject | JsonValue) for leaf in leaves(slot.range))
+        self.is_payload = is_free and not holds_instances(slot.range)
+        members = members_of(leaves(slot.range))
+        # What no test of ours walks through, counting its depth, must still be shown to be JSON.
+        is_deep = any(isinstance(inner, Nested) for inner in walk(slot.range))
+        self.needs_walk = is_free or is_deep or not self._model.borrowed.isdisjoint(members)
+        is_collection = any(isinstance(inner, ListOf | DictOf) for inner in walk(slot.range))
+        self.has_unique_keys = is_collection and any(self._model.classes[member].unique_keys for member in members)
 
-    def _guards(self, range_: Range, value: str, *, attribute: bool) -> Guards:
-        def guard(inner: Range, name: str) -> Guard | None:
-            # When reading, an object is checked by the function that reads it.
-            if inner == JsonValue() or (holds_instances(inner) and not attribute):
+    @property
+    def annotation(self) -> str:
+        annotation = self._expressions.annotation(self.slot.range, self._owner.attributes)
+        return annotation if self.slot.required or isinstance(self.slot.range, JsonValue) else f"{annotation} | None"
+
+    @property
+    def is_retyped(self) -> bool:
+        """Whether a parent has the field with another type."""
+        parents = (self._model.classes[name] for name in self._model.ancestors(self._owner.source.name))
+        slots = (parent.by_key.get(self.slot.key) or _named(parent, self.slot.name) for parent in parents)
+        return any(slot and (slot.range, slot.required) != (self.slot.range, self.slot.required) for slot in slots)
+
+    @property
+    def entry_key(self) -> str | None:
+        """For an identifier that a dictionary's key may stand in for, the method that gives its value."""
+        if (
+            not self.slot.is_identifier
+            or self.has_reader
+            or self._owner.source.name not in self._owner.module.in_dictionaries
+        ):
+            return None
+        return "as_number" if isinstance(self._item, Scalar) and self._item.kind != "string" else "as_text"
+
+    @cached_property
+    def reader(self) -> str:
+        return self._owner.module.readers.reader(self._item, f"{self._owner.source.name} {self.attribute}")
+
+    @cached_property
+    def on_read(self) -> Guards:
+        # What has a reader is checked by it.
+        return self._guards("value", JsonValue() if self.has_reader else self._item)
+
+    @cached_property
+    def on_init(self) -> Guards:
+        return self._guards(f"self.{self.attribute}", self._item)
+
+    @property
+    def write(self) -> str:
+        return _write(self.slot.range, f"self.{self.attribute}")
+
+    def _guards(self, value: str, item: Range) -> Guards:
+        def guard(test: Test, range_: Range, *, whole: bool) -> Guard | None:
+            if test == TRUE:
                 return None
-            expected = self.expressions.expected(inner, attribute=attribute)
-            return Guard(negated(self.expressions.test(inner, name)), literal(expected))
+            words = expected(range_, lambda inner: f"an instance of {self._expressions.annotation(inner)}", whole=whole)
+            return Guard(~test, literal(words))
 
+        range_ = self.slot.range
         if isinstance(range_, ListOf):
-            whole = Guard(
-                negated(self.expressions.list_test(range_, value)), literal(self.expressions.expected(range_))
-            )
-            return Guards(whole, guard(range_.item, "item"))
-        return Guards(guard(range_, value), None)
+            whole = guard(self._expressions.container_test(range_, value), range_, whole=False)
+            return Guards(whole, guard(self._expressions.test(item, "item", 1), item, whole=True))
+        return Guards(guard(self._expressions.test(item, value), item, whole=True), None)
 
-    def _reader(self, range_: Range, label: str) -> str:
-        """The name of a function that reads a range that holds instances and is not a list."""
-        if isinstance(range_, Instance):
-            return self._class_choice(range_.members, range_.name, self.expressions.annotation(range_))
-        assert isinstance(range_, AnyOf)
-        instances = tuple(option for option in range_.options if isinstance(option, Instance))
-        members = members_of(instances)
-        returns = self.expressions.annotation(AnyOf(instances))
-        if len(instances) == len(range_.options):
-            return self._class_choice(members, label, returns)
-        if range_ not in self.shape_choices:
-            branches = [(self.expressions.test(o, "value"), "value") for o in range_.options if not holds_instances(o)]
-            if instances:
-                name = instances[0].name if len(instances) == 1 else f"{label} object"
-                branches.append(("isinstance(value, dict)", f"{self._class_choice(members, name, returns)}(value)"))
-            for option in range_.options:
-                if isinstance(option, ListOf) and holds_instances(option):
-                    read = f"_rt.read_list({self._reader(option.item, label)}, value)"
-                    branches.append((self.expressions.list_test(option, "value"), read))
-            expected = literal(self.expressions.expected(range_))
-            self.shape_choices[range_] = ShapeChoice(self._function_name(label), branches, expected)
-        return self.shape_choices[range_].name
 
-    def _class_choice(self, members: tuple[str, ...], label: str, returns: str) -> str:
-        if len(members) == 1:
-            return self._class_reader(members[0])
-        if members not in self.class_choices:
-            key = self._model.tag_key(members)
-            tags = {member: self._model.classes[member].slot(key or "") for member in members}
-            groups: dict[str, list[str]] = {}
-            for member, tag in tags.items():
-                if tag and tag.constant is not None:
-                    groups.setdefault(tag.constant, []).append(member)
-            self.class_choices[members] = ClassChoice(
-                name=self._function_name(label),
-                returns=returns,
-                tag_key=key,
-                branches={tag: self._best_fit(group) for tag, group in groups.items()},
-                expected=literal(one_of(tuple(groups))) if groups else "",
-                fallback=None if all(tag and tag.required for tag in tags.values()) else self._best_fit(list(members)),
-            )
-        return self.class_choices[members].name
-
-    def _best_fit(self, members: list[str]) -> str:
-        if len(members) == 1:
-            return f"{self._class_reader(members[0])}(data)"
-        candidates = (f"({self._class_reader(member)}, {self._keys(member)})" for member in members)
-        return f"_rt.read_best_fit(data, {', '.join(candidates)})"
-
-    def _class_reader(self, name: str) -> str:
-        return f"{type_name(name)}.{'from_dict' if name in self._model.borrowed else '_read'}"
-
-    def _keys(self, name: str) -> str:
-        if name in self._model.borrowed:
-            return f"frozenset({literal(tuple(slot.key for slot in self._model.classes[name].slots))})"
-        return f"{type_name(name)}._KEYS"
-
-    def _function_name(self, label: str) -> str:
-        taken = {choice.name for choice in self.class_choices.values()}
-        taken |= {choice.name for choice in self.shape_choices.values()}
-        name = f"_read_{snake_case(type_name(label))}"
-        while name in taken:
-            name += "_"
-        return name
+def _named(cls: Class, name: str) -> Slot | None:
+    return next((slot for slot in cls.slots if slot.name == name), None)
 
 
 def _write(range_: Range, value: str) -> str:
     match range_:
         case Instance():
             return f"{value}.to_dict()"
-        case ListOf(item) if holds_instances(item):
-            return f"[{_write(item, 'item')} for item in {value}]"
-        case ListOf():
+        case ListOf(Instance()):
+            return f"[item.to_dict() for item in {value}]"
+        case ListOf(Scalar() | JsonObject() | JsonValue()):
             return f"[*{value}]"
+        case ListOf() | DictOf():
+            return f"_rt.write_any({value})"
         case AnyOf() if holds_instances(range_):
             return f"_rt.write_any({value})"
     return value
-
-
-def _unshadowed(annotation: str, cls: Class) -> str:
-    """In a class with a field named `list`, only `builtins.list` still means the type."""
-    attributes = {slot.attribute for slot in cls.slots}
-    return _BUILTINS.sub(lambda found: f"builtins.{found[1]}" if found[1] in attributes else found[0], annotation)

@@ -1,0 +1,132 @@
+"""A condition as Python statements that raise one error, with the path of the fault."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..._model import (
+    ALWAYS,
+    NEVER,
+    All,
+    At,
+    Condition,
+    Each,
+    Either,
+    ExactlyOne,
+    If,
+    Is,
+    Not,
+    Others,
+    Rule,
+    Some,
+    has,
+    holds_instances,
+)
+from ..words import demand
+from .expressions import Expressions, loop_name
+from .readers import Readers
+from .source import TRUE, Statement, Test, both, call, comparison, either, literal
+
+
+class _Spot(NamedTuple):
+    """The source of a value, and of each step to it. `level` counts the loops around it."""
+
+    value: str
+    steps: tuple[str, ...] = ()
+    level: int = 0
+    rule: str = ""
+
+    def at(self, key: str) -> "_Spot":
+        return self._replace(value=f"{self.value}[{literal(key)}]", steps=(*self.steps, literal(key)))
+
+    def item(self, step: str = "") -> "_Spot":
+        """An item of a loop whose other variable is `step`."""
+        return self._replace(value=loop_name("item", self.level), steps=(*self.steps, step), level=self.level + 1)
+
+    def is_absent(self, key: str) -> Test:
+        return comparison(f"{self.value}.get({literal(key)})", "is", "None")
+
+
+class Checks:
+    def __init__(self, expressions: Expressions, readers: Readers, label: str) -> None:
+        self._expressions = expressions
+        self._readers = readers
+        self._label = label
+
+    def statements(self, condition: Condition, spot: _Spot = _Spot("data")) -> Iterator[Statement]:  # noqa: B008
+        match condition:
+            case All(parts):
+                for part in parts:
+                    yield from self.statements(part, spot)
+            case Rule(inner, name):
+                yield from self.statements(inner, spot._replace(rule=name))
+            case If(test, then, otherwise) if then == ALWAYS:
+                yield self._block(f"if {~self._test(test, spot)}:", otherwise, spot)
+            case If(test, then, otherwise):
+                yield self._block(f"if {self._test(test, spot)}:", then, spot)
+                if otherwise != ALWAYS:
+                    yield self._block("else:", otherwise, spot)
+            case At(key, inner, True):
+                yield _raise_if(spot.is_absent(key), "lacking", [literal((key,))], spot)
+                yield from self.statements(inner, spot.at(key))
+            case At(key, inner):
+                yield self._block(f"if {~spot.is_absent(key)}:", inner, spot.at(key))
+            case Not(At(key, inner, True)):
+                arguments = [literal("nothing" if inner == ALWAYS else demand(Not(inner))), spot.at(key).value]
+                yield _raise_if(self._test(condition.condition, spot), "unmet", arguments, spot.at(key))
+            case Either(parts) if parts and len(keys := _plain_keys(parts)) == len(parts):
+                yield _raise_if(both(map(spot.is_absent, keys)), "lacking", [literal(keys)], spot)
+            case Each(inner):
+                item = spot.item(index := loop_name("index", spot.level))
+                yield self._block(f"for {index}, {item.value} in enumerate({spot.value}):", inner, item)
+            case Others(known, inner):
+                item = spot.item(key := loop_name("key", spot.level))
+                yield self._block(f"for {key}, {item.value} in {_others(known, spot)}.items():", inner, item)
+            case _:
+                yield _raise_if(~self._test(condition, spot), "unmet", [literal(demand(condition)), spot.value], spot)
+
+    def _block(self, line: str, condition: Condition, spot: _Spot) -> Statement:
+        return Statement(line, tuple(self.statements(condition, spot)))
+
+    def _test(self, condition: Condition, spot: _Spot) -> Test:
+        item = spot.item()
+        match condition:
+            case Is(range_) if holds_instances(range_):
+                return call(f"_rt.fits({self._readers.reader(range_, self._label)}, {spot.value})")
+            case Is(range_):
+                return self._expressions.test(range_, spot.value, spot.level)
+            case At(key, inner, required):
+                test = self._test(inner, spot.at(key))
+                return both([~spot.is_absent(key), test]) if required else either([spot.is_absent(key), test])
+            case Others(known, inner):
+                return call(f"all({self._test(inner, item)} for {item.value} in {_others(known, spot)}.values())")
+            case Each(inner) | Some(inner):
+                quantifier = "all" if isinstance(condition, Each) else "any"
+                return call(f"{quantifier}({self._test(inner, item)} for {item.value} in {spot.value})")
+            case Not(inner):
+                return ~self._test(inner, spot)
+            case All(parts):
+                return both(self._test(part, spot) for part in parts)
+            case Either(parts):
+                return either(self._test(part, spot) for part in parts)
+            case ExactlyOne(parts):
+                return call(f"_rt.exactly_one({', '.join(self._test(part, spot).source for part in parts)})")
+            case If(test, then, otherwise):
+                holds = self._test(test, spot)
+                rest = TRUE if otherwise == ALWAYS else either([holds, self._test(otherwise, spot)])
+                return both([~holds if then == NEVER else either([~holds, self._test(then, spot)]), rest])
+            case Rule(inner):
+                return self._test(inner, spot)
+
+
+def _plain_keys(parts: tuple[Condition, ...]) -> tuple[str, ...]:
+    return tuple(part.key for part in parts if isinstance(part, At) and part == has(part.key))
+
+
+def _others(known: tuple[str, ...], spot: _Spot) -> str:
+    return f"_rt.others({spot.value}, {literal(known)})"
+
+
+def _raise_if(failed: Test, error: str, arguments: list[str], spot: _Spot) -> Statement:
+    rule = [f"rule={literal(spot.rule)}"] if spot.rule else []
+    statement = Statement(f"raise _rt.{error}({', '.join([*arguments, *spot.steps, *rule])})")
+    return statement if failed == TRUE else Statement(f"if {failed}:", (statement,))

@@ -1,0 +1,114 @@
+"""Ranges whose values are strings, numbers or booleans."""
+
+import dataclasses
+import functools
+import re
+import warnings
+
+from linkml_runtime.utils.formatutils import underscore
+
+from .._model import Kind, Scalar
+from .definitions import Definition
+from .enums import enum_values
+from .schema import Schema
+
+# A type's `base` decides its JSON kind and format, as it does in LinkML's validator. Any other base is a string.
+_BASES: dict[str, tuple[Kind, str | None]] = {
+    **dict.fromkeys(("int", "integer"), ("integer", None)),
+    **dict.fromkeys(("bool", "boolean"), ("boolean", None)),
+    **dict.fromkeys(("float", "double", "decimal"), ("number", None)),
+    "xsddate": ("string", "date"),
+    "xsddatetime": ("string", "date-time"),
+    "xsdtime": ("string", "time"),
+    "uri": ("string", "uri"),
+}
+_NCNAME = r"^[a-zA-Z_][\w.-]*$"
+STRING_KEYS = ("pattern", "structured_pattern", "equals_string", "equals_string_in", "subproperty_of")
+NUMBER_KEYS = ("minimum_value", "maximum_value", "equals_number")
+STRING, NUMBER = Scalar("string", "string"), Scalar("float", "number")
+
+
+class Scalars:
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._problems = schema.problems
+        self.of_enum = functools.cache(self._of_enum)
+
+    def _of_enum(self, name: str) -> Scalar:
+        return Scalar(name, "string", choices=enum_values(self._schema, name))
+
+    def plain(self, name: str) -> Scalar:
+        """An enum, or a type without its pattern and bounds."""
+        if name in self._schema.enums:
+            return self.of_enum(name)
+        base = self._schema.induced_type(name).get("base", "") if name in self._schema.types else ""
+        kind, format_ = _BASES.get(base.lower(), ("string", None))
+        return Scalar(name, kind, format=format_)
+
+    def named(self, name: str, expression: Definition) -> Scalar:
+        """A type or an enum, under the constraints of a slot. These replace the type's own."""
+        scalar = self.plain(name)
+        if name not in self._schema.types:
+            return self.constrained(scalar, expression)
+        type_ = self._schema.induced_type(name)
+        constraints = type_.copy()
+        constraints.pop("equals_string_in", None)
+        if type_.get("base", "").lower() == "ncname":
+            constraints.setdefault("pattern", _NCNAME)
+        for key in expression.keys() & {*STRING_KEYS, *NUMBER_KEYS}:
+            constraints.take(key, expression)
+        scalar = dataclasses.replace(scalar, is_base64=type_.get("uri") == "xsd:base64Binary")
+        return self.constrained(scalar, constraints)
+
+    def constrained(self, scalar: Scalar, expression: Definition) -> Scalar:
+        self.warn_misfits(expression, strings=scalar.kind == "string", numbers=scalar.kind in ("integer", "number"))
+        if scalar.kind == "string":
+            choices = self.choices(expression, scalar)
+            if choices == ():
+                self._problems.error(expression.place, "equals_string or equals_string_in leaves no allowed value")
+            return dataclasses.replace(scalar, choices=choices or scalar.choices, pattern=self.pattern(expression))
+        return scalar if scalar.kind == "boolean" else self.bounded(scalar, expression)
+
+    def warn_misfits(self, expression: Definition, *, strings: bool, numbers: bool) -> None:
+        for keys, applies, kind in ((STRING_KEYS, strings, "string"), (NUMBER_KEYS, numbers, "number")):
+            for key in (key for key in keys if key in expression and not applies):
+                self._problems.unenforced(expression.at(key), f"{key} on a range that is not a {kind}")
+
+    def bounded(self, scalar: Scalar, expression: Definition) -> Scalar:
+        minimum, maximum = (expression.get("equals_number", expression.get(key)) for key in NUMBER_KEYS[:2])
+        if minimum is not None and maximum is not None and minimum > maximum:
+            message = f"minimum_value {minimum} is above maximum_value {maximum}, so no value fits"
+            self._problems.warn(expression.at("minimum_value"), message, kind="a minimum above the maximum")
+        return dataclasses.replace(scalar, minimum=minimum, maximum=maximum)
+
+    def choices(self, expression: Definition, scalar: Scalar = STRING) -> tuple[str, ...] | None:
+        constant = [expression["equals_string"]] if "equals_string" in expression else None
+        listed = self._subproperties(expression, scalar.name) or expression.get("equals_string_in")
+        first, *others = [values for values in (constant, listed, scalar.choices) if values is not None] or [None]
+        if first is None or not others:
+            return None if first is None else tuple(first)
+        return tuple(value for value in first if all(value in values for values in others))
+
+    def pattern(self, expression: Definition) -> str | None:
+        pattern = self._schema.pattern(expression)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                re.compile(pattern or "")
+        except (re.error, OverflowError, RecursionError) as error:
+            self._problems.error(expression.at("pattern"), f"pattern is not a regular expression: {error}")
+            return None
+        return pattern
+
+    def _subproperties(self, expression: Definition, range_name: str) -> list[str] | None:
+        """How a value names the slot in `subproperty_of`, or one of that slot's descendants."""
+        schema, parent = self._schema, expression.get("subproperty_of")
+        if parent is None or not schema.is_defined(parent, expression.at("subproperty_of"), "slot", "slots"):
+            return None
+        if range_name in schema.classes:
+            self._problems.unenforced(expression.at("subproperty_of"), "subproperty_of on a range that is not a string")
+            return None
+        types = schema.ancestors("types", range_name) if range_name in schema.types else []
+        names = schema.descendants("slots", parent)
+        if "uriorcurie" in types or "curie" in types:
+            return sorted({schema.uri("slots", name) for name in names})
+        return sorted({schema.expanded(schema.uri("slots", n)) if "uri" in types else underscore(n) for n in names})

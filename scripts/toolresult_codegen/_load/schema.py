@@ -1,0 +1,244 @@
+"""The definitions of all files under one set of names, with LinkML's rules of inheritance."""
+
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from types import SimpleNamespace
+from typing import Any
+
+from linkml_runtime.utils.formatutils import camelcase, underscore
+from linkml_runtime.utils.namespaces import Namespaces
+from linkml_runtime.utils.pattern import PatternResolver
+
+from .._problems import Place, Problems, suggestion
+from .definitions import Definition
+from .metamodel import inherited_keys
+from .sources import Source, by_precedence
+
+SECTIONS = {"subsets": "subset", "types": "type", "enums": "enum", "slots": "slot", "classes": "class"}
+_URI_KEYS = {"classes": "class_uri", "slots": "slot_uri", "enums": "enum_uri", "types": "uri", "subsets": ""}
+_PARENT_KEYS = ("mixins", "is_a", "typeof")
+_TIGHTEST: dict[str, Callable[[float, float], float]] = {"minimum_value": max, "maximum_value": min}
+
+
+def listed(definition: Definition, key: str) -> list[str]:
+    """The names under a key that holds one name or several."""
+    value = definition.get(key, [])
+    return value if isinstance(value, list) else [value]
+
+
+class Schema:
+    """It gives the answers of LinkML's SchemaView, in linear time and with the line of every key."""
+
+    def __init__(self, sources: list[Source], problems: Problems) -> None:
+        self.sources = sources
+        self.problems = problems
+        self.entry = sources[-1].schema
+        self.default_range: str = self.entry.get("default_range", "string")
+        self._by_file = {source.schema.place.file: source for source in sources}
+        self.sections = self._gather()
+        self.classes, self.slots = self.sections["classes"], self.sections["slots"]
+        self.enums, self.types = self.sections["enums"], self.sections["types"]
+        self._suggestion = functools.cache(self._nearest)
+        self._parents = {section: self._link(section) for section in SECTIONS}
+        self._children: dict[tuple[str, str], list[str]] = {}
+        for section, parents in self._parents.items():
+            for name in parents:
+                for parent in parents[name]:
+                    self._children.setdefault((section, parent), []).append(name)
+        self.ancestors = functools.cache(self._ancestors)
+        self.class_slots = functools.cache(self._class_slots)
+        self.induced_type = functools.cache(self._induced_type)
+        self._patterns = functools.cache(self._pattern_resolver)
+
+    def source_of(self, definition: Definition) -> Source:
+        return self._by_file[definition.place.file]
+
+    def is_defined(self, name: str, place: Place, kind: str, *sections: str) -> bool:
+        """Reports the name if it is not."""
+        if any(name in self.sections[section] for section in sections):
+            return True
+        lacks_types = "types" in sections and "string" not in self.types
+        advice = "; is linkml:types among the imports?" if lacks_types else self._suggestion(name, sections)
+        self.problems.error(place, f"undefined {kind} {name}{advice}")
+        return False
+
+    def warn_stray(self, name: str, definition: Definition, what: str, slots: Iterable[str]) -> None:
+        message = f"{what} names {name}, which is not a slot of the class{suggestion(name, slots)}"
+        self.problems.warn(definition.place, message, kind=f"{what} on a stray slot")
+
+    @functools.cached_property
+    def root(self) -> str | None:
+        """The tree root. That of an importing schema wins."""
+        names = (name for source in reversed(self.sources) for name in source.schema.get("classes", ()))
+        return next((name for name in names if self.classes[name].get("tree_root")), None)
+
+    def _nearest(self, name: str, sections: tuple[str, ...]) -> str:
+        return suggestion(name, (known for section in sections for known in self.sections[section]))
+
+    def _gather(self) -> dict[str, dict[str, Definition]]:
+        sections = {s: {k: v for file in self.sources for k, v in file.schema.get(s, {}).items()} for s in SECTIONS}
+        # Classes, enums and types can all be a range, so they share one set of names.
+        owners: dict[tuple[str, str], tuple[str, Definition]] = {}
+        for source in by_precedence(self.sources[-1]):
+            for section in SECTIONS:
+                for name, definition in source.schema.get(section, {}).items():
+                    key = (section if section in ("slots", "subsets") else "ranges", name)
+                    if key in owners and section != "subsets":
+                        self._redefine(name, section, definition, *owners[key])
+                    owners[key] = section, definition
+                    sections[section][name] = definition
+        return sections
+
+    def _redefine(self, name: str, section: str, later: Definition, earlier_section: str, earlier: Definition) -> None:
+        (mine, _), (other, other_section) = sorted(
+            [(later, section), (earlier, earlier_section)], key=lambda pair: self.source_of(pair[0]).origin != "user"
+        )
+        source = self.source_of(other)
+        if source.origin == "toolresult" or section != earlier_section:
+            advice = "reuse it, make yours an attribute, or rename yours" if section == "slots" else "rename yours"
+            where = f"the {SECTIONS[other_section]} {name} of the schema {source.schema['name']}"
+            self.problems.error(mine.place, f"name clash with {where}; {advice}")
+            return
+        loser = self.source_of(earlier).schema["name"]
+        message = f"the name is defined twice, and this definition replaces that in the schema {loser}"
+        self.problems.warn(later.place, message, kind="a name defined twice")
+        if "rules" in earlier:
+            later["rules"] = [
+                *later.get("rules", ()),
+                *(r for r in earlier["rules"] if r not in later.get("rules", ())),
+            ]
+
+    def _link(self, section: str) -> dict[str, list[str]]:
+        """Each name's parents, mixins first."""
+        parents = {
+            name: [
+                parent
+                for key in _PARENT_KEYS
+                for parent in listed(definition, key)
+                if self.is_defined(parent, definition.at(key), SECTIONS[section], section)
+            ]
+            for name, definition in self.sections[section].items()
+        }
+        for name in parents:
+            if any(name in closure(parent, parents.__getitem__) for parent in parents[name]):
+                self.problems.error(self.sections[section][name].place, "its parents go in a circle")
+                parents[name] = []
+        return parents
+
+    def lineage(self, name: str) -> Iterator[str]:
+        """A class's `is_a` ancestors, nearest first."""
+        while (parent := self.classes[name].get("is_a")) in self._parents["classes"][name]:
+            yield (name := parent)
+
+    def _ancestors(self, section: str, name: str) -> list[str]:
+        """The name itself comes first."""
+        return closure(name, self._parents[section].__getitem__)
+
+    def descendants(self, section: str, name: str) -> list[str]:
+        """The name itself comes first."""
+        return closure(name, lambda parent: self._children.get((section, parent), ()))
+
+    def _class_slots(self, name: str) -> dict[str, Definition]:
+        """A class's slots, each with all that it inherits. `owner` is the class that lists the slot."""
+        lineage = {ancestor: self.classes[ancestor] for ancestor in self.ancestors("classes", name)}
+        attributes = {k: v for cls in reversed(lineage.values()) for k, v in cls.get("attributes", {}).items()}
+        slots: dict[str, Definition] = {}
+        for owner, cls in lineage.items():
+            shared = [s for s in cls.get("slots", ()) if self.is_defined(s, cls.at("slots"), "slot", "slots")]
+            for slot in (slot for slot in (*shared, *cls.get("attributes", ())) if slot not in slots):
+                # As in LinkML, an attribute takes nothing from the slot that its is_a names.
+                slots[slot] = self._resolved(attributes[slot]) if slot in attributes else self._inherit("slots", slot)
+                slots[slot]["owner"] = owner
+        for cls in reversed(lineage.values()):
+            for slot, usage in cls.get("slot_usage", {}).items():
+                if slot in slots:
+                    _refine(slots[slot], self._resolved(usage))
+        return slots
+
+    def _induced_type(self, name: str) -> Definition:
+        return self._inherit("types", name)
+
+    def _inherit(self, section: str, name: str) -> Definition:
+        induced = self._resolved(self.sections[section][name])
+        for ancestor in reversed(self.ancestors(section, name)):
+            definition = self._resolved(self.sections[section][ancestor])
+            for key, value in definition.items():
+                # LinkML hands a slot no value that is false or 0.
+                if key in inherited_keys() and (section == "types" or value or key == "array"):
+                    induced.take(key, definition)
+        return induced
+
+    def _resolved(self, definition: Definition) -> Definition:
+        resolved = definition.copy()
+        if (pattern := self.pattern(definition)) is not None and "structured_pattern" in definition:
+            resolved["pattern"], resolved.places["pattern"] = pattern, definition.at("structured_pattern")
+        resolved.pop("structured_pattern", None)
+        return resolved
+
+    def pattern(self, definition: Definition) -> str | None:
+        structured = definition.get("structured_pattern", {})
+        if "syntax" not in structured:
+            return definition.get("pattern")
+        resolver = self._patterns(self.source_of(definition))
+        fill = resolver.resolve if structured.get("interpolated") else resolver.escape_uninterpolated
+        pattern = str(fill(structured["syntax"]))
+        return pattern if structured.get("partial_match") else f"^(?:{pattern})$"
+
+    def _pattern_resolver(self, source: Source) -> Any:
+        """A file's own settings win. Projects also keep them in the entry point, for all files to use."""
+        files = (*self.sources, source)
+        values = {k: v.get("setting_value", "") for file in files for k, v in file.schema.get("settings", {}).items()}
+        settings = {name: SimpleNamespace(setting_value=value) for name, value in values.items()}
+        return PatternResolver(SimpleNamespace(schema=SimpleNamespace(settings=settings)))
+
+    def uri(self, section: str, name: str, definition: Definition | None = None) -> str:
+        """The element's URI as the schema writes it, which is most often a CURIE."""
+        definition = self.sections[section][name] if definition is None else definition
+        if _URI_KEYS[section] in definition:
+            return str(definition[_URI_KEYS[section]])
+        schema = self.source_of(definition).schema
+        local_name = underscore(name) if section == "slots" else camelcase(name)
+        if "default_prefix" in schema and "://" not in schema["default_prefix"]:
+            return f"{schema['default_prefix']}:{local_name}"
+        return re.sub(r"(?<![/#_:])$", "/", schema.get("default_prefix", schema["id"])) + str(local_name)
+
+    def expanded(self, uri: str) -> str:
+        prefix, colon, local_name = uri.partition(":")
+        is_curie = colon and ":" not in local_name and prefix in self._prefixes
+        return self._prefixes[prefix] + local_name if is_curie else uri
+
+    def shortened(self, uri: str) -> str:
+        fitting = (prefix for prefix, start in self._prefixes.items() if uri.startswith(start))
+        prefix = max(fitting, key=lambda prefix: len(self._prefixes[prefix]), default=None)
+        return uri if prefix is None else f"{prefix}:{uri.removeprefix(self._prefixes[prefix])}"
+
+    @functools.cached_property
+    def _prefixes(self) -> dict[str, str]:
+        namespaces = Namespaces()
+        for name in self.entry.get("default_curi_maps", ()):
+            try:
+                namespaces.add_prefixmap(name, include_defaults=False)
+            except (ValueError, OSError):
+                self.problems.warn(self.entry.at("default_curi_maps"), f"LinkML has no prefix map {name}")
+        own = (
+            (k, v.get("prefix_reference")) for file in self.sources for k, v in file.schema.get("prefixes", {}).items()
+        )
+        return {str(prefix): str(start) for prefix, start in (*namespaces.items(), *own) if start}
+
+
+def closure(start: str, step: Callable[[str], Iterable[str]]) -> list[str]:
+    """All that `step` leads to, in the order in which LinkML's SchemaView finds it."""
+    found, pending = {start: None}, [start]
+    while pending:
+        for name in step(pending.pop()):
+            if name not in found:
+                found[name] = None
+                pending.append(name)
+    return list(found)
+
+
+def _refine(slot: Definition, usage: Definition) -> None:
+    for key, value in usage.items():
+        if key not in _TIGHTEST or key not in slot or _TIGHTEST[key](slot[key], value) == value:
+            slot.take(key, usage)

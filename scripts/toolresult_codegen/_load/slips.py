@@ -1,0 +1,42 @@
+"""Faults in definitions that no slot of a class would bring to light."""
+
+import re
+
+from .._problems import suggestion
+from .ranges import OPERATORS, Ranges
+from .schema import Schema, listed
+
+
+def check_definitions(schema: Schema, ranges: Ranges) -> None:
+    problems = schema.problems
+    if not re.fullmatch(r"\w[\w.-]*", schema.entry["name"]):
+        message = "the schema's name names files, so it may hold only letters, digits and _ . -"
+        problems.error(schema.entry.at("name"), message)
+    roots = [(name, cls) for name, cls in schema.classes.items() if cls.get("tree_root")]
+    own_roots = [(name, cls) for name, cls in roots if schema.source_of(cls).origin == "user"]
+    for _, cls in (root for root in own_roots if root[0] != schema.root):
+        problems.warn(cls.at("tree_root"), f"a second tree_root is ignored; the root is {schema.root}")
+    used = {slot for name in schema.classes for slot in schema.class_slots(name)}
+    known = [*schema.types, *schema.enums, *schema.classes]
+    for slot in (slot for name, slot in schema.slots.items() if name not in used and "range" in slot):
+        if slot["range"] not in known:
+            message = f"undefined range {slot['range']}{suggestion(slot['range'], known)}"
+            problems.warn(slot.at("range"), message, kind="undefined range of an unused slot")
+    for name in schema.classes:
+        _check_class(schema, ranges, name)
+
+
+def _check_class(schema: Schema, ranges: Ranges, name: str) -> None:
+    cls, slots, problems = schema.classes[name], schema.class_slots(name), schema.problems
+    for slot, usage in cls.get("slot_usage", {}).items():
+        # A mixin or a parent may refine a slot that only its descendants list.
+        if not any(slot in schema.class_slots(heir) for heir in schema.descendants("classes", name)):
+            schema.warn_stray(slot, usage, "slot_usage", slots)
+    for attribute in cls.get("attributes", {}).values():
+        for key, parent in ((k, p) for k in ("is_a", "mixins") for p in listed(attribute, k)):
+            if parent not in slots:
+                schema.is_defined(parent, attribute.at(key), "slot", "slots")
+    if "union_of" in cls and not ranges.is_union(name):
+        problems.unenforced(cls.at("union_of"), "union_of on a class with slots or children")
+    if ranges.is_free_form(name) and (keys := sorted(cls.keys() & {"rules", *OPERATORS})):
+        problems.unenforced(cls.at(keys[0]), "a condition on linkml:Any")

@@ -1,0 +1,49 @@
+"""Check `unique_keys`: no two objects of one list or dictionary may agree on all the slots of a key."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+from ._error import ValidationError
+from ._runtime import write_any
+from ._wording import pointer, printable, quoted
+
+_Steps = tuple[str | int, ...]
+
+
+class Key(NamedTuple):
+    owner: str
+    name: str
+    attributes: tuple[str, ...]
+    nulls_differ: bool
+
+
+Keys = tuple[Key, ...]
+
+
+def check(collection: Any, field: str) -> None:
+    seen: dict[Hashable, _Steps] = {}
+    for steps, item in _items(collection, (field,)):
+        for key in getattr(item, "_UNIQUE_KEYS", ()):
+            values = [getattr(item, attribute) for attribute in key.attributes]
+            # An object with none of the slots has no such key.
+            if (any if key.nulls_differ else all)(value is None for value in values):
+                continue
+            if (first := seen.setdefault((key, _frozen(write_any(values))), steps)) != steps:
+                words = f"{' and '.join(key.attributes)} to differ from {printable(pointer(*first), 200)}"
+                message = f"expected {words}, found the same; this breaks the unique key {quoted(key.name)}"
+                raise ValidationError(message, pointer(*steps))
+
+
+def _items(value: Any, steps: _Steps) -> Iterator[tuple[_Steps, Any]]:
+    if not isinstance(value, list | dict):
+        yield steps, value
+        return
+    for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+        yield from _items(item, (*steps, step))
+
+
+def _frozen(value: Any) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((key, _frozen(item)) for key, item in value.items())
+    # In Python, True equals 1.
+    return tuple(map(_frozen, value)) if isinstance(value, list) else (isinstance(value, bool), value)
