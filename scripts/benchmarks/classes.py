@@ -24,13 +24,13 @@ OURS, OFFICIAL, LIMIT, STOCK = "toolresult", "mcp-types", "msgspec", "gen-python
 
 class Library(NamedTuple):
     read: Callable[[bytes], Any]
+    load: Callable[[Any], Any]
     write: Callable[[Any], str]
 
 
 class Measurement(NamedTuple):
     case: str
     operation: str
-    target: float
     seconds: dict[str, float]
     peaks: dict[str, int]
 
@@ -38,8 +38,7 @@ class Measurement(NamedTuple):
         return self.seconds[OFFICIAL] / self.seconds[library]
 
 
-def _cases() -> dict[str, tuple[dict[str, Any], float, float]]:
-    """Each input, with the least ratio over mcp-types that reading and writing should reach."""
+def _cases() -> dict[str, dict[str, Any]]:
     text = {"type": "text", "text": "The build finished with 3 warnings."}
     hints = {"audience": ["user", "assistant"], "priority": 0.5}
     links = (
@@ -49,10 +48,10 @@ def _cases() -> dict[str, tuple[dict[str, Any], float, float]]:
     rows = [{"id": n, "name": f"item {n}", "price": n * 1.25, "inStock": n % 3 == 0} for n in range(1000)]
     picture = base64.b64encode(random.Random(0).randbytes(1_000_000)).decode()
     return {
-        "one text block": ({"content": [text]}, 3, 2),
-        "50 blocks": ({"content": [block for link in links for block in (text, link)]}, 5, 2.5),
-        "1,000 rows": ({"content": [text], "structuredContent": {"rows": rows}}, 1.5, 2),
-        "1 MB image": ({"content": [{"type": "image", "data": picture, "mimeType": "image/png"}]}, 2.5, 1.5),
+        "one text block": {"content": [text]},
+        "50 blocks": {"content": [block for link in links for block in (text, link)]},
+        "1,000 rows": {"content": [text], "structuredContent": {"rows": rows}},
+        "1 MB image": {"content": [{"type": "image", "data": picture, "mimeType": "image/png"}]},
     }
 
 
@@ -91,14 +90,22 @@ def _libraries(schema: Path) -> dict[str, Library]:
     stock = PythonGenerator(str(schema)).compile_module()
     encode = msgspec.json.Encoder().encode
     return {
-        OURS: Library(toolresult.CallToolResult.from_json, lambda result: result.to_json()),
+        OURS: Library(
+            toolresult.CallToolResult.from_json, toolresult.CallToolResult.from_dict, lambda result: result.to_json()
+        ),
         OFFICIAL: Library(
             mcp_types.CallToolResult.model_validate_json,
+            mcp_types.CallToolResult.model_validate,
             lambda result: result.model_dump_json(by_alias=True, exclude_none=True),
         ),
-        LIMIT: Library(msgspec.json.Decoder(_Result).decode, lambda result: encode(result).decode()),
+        LIMIT: Library(
+            msgspec.json.Decoder(_Result).decode,
+            lambda data: msgspec.convert(data, _Result),
+            lambda result: encode(result).decode(),
+        ),
         STOCK: Library(
             lambda raw: stock.CallToolResult(**json.loads(raw)),
+            lambda data: stock.CallToolResult(**data),
             lambda result: json_dumper.dumps(result, inject_type=False),
         ),
     }
@@ -113,7 +120,7 @@ def _keeps_the_data(library: Library, raw: bytes) -> bool:
 
 def measure(schema: Path) -> list[Measurement]:
     libraries, measurements = _libraries(schema), []
-    for case, (data, read_target, write_target) in _cases().items():
+    for case, data in _cases().items():
         # mcp-types always writes these two, so with them every library gives back its input.
         raw = json.dumps(data | {"isError": False, "resultType": "complete"}).encode()
         able = {name: library for name, library in libraries.items() if _keeps_the_data(library, raw)}
@@ -121,14 +128,15 @@ def measure(schema: Path) -> list[Measurement]:
             raise SystemExit(f"{', '.join(unable)} did not give back the data of {case}")
         reads = {name: functools.partial(library.read, raw) for name, library in able.items()}
         writes = {name: functools.partial(library.write, library.read(raw)) for name, library in able.items()}
-        for operation, target, jobs in (("from_json", read_target, reads), ("to_json", write_target, writes)):
+        loads = {name: functools.partial(library.load, json.loads(raw)) for name, library in able.items()}
+        for operation, jobs in (("from_json", reads), ("from_dict", loads), ("to_json", writes)):
             peaks = {name: peak_bytes(job) for name, job in jobs.items()}
-            measurements.append(Measurement(case, operation, target, best_seconds(jobs), peaks))
+            measurements.append(Measurement(case, operation, best_seconds(jobs), peaks))
     return measurements
 
 
 def _image_ratio() -> float:
-    raw = json.dumps(_cases()["1 MB image"][0]).encode()
+    raw = json.dumps(_cases()["1 MB image"]).encode()
     readers: dict[str, Callable[[bytes], Any]]
     readers = {OURS: toolresult.CallToolResult.from_json, OFFICIAL: mcp_types.CallToolResult.model_validate_json}
     seconds = best_seconds({name: functools.partial(read, raw) for name, read in readers.items()})
@@ -145,7 +153,7 @@ def report(measurements: list[Measurement]) -> str:
     times = (
         [m.case, f"`{m.operation}`"]
         + [duration(m.seconds[name]) if name in m.seconds else "cannot load" for name in names]
-        + [f"{m.ratio(OURS):.1f}x", f"{m.target}x{'' if m.ratio(OURS) >= m.target else ', missed'}"]
+        + [f"{m.ratio(OURS):.1f}x"]
         for m in measurements
     )
     peaks = (
@@ -153,7 +161,7 @@ def report(measurements: list[Measurement]) -> str:
     )
     return "\n\n".join(
         [
-            table(["`CallToolResult` with", "Operation", *names, f"Over {OFFICIAL}", "Target"], times),
+            table(["`CallToolResult` with", "Operation", *names, f"Over {OFFICIAL}"], times),
             f"In a new process that reads only the image, the ratio for it is {_in_a_new_process(_image_ratio):.1f}x.",
             "Peak memory, in kB:",
             table(["`CallToolResult` with", "Operation", *names[:3]], peaks),

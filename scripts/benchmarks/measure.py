@@ -1,11 +1,20 @@
 """Timing, memory and tables."""
 
 import functools
+import subprocess
+import sys
 import timeit
 import tracemalloc
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 
 Job = Callable[[], object]
+
+
+def run(program: str, *arguments: object) -> str:
+    """The output of a program of this environment."""
+    command = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def best_seconds(jobs: Mapping[str, Job], rounds: int = 15) -> dict[str, float]:
