@@ -16,7 +16,7 @@ from support import DATA, ROOT, class_of, load, output_of, run
 from toolresult import ToolResult
 from toolresult._checks.lints import LINTS
 from toolresult._cli import main
-from toolresult._delivery.plan import LIMIT_NAMES
+from toolresult._models.plan import LIMIT_NAMES
 from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen
 from toolresult_codegen._diff.rules import RULES

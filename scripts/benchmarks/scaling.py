@@ -8,8 +8,8 @@ from typing import Any
 from pybase64 import b64encode_as_string
 
 from toolresult import ToolResult, image_part, multimodal_content, to_messages
-from toolresult._delivery import APIS
-from toolresult._delivery.plan import LIMIT_NAMES
+from toolresult._messages import APIS
+from toolresult._models.plan import LIMIT_NAMES
 
 from .measure import best_of, duration, peak_bytes, table
 

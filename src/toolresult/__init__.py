@@ -2,8 +2,8 @@
 
 from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 
-from ._delivery import DeliveryWarning, to_messages
 from ._helpers import audio_part, file_part, image_part, text_part
+from ._messages import DeliveryWarning, to_messages
 from ._result import ToolResult, multimodal_content, resolve_model_output
 
 __all__ = [

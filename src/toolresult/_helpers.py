@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
-from . import _mime
-from ._payload import head
+from ._content import mime as _mime
+from ._content.payload import head
 
 _Data = bytes | bytearray | memoryview | str | os.PathLike[str] | None
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 from toolresult_types import CallToolResult, ToolResultContent, ToolResultRecord
 from toolresult_types._json import parse, write
 
-from . import _to_mcp
-from ._from_mcp import read_result
-from ._parts import MEDIA_TYPES, checked_parts
-from ._payload import as_base64
-from ._values import to_data, to_display, well_formed
+from ._content.outputs import to_data, to_display, well_formed
+from ._content.parts import MEDIA_TYPES, checked_parts
+from ._content.payload import as_base64
+from ._mcp import write as _to_mcp
+from ._mcp.read import read_result
 
 
 class ToolResult:
@@ -121,7 +121,7 @@ class ToolResult:
         return hash(ToolResult)
 
     def _repr_html_(self) -> str:
-        from ._notebook import to_html
+        from ._content.notebook import to_html
 
         return to_html(self)
 

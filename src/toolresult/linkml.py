@@ -12,7 +12,7 @@ from linkml.validator.validation_context import ValidationContext
 
 from ._checks import classes, entries, files, judge, reading
 from ._checks.finding import Finding, Place
-from ._revisions import check_revision
+from ._mcp.revisions import check_revision
 
 __all__ = ["LintPlugin", "RecordLoader"]
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from ._checks import classes, entries, judge, reading
 from ._checks.finding import Finding
-from ._from_mcp import is_mcp_object, wire_form
-from ._revisions import check_revision
+from ._mcp.read import is_mcp_object, wire_form
+from ._mcp.revisions import check_revision
 
 __all__ = ["Finding", "validate", "validate_file"]
 

@@ -10,8 +10,8 @@ from toolresult_types import CallToolResult, TextContent, TextPart, ToolResultCo
 from toolresult_types._reflection import CLASSES
 from toolresult_types._wording import near_miss, pointer, quoted
 
-from .. import _mime
-from .._payload import head, read_payload
+from .._content import mime as _mime
+from .._content.payload import head, read_payload
 from .nodes import Node, find_scalars
 
 _Problems = Iterator[tuple[str, str]]

@@ -6,7 +6,7 @@ from typing import Any
 from toolresult_types._reflection import SlotInfo
 from toolresult_types._wording import describe
 
-from .._revisions import is_before, requires
+from .._mcp.revisions import is_before, requires
 from .nodes import Node, walk
 
 

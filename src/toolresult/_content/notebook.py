@@ -2,12 +2,12 @@
 
 from html import escape
 
-from ._blocks import to_block
-from ._delivery.items import Item, Media, Omitted, read_block
-from ._mime import WEB_IMAGES
-from ._parts import checked_parts
-from ._to_mcp import Wrapper, error_text
-from ._values import to_data, to_text
+from .._mcp.write import Wrapper, error_text
+from .._models.items import Item, Media, Omitted, read_block
+from .blocks import to_block
+from .mime import WEB_IMAGES
+from .outputs import to_data, to_text
+from .parts import checked_parts
 
 
 def to_html(result: Wrapper) -> str:

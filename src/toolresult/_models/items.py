@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from .. import _mime
-from .._blocks import EXTRA, NAME, PART_TYPE, Block, file_name, meta_of
-from .._downgrade import link_text
-from .._parts import MEDIA_TYPES
-from .._payload import Payload, as_base64, as_bytes, byte_count, head, is_data_uri, read_payload
-from .._values import well_formed
+from .._content import mime as _mime
+from .._content.blocks import EXTRA, NAME, PART_TYPE, Block, file_name, meta_of
+from .._content.outputs import well_formed
+from .._content.parts import MEDIA_TYPES
+from .._content.payload import Payload, as_base64, as_bytes, byte_count, head, is_data_uri, read_payload
+from .._mcp.stand_ins import link_text
 
 
 class Media(NamedTuple):

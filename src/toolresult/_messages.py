@@ -6,10 +6,10 @@ from typing import Any
 
 from toolresult_types._wording import printable
 
-from .._values import well_formed
-from . import anthropic, bedrock, gemini, openai
-from .plan import LIMIT_NAMES, Planner
-from .view import view_of
+from ._content.outputs import well_formed
+from ._models import anthropic, bedrock, gemini, openai
+from ._models.plan import LIMIT_NAMES, Planner
+from ._models.view import view_of
 
 APIS = {
     "anthropic": anthropic.API,

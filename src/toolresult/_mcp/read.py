@@ -7,11 +7,11 @@ from toolresult_types._json import parse
 from toolresult_types._reflection import CLASSES
 from toolresult_types._wording import near_miss, pointer
 
-from ._blocks import Block, is_blank, to_part
-from ._downgrade import restored
-from ._parts import check_block_payload
-from ._to_mcp import visible_texts
-from ._values import to_data
+from .._content.blocks import Block, is_blank, to_part
+from .._content.outputs import to_data
+from .._content.parts import check_block_payload
+from .stand_ins import restored
+from .write import visible_texts
 
 _RESULT_CLASSES = (CallToolResult, ToolResultContent)
 

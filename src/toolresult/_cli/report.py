@@ -9,7 +9,7 @@ import click
 
 from toolresult_types._wording import printable
 
-from ._checks.finding import Finding
+from .._checks.finding import Finding
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 

@@ -5,7 +5,7 @@ import pybase64
 from toolresult_types import ValidationError
 from toolresult_types._wording import describe, describe_base64
 
-from ._values import BYTES
+from .outputs import BYTES
 
 Payload = bytes | str
 """Raw bytes, or standard base64 with padding and without line breaks."""

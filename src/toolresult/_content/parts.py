@@ -7,8 +7,8 @@ from toolresult_types._json import within
 from toolresult_types._reflection import CLASSES
 from toolresult_types._wording import describe
 
-from ._payload import Payload, is_data_uri, read_payload
-from ._values import to_data
+from .outputs import to_data
+from .payload import Payload, is_data_uri, read_payload
 
 Part = dict[str, Any]
 

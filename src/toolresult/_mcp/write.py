@@ -6,11 +6,11 @@ from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 from toolresult_types._reflection import CLASSES
 from toolresult_types._wording import describe
 
-from ._blocks import Block, encoded, is_blank, is_for_model, text_block, to_block
-from ._downgrade import downgraded
-from ._parts import checked_parts
-from ._revisions import REVISIONS, check_revision, is_before, requires
-from ._values import to_data, to_text
+from .._content.blocks import Block, encoded, is_blank, is_for_model, text_block, to_block
+from .._content.outputs import to_data, to_text
+from .._content.parts import checked_parts
+from .revisions import REVISIONS, check_revision, is_before, requires
+from .stand_ins import downgraded
 
 NO_OUTPUT = "[no output]"
 _SLOTS = CLASSES[CallToolResult.__name__].slots

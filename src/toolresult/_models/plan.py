@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from .._payload import byte_count, head
+from .._content.payload import byte_count, head
 from .items import Item, Media, Omitted
 from .view import View
 

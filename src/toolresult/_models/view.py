@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, get_args
 from toolresult_types import ContentBlock, ToolResultRecord
 from toolresult_types._reflection import CLASSES
 
-from .._blocks import is_blank, is_for_model
-from .._from_mcp import is_mcp_object, wire_form
+from .._content.blocks import is_blank, is_for_model
+from .._content.outputs import to_text
+from .._mcp.read import is_mcp_object, wire_form
+from .._mcp.write import NO_OUTPUT, Wrapper, content_of, output_data
 from .._result import ToolResult
-from .._to_mcp import NO_OUTPUT, Wrapper, content_of, output_data
-from .._values import to_text
 from .items import Item, read_block
 
 _SHOWN_TO_USER = "[the result was shown to the user]"

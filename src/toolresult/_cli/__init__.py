@@ -8,14 +8,14 @@ import click
 
 import toolresult_types
 
-from ._checks.classes import NAMED
-from ._checks.entries import find_entries
-from ._checks.files import files_in
-from ._checks.finding import Finding, Place
-from ._checks.judge import judge
-from ._checks.reading import SUFFIXES, read_values
-from ._report import Report
-from ._revisions import REVISIONS
+from .._checks.classes import NAMED
+from .._checks.entries import find_entries
+from .._checks.files import files_in
+from .._checks.finding import Finding, Place
+from .._checks.judge import judge
+from .._checks.reading import SUFFIXES, read_values
+from .._mcp.revisions import REVISIONS
+from .report import Report
 
 _STDIN = "-"
 _version = click.version_option(package_name="toolresult")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._mime import PDF, WEB_IMAGES
+from .._content.mime import PDF, WEB_IMAGES
 from .items import Media
 from .plan import Api, Call, Message, Piece, follow_up
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .._mime import OFFICE_FORMATS, PDF, WEB_IMAGES
-from .._payload import as_bytes
+from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES
+from .._content.payload import as_bytes
 from .items import Media
 from .plan import Api, Call, Message, Piece
 

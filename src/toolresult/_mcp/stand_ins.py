@@ -5,8 +5,8 @@ from typing import get_args
 from toolresult_types import CallToolResult, ContentBlock, ValidationError
 from toolresult_types._reflection import CLASSES
 
-from ._blocks import NAME, Block, meta_of, own_uri, text_block, with_meta, without_meta
-from ._revisions import REVISIONS, is_before
+from .._content.blocks import NAME, Block, meta_of, own_uri, text_block, with_meta, without_meta
+from .revisions import REVISIONS, is_before
 
 _ORIGINAL = "toolresult/block"
 _BLOCK_CLASSES = {CLASSES[cls.__name__].slots["type"].constant: CLASSES[cls.__name__] for cls in get_args(ContentBlock)}

@@ -4,9 +4,9 @@ from typing import Any
 
 from toolresult_types import ValidationError
 
-from . import _mime
-from ._parts import MEDIA_TYPES, Part, checked_parts, url_of
-from ._payload import as_base64, head, is_data_uri, read_payload
+from . import mime as _mime
+from .parts import MEDIA_TYPES, Part, checked_parts, url_of
+from .payload import as_base64, head, is_data_uri, read_payload
 
 Block = dict[str, Any]
 """An MCP block. Until `encoded` has seen it, its `data` or `blob` may be raw bytes."""

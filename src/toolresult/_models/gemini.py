@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from .._mime import PDF
+from .._content.mime import PDF
 from .items import Media
 from .plan import Api, Call, Message, Piece, follow_up
 

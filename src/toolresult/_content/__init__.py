@@ -1,0 +1,1 @@
+"""The typed centre, and how parts and outputs become it."""

@@ -1,0 +1,1 @@
+"""MCP's results, read into the centre and written from it."""
