@@ -4,6 +4,8 @@ REF ?= HEAD
 
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+# What only tests, checks and the site need is slow to install, so `make` leaves it out.
+TOOLS := $(VENV)/.tools
 SCHEMA := schema/toolresult.yaml
 GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates
 MANIFEST := generated/.generated-files
@@ -17,9 +19,13 @@ LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
 all: generate ## Set up the environment, regenerate, and validate the examples with linkml-validate
 	$(BIN)/python scripts/linkml_validate.py $(SCHEMA) examples/valid
 
-$(READY): pyproject.toml requirements-dev.txt constraints.txt
+$(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-dev.txt -e ".[codegen,mcp]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[codegen,mcp]"
+	@touch $@
+
+$(TOOLS): requirements-dev.txt $(READY)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-dev.txt
 	@touch $@
 
 generate: $(MANIFEST) ## Regenerate if the schema, a template or the generator changed
@@ -28,16 +34,17 @@ $(MANIFEST): $(INPUTS) $(if $(LOST),FORCE) | $(READY)
 	$(GENERATE)
 	@touch $@
 
-test: $(READY) ## Run the tests, without regenerating
+test: $(TOOLS) ## Run the tests, without regenerating
 	$(BIN)/pytest -n auto
 
-test-release: $(READY) ## Test the built packages and the site; needs npm and Chromium
+test-release: $(TOOLS) ## Test the built packages and the site; needs npm and Chromium
 	$(BIN)/pytest -m release
 
-lint: $(READY) ## Run ruff, mypy and linkml-lint
+lint: $(TOOLS) ## Run ruff, mypy, import-linter and linkml-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/linkml-lint --config .linkmllint.yaml schema
 
 check: $(READY) ## Fail if generated/ is stale
@@ -51,12 +58,12 @@ breaking: $(READY) ## Compare the schema with that of the git ref REF=... (HEAD)
 	@git archive --output build/old/schema.tar "$(REF)" schema && tar -xf build/old/schema.tar -C build/old
 	@$(BIN)/toolresult-diff build/old/$(SCHEMA) $(SCHEMA)
 
-docs: generate ## Build the manual and the reference into build/site
+docs: generate $(TOOLS) ## Build the manual and the reference into build/site
 	@rm -rf build/pages && mkdir -p build/pages/generated
 	@cp -R README.md CONTRIBUTING.md docs build/pages && cp -R generated/docs build/pages/generated
 	$(BIN)/mkdocs build --strict
 
-bench: generate ## Measure speed and memory; ARGS=--write updates the manual's figures
+bench: generate $(TOOLS) ## Measure speed and memory; ARGS=--write updates the manual's figures
 	$(BIN)/python scripts/benchmark.py $(ARGS)
 
 constraints: ## Pin the newest versions that fit together in constraints.txt

@@ -38,6 +38,12 @@ classes:
         range: ResultPart
         multivalued: true
         inlined_as_list: true
+        # What an MCP block has no field for travels under these keys of its _meta.
+        annotations:
+          name_key: toolresult/name
+          type_key: toolresult/type
+          extra_key: toolresult/extra
+          block_key: toolresult/block
       model_output:
         description: What the model gets in place of the output.
         all_of:

@@ -14,7 +14,8 @@ class Checkout:
             shutil.copy2(ROOT / name, path)
         (path / ".venv").mkdir()
         (path / ".venv" / "bin").symlink_to(BIN)
-        (path / ".venv" / ".ready").touch()
+        for stamp in (".ready", ".tools"):
+            (path / ".venv" / stamp).touch()
         (path / "generated" / ".generated-files").touch()
         self.env = {"PYTHONPATH": str(path / "generated" / "python"), "VENV": ".venv"}
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]

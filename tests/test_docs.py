@@ -12,7 +12,7 @@ from support import APIS, GIF, JPEG, MP3, PDF, PNG, ROOT, WAV, WEBP, ZIP
 from toolresult import audio_part, file_part, image_part, multimodal_content, to_messages
 from toolresult._checks.lints import LINTS
 from toolresult._messages import APIS as API_BY_NAME
-from toolresult._models.plan import LIMIT_NAMES
+from toolresult._models.api import LIMIT_NAMES
 from toolresult_codegen._diff.rules import RULES
 from vendors import CHECKS, media_in, text_in
 

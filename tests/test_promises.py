@@ -16,7 +16,7 @@ from support import DATA, ROOT, class_of, load, output_of, run
 from toolresult import ToolResult
 from toolresult._checks.lints import LINTS
 from toolresult._cli import main
-from toolresult._models.plan import LIMIT_NAMES
+from toolresult._models.api import LIMIT_NAMES
 from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen
 from toolresult_codegen._diff.rules import RULES
@@ -74,8 +74,8 @@ def test_pinned_interface_is_still_there():
 
 
 def test_every_public_name_is_pinned():
-    pinned = (DATA / "public-api.txt").read_text(encoding="utf-8")
-    assert [m + n for m in MODULES for n in importlib.import_module(m).__all__ if f"{m}.{n}" not in pinned] == []
+    pinned = (DATA / "public-api.txt").read_text(encoding="utf-8").splitlines()
+    assert sorted(set(public_interface()) - set(pinned)) == []
 
 
 def test_other_modules_are_private():

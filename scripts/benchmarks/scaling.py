@@ -9,7 +9,7 @@ from pybase64 import b64encode_as_string
 
 from toolresult import ToolResult, image_part, multimodal_content, to_messages
 from toolresult._messages import APIS
-from toolresult._models.plan import LIMIT_NAMES
+from toolresult._models.api import LIMIT_NAMES
 
 from .measure import best_of, duration, peak_bytes, table
 

@@ -2,9 +2,10 @@
 
 from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 
-from ._helpers import audio_part, file_part, image_part, text_part
-from ._messages import DeliveryWarning, to_messages
-from ._result import ToolResult, multimodal_content, resolve_model_output
+from ._content.outputs import register_output
+from ._messages import to_messages
+from ._models.warning import DeliveryWarning
+from ._result import ToolResult, audio_part, file_part, image_part, multimodal_content, resolve_model_output, text_part
 
 __all__ = [
     "CallToolResult",
@@ -16,6 +17,7 @@ __all__ = [
     "file_part",
     "image_part",
     "multimodal_content",
+    "register_output",
     "resolve_model_output",
     "text_part",
     "to_messages",

@@ -1,15 +1,20 @@
 """Put a turn's results in front of a model."""
 
-import warnings
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from toolresult_types._wording import printable
+from toolresult_types import CallToolResult
 
-from ._content.outputs import well_formed
+from ._content.centre import Content
+from ._content.payload import well_formed
+from ._content.seen import seen_by_model
+from ._content.wrapper import read_wrapper
+from ._mcp.read import checked_result, mcp_data, read_result
 from ._models import anthropic, bedrock, gemini, openai
-from ._models.plan import LIMIT_NAMES, Planner
-from ._models.view import view_of
+from ._models.api import LIMIT_NAMES
+from ._models.plan import Planner
+from ._models.warning import warn
+from ._result import attributes_for
 
 APIS = {
     "anthropic": anthropic.API,
@@ -20,12 +25,6 @@ APIS = {
 }
 
 
-class DeliveryWarning(UserWarning):
-    """Something in a result could not be sent, and the model got a note in its place."""
-
-    __module__ = "toolresult"
-
-
 def to_messages(
     api: str,
     results: Iterable[tuple[str | None, str, Any]],
@@ -34,8 +33,8 @@ def to_messages(
 ) -> list[Any]:
     """The messages to append to a conversation for one turn's `(call_id, tool_name, result)` triples.
 
-    `api` is "anthropic", "openai_chat", "openai_responses", "gemini" or "bedrock". A result is a ToolResult, an MCP
-    result object or a plain value. `media` is "auto", "follow_up" (no media inside a result) or "none" (notes only).
+    `api` is "anthropic", "openai_chat", "openai_responses", "gemini" or "bedrock". A result is anything that
+    `ToolResult.of` reads. `media` is "auto", "follow_up" (no media inside a result) or "none" (notes only).
     `limits` overrides the API's size limits by name, and None lifts one. What cannot be sent becomes a note and
     raises a DeliveryWarning.
     """
@@ -51,14 +50,22 @@ def to_messages(
         match triple:
             # Only Gemini has calls without an id.
             case (str() | None as call_id, str(name), result) if call_id or api == "gemini":
-                calls.append(planner.plan(well_formed(call_id or ""), well_formed(name), view_of(result)))
+                seen = seen_by_model(_content_of(result))
+                calls.append(planner.plan(well_formed(call_id or ""), well_formed(name), seen))
             case _:
                 raise ValueError(
                     "each result must be a (call_id, tool_name, result) triple that starts with two strings"
                 )
-    for warning in planner.warnings:
-        warnings.warn(printable(warning, 500), DeliveryWarning, stacklevel=2)
-    return APIS[api].spell(calls) if calls else []
+    warn(planner.warnings)
+    return APIS[api].write(calls) if calls else []
+
+
+def _content_of(value: Any) -> Content:
+    if type(value) is CallToolResult:
+        return read_result(value)
+    if (data := mcp_data(value)) is not None:
+        return read_result(checked_result(data))
+    return read_wrapper(attributes_for("null" if value is None else value), with_hidden=False)
 
 
 def _require_known(what: str, value: str, known: Collection[str]) -> None:

@@ -1,16 +1,31 @@
-"""The ToolResult wrapper."""
+"""The ToolResult wrapper, and the helpers that make its parts."""
 
+import os
 import reprlib
 from typing import Any, Self
 
-from toolresult_types import CallToolResult, ToolResultContent, ToolResultRecord
-from toolresult_types._json import parse, write
+from toolresult_types import CallToolResult, TextPart, ToolResultContent, ToolResultRecord
+from toolresult_types._support import CLASSES, parse, write
 
-from ._content.outputs import to_data, to_display, well_formed
-from ._content.parts import MEDIA_TYPES, checked_parts
-from ._content.payload import as_base64
-from ._mcp import write as _to_mcp
-from ._mcp.read import read_result
+from ._content import mime as mimes
+from ._content import wrapper
+from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
+from ._content.converters import picture_data
+from ._content.outputs import Reader
+from ._content.parts import read_parts
+from ._content.payload import first_bytes, well_formed
+from ._content.wrapper import Attributes, attributes_of
+from ._mcp import read, revisions
+from ._mcp import write as mcp
+from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
+
+_TEXT = tag_of(TextPart)
+_FURTHER_SLOTS = {
+    key: slot.attribute
+    for key, slot in CLASSES[ToolResultRecord.__name__].slots.items()
+    if key not in Attributes._fields
+}
+"""Slots of the stored form beyond the six. Each is an attribute of a result that was opened with it."""
 
 
 class ToolResult:
@@ -24,12 +39,12 @@ class ToolResult:
         self,
         output: Any,
         success: bool = True,
-        error: str | None = None,
+        error: str | BaseException | None = None,
         metadata: dict[str, Any] | None = None,
         content: list[dict[str, Any]] | None = None,
         model_output: Any = None,
     ) -> None:
-        checked_parts(content)
+        read_parts(content)
         self.output = output
         self.success = success
         self.error = error
@@ -37,27 +52,31 @@ class ToolResult:
         self.content = content
         self.model_output = model_output
 
+    @classmethod
+    def of(cls, value: Any) -> "ToolResult":
+        """A result from whatever a tool returned.
+
+        A result stays that result, be it ours, another library's with the same attributes, or MCP's. An exception is a
+        failure. Anything else, and any dict, is the output.
+        """
+        if isinstance(value, ToolResult):
+            return value
+        if isinstance(value, ToolResultRecord):
+            return cls.from_dict(value.to_dict())
+        data = read.mcp_data(value)
+        return cls(*attributes_for(value)) if data is None else cls.from_mcp(data)
+
     @property
     def is_multimodal(self) -> bool:
-        """True when there is any part."""
-        return bool(self.content)
+        """True when there is any part, or a picture or other media in the output."""
+        return bool(self.content) or wrapper.has_media(attributes_of(self))
 
     def to_dict(self) -> dict[str, Any]:
         """The stored form, which is the schema's ToolResultRecord. A part's bytes become base64."""
-        stored = {
-            "output": to_data(self.output, "output"),
-            "success": bool(self.success),
-            "error": _to_mcp.error_text(self),
-            "metadata": _to_mcp.metadata_of(self),
-        }
-        for part in checked_parts(self.content):
-            if part["type"] in MEDIA_TYPES and part.get("data") is not None:
-                part["data"] = as_base64(part["data"])
-            stored.setdefault("content", []).append(part)
-        if (model_output := to_data(self.model_output, "model_output")) is not None:
-            stored["model_output"] = model_output
-        elif self.model_output is not None:
-            stored["model_output"] = "null"  # A NaN: as null it would stop hiding the output.
+        stored = wrapper.stored_form(attributes_of(self))
+        for key, attribute in _FURTHER_SLOTS.items():
+            if (value := vars(self).get(attribute)) is not None:
+                stored[key] = Reader(inline=True).read(value, key, for_model=False).whole
         return stored
 
     def to_json(self) -> str:
@@ -68,8 +87,10 @@ class ToolResult:
     def from_dict(cls, data: Any) -> Self:
         """Open a stored form."""
         ToolResultRecord.from_dict(data)
-        fields: dict[str, Any] = {"output": None, **data}
-        return cls(**fields)
+        fields: dict[str, Any] = {"output": None} | {key: data[key] for key in Attributes._fields if key in data}
+        result = cls(**fields)
+        vars(result).update({attribute: data.get(key) for key, attribute in _FURTHER_SLOTS.items()})
+        return result
 
     @classmethod
     def from_json(cls, text_or_bytes: str | bytes | bytearray) -> Self:
@@ -78,32 +99,37 @@ class ToolResult:
 
     @classmethod
     def from_mcp(cls, value: Any) -> Self:
-        """Read a CallToolResult or ToolResultContent: a dict, our class, or the mcp SDK's."""
-        return cls(**read_result(value))
+        """Read a CallToolResult or ToolResultContent: a dict, our class, the mcp SDK's or FastMCP's."""
+        data = wire_form(value) if is_one_of(value, RESULTS + UNFINISHED) else value
+        return cls(**read.attributes_from(read.checked_result(data))._asdict())
 
     def to_tool_result_content(self, tool_use_id: str) -> ToolResultContent:
         """The block that answers a tool use in a sampling conversation."""
-        return _to_mcp.to_tool_result_content(self, tool_use_id)
+        use_id = Reader().read(tool_use_id, "toolUseId").whole
+        return mcp.tool_result_content(wrapper.read_wrapper(attributes_of(self)), use_id)
 
     def to_call_tool_result(self, protocol: str | None = None) -> CallToolResult:
         """The answer to `tools/call` for one protocol revision, or for all that have structured results."""
-        return _to_mcp.to_call_tool_result(self, protocol)
+        revisions.check_revision(protocol)
+        return mcp.call_tool_result(wrapper.read_wrapper(attributes_of(self)), protocol)
 
     def to_mcp_sdk(self, protocol: str | None = None) -> Any:
         """The mcp SDK's own CallToolResult, the one thing that its servers do not flatten into a text block."""
         try:
             from mcp.types import CallToolResult as SdkResult
-        except ImportError as error:
+        except ModuleNotFoundError as error:
+            if (error.name or "").partition(".")[0] != "mcp":
+                raise
             raise ImportError("to_mcp_sdk needs the mcp package, which toolresult's mcp extra installs") from error
         return SdkResult.model_validate(self.to_call_tool_result(protocol).to_dict())
 
     def __str__(self) -> str:
         if not self.success:
-            return f"Error: {_to_mcp.error_text(self)}"
+            return f"Error: {wrapper.error_text(self.error)}"
         output = None if isinstance(self.model_output, str) and not self.model_output else self.output
         if output is not None or not self.content:
-            return to_display(output)
-        texts = [part["text"] for part in self.content if part["type"] == "text"]
+            return wrapper.to_display(output)
+        texts = [part["text"] for part in self.content if part["type"] == _TEXT]
         return well_formed("\n".join(filter(None, texts))) if texts else "[multimodal tool result]"
 
     def __repr__(self) -> str:
@@ -123,7 +149,14 @@ class ToolResult:
     def _repr_html_(self) -> str:
         from ._content.notebook import to_html
 
-        return to_html(self)
+        return to_html(attributes_of(self))
+
+
+def attributes_for(value: Any) -> Attributes:
+    """The attributes that `ToolResult.of` gives to a value that is not MCP's."""
+    if isinstance(value, BaseException):
+        return Attributes(None, False, ": ".join(filter(None, [type(value).__name__, str(value)])))
+    return attributes_of(value) if wrapper.is_wrapper(value) else Attributes(value)
 
 
 def multimodal_content(*parts: dict[str, Any], output: Any = None, success: bool = True) -> ToolResult:
@@ -134,3 +167,75 @@ def multimodal_content(*parts: dict[str, Any], output: Any = None, success: bool
 def resolve_model_output(result: Any) -> Any:
     """The `model_output` of any object, or None."""
     return getattr(result, "model_output", None)
+
+
+class _Default(str):
+    """A MIME type that the caller did not choose, which gives way to the bytes."""
+
+
+_PNG, _WAV, _UNKNOWN = _Default("image/png"), _Default("audio/wav"), _Default(mimes.UNKNOWN)
+
+
+def text_part(text: str) -> dict[str, Any]:
+    """A part that holds text."""
+    return {"type": _TEXT, "text": text}
+
+
+def image_part(
+    data: Any = None, *, mime: str = _PNG, name: str | None = None, url: str | None = None
+) -> dict[str, Any]:
+    """A picture, at a `url` or else from `data`.
+
+    `data` is bytes, base64, a data: URI, a `pathlib.Path`, a binary stream, a Pillow image or a figure. A str is never
+    opened as a file.
+    """
+    return _media_part(IMAGE, data, mime, name, url)
+
+
+def audio_part(
+    data: Any = None, *, mime: str = _WAV, name: str | None = None, url: str | None = None
+) -> dict[str, Any]:
+    """A recording. It takes what `image_part` takes."""
+    return _media_part(AUDIO, data, mime, name, url)
+
+
+def file_part(
+    data: Any = None, *, mime: str = _UNKNOWN, name: str | None = None, url: str | None = None
+) -> dict[str, Any]:
+    """A document or any other file. It takes what `image_part` takes."""
+    return _media_part(FILE, data, mime, name, url)
+
+
+def _media_part(tag: str, data: Any, mime: str, name: str | None, url: str | None) -> dict[str, Any]:
+    if url is not None:
+        fields = {"url": url}
+    else:
+        data, file_name = _contents(data)
+        fields, name = {"data": data}, name or file_name
+        if isinstance(mime, _Default) and (file_name or first_bytes(data)):
+            found = mimes.actual_type(first_bytes(data), None if file_name else mime, file_name or str(name))
+            mime = found if file_name or found != mimes.UNKNOWN else mime
+    return (
+        {"type": tag, "mime": str(mime) if isinstance(mime, _Default) else mime}
+        | fields
+        | ({"name": name} if name else {})
+    )
+
+
+def _contents(data: Any) -> tuple[Any, str | None]:
+    """What a path, a stream or a picture holds, and the name of its file."""
+    if isinstance(data, os.PathLike):
+        with open(data, "rb") as file:
+            return file.read(), os.path.basename(data)
+    if hasattr(data, "getbuffer"):
+        return data.getvalue(), None  # A buffer that was just written stands at its end.
+    if hasattr(data, "read"):
+        if hasattr(data, "seekable") and data.seekable():
+            data.seek(0)
+        path, raw = getattr(data, "name", None), data.read()
+        return (raw.encode() if isinstance(raw, str) else raw), os.path.basename(path) if isinstance(
+            path, str
+        ) else None
+    if part := read.attached_part(data):
+        return part.get("data"), part.get("name")
+    return picture_data(data) or data, None

@@ -6,7 +6,7 @@ from typing import Any
 
 from ._checks import classes, entries, judge, reading
 from ._checks.finding import Finding
-from ._mcp.read import is_mcp_object, wire_form
+from ._mcp.objects import RESULTS, is_one_of, wire_form
 from ._mcp.revisions import check_revision
 
 __all__ = ["Finding", "validate", "validate_file"]
@@ -18,7 +18,7 @@ def validate(value: Any, *, class_name: str | None = None, protocol: str | None 
     Without `class_name`, a record's keys tell its class. `protocol` adds what that revision demands.
     """
     _check_options(class_name, protocol)
-    data = wire_form(value) if is_mcp_object(value) or hasattr(value, "to_dict") else value
+    data = wire_form(value) if is_one_of(value, RESULTS) or hasattr(value, "to_dict") else value
     return list(_findings([reading.Value(data)], None, class_name, protocol))
 
 

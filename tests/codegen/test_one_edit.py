@@ -85,6 +85,21 @@ print(to_messages("openai_chat", [("c1", "f", result)])[0]["content"])
     assert "DeliveryWarning" in done.stderr
 
 
+def test_new_slot_of_the_stored_form_opens_and_hides_nothing_less(checkout):
+    checkout.edit(
+        "schema/toolresult.yaml", "      model_output:\n", "      took_ms: {range: integer}\n      model_output:\n"
+    )
+    assert checkout.make("generate").returncode == 0
+    program = """
+from toolresult import ToolResult, to_messages
+result = ToolResult.from_dict({"output": "secret", "success": True, "model_output": "ok", "took_ms": 3})
+print(result.took_ms, result.to_dict()["took_ms"])
+for each in (result, ToolResult("secret", model_output="ok")):
+    print(to_messages("openai_chat", [("c1", "f", each)])[0]["content"])
+"""
+    assert checkout.run("python", "-c", program).stdout == "3 3\nok\nok\n"
+
+
 def test_half_added_block_type_is_told_what_is_missing(checkout):
     for old, new in ADD_VIDEO[:-1]:
         checkout.edit(MCP, old, new)

@@ -56,7 +56,8 @@ def test_reference_page_has_every_section():
 def test_reference_tells_the_true_cardinality_and_range():
     assert "1..*" in row("ToolResultContent", "content")
     assert "0..*" in row("CallToolResult", "content")
-    assert "String" not in row("CallToolResult", "structuredContent")
+    assert "string" in row("CallToolResult", "resultType")
+    assert "string" not in row("CallToolResult", "structuredContent")
     assert "BlobResourceContents" in row("EmbeddedResource", "resource")
 
 

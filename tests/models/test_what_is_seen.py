@@ -146,9 +146,8 @@ def test_text_file_arrives_readable(send, encoding, mime):
         (multimodal_content(image_part(url="file:///a.png")), "file:///a.png"),
         (multimodal_content(file_part(b"caf\xe9!", mime="text/plain")), "charset"),
         (ToolResult([PNG]), "binary data"),
-        (ToolResult(ToolResult("ok", content=[image_part(PNG)])), "[a nested result with parts left out]"),
-        (ToolResult(mcp_result(image())), '"data":"[base64 media left out]"'),
-        ([1, mcp.types.BlobResourceContents(uri="db://a", blob=b64(PNG))], '"blob":"[base64 media left out]"'),
+        ([iter([1])], "list_iterator"),
+        (ToolResult(object()), "an object of type object"),
     ],
 )
 def test_what_cannot_be_sent_becomes_a_note_and_a_warning(send, result, note):

@@ -86,8 +86,7 @@ def test_users_strict_mypy_narrows_a_block(install, sources, tmp_path):
     assert '"ImageContent" has no attribute "text"' in lines[1]
 
 
-# The oldest SDK that we allow cannot be imported beside the newest pydantic.
-@pytest.mark.parametrize("sdk", [["mcp==1.19.0", "pydantic<2.13"], ["mcp<2"]], ids=["oldest", "newest"])
+@pytest.mark.parametrize("sdk", [["mcp==1.21.1"], ["mcp<2"]], ids=["oldest", "newest"])
 def test_first_generation_of_the_sdk(install, sources, sdk):
     bin_ = install(f"{sources['wheel']}[mcp]", *sdk)
     assert output_of(bin_ / "python", "-c", OLD_SDK_PROGRAM) == ""

@@ -1,14 +1,27 @@
 import asyncio
 import base64
+import json
 import runpy
 import sys
 
+import fastmcp
 import mcp
 import pytest
 
 from support import PDF, PNG, REVISIONS, ROOT, WAV, b64, image, needs_official, official, text
-from toolresult import ToolResult, ValidationError, audio_part, file_part, image_part, multimodal_content, text_part
+from toolresult import (
+    CallToolResult,
+    ToolResult,
+    ValidationError,
+    audio_part,
+    file_part,
+    image_part,
+    multimodal_content,
+    text_part,
+    to_messages,
+)
 from toolresult_types import ImageContent
+from vendors import media_in
 
 FOR_USER = {"audience": ["user"]}
 EVERYTHING = ToolResult(
@@ -87,10 +100,10 @@ def test_file_is_an_embedded_resource_and_url_is_a_link():
     }
 
 
-def test_media_in_a_typed_output_travels_as_data_and_not_as_text():
+def test_media_in_a_typed_output_travels_as_data_and_as_a_block():
     result = ToolResult(ImageContent.from_dict(image()))
     assert wire(result)["structuredContent"] == result.to_dict()["output"] == image()
-    assert b64(PNG) not in str(wire(result)["content"])
+    assert wire(result)["content"] == [text("[image 1]"), image()]
 
 
 def test_only_the_newest_revision_takes_a_list_as_structured_content():
@@ -132,6 +145,8 @@ def test_unknown_revision_lists_the_known_ones():
         ({"content": [image(data="AAAAA")]}, "/content/0/data"),
         ({"content": [text("boom")], "is_error": True}, "/is_error"),
         ({"content": [], "structured_content": {"n": 1}}, "/structured_content"),
+        ({"content": [text("Which city?")], "resultType": "input_required"}, "/resultType"),
+        (mcp.types.InputRequiredResult(request_state="a"), "/resultType"),
         ({}, "/content"),
         ("text", ""),
     ],
@@ -152,6 +167,55 @@ def test_missing_sdk_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.types", None)
     with pytest.raises(ImportError, match="mcp extra"):
         ToolResult("ok").to_mcp_sdk()
+
+
+def test_broken_sdk_is_not_called_missing(monkeypatch, tmp_path):
+    (tmp_path / "mcp").mkdir()
+    (tmp_path / "mcp" / "__init__.py").write_text("from pydantic import no_such_name")
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in ("mcp", "mcp.types"):
+        monkeypatch.delitem(sys.modules, name)
+    with pytest.raises(ImportError, match="no_such_name"):
+        ToolResult("ok").to_mcp_sdk()
+
+
+def test_fastmcp_client_result_is_an_mcp_result():
+    server = fastmcp.FastMCP("charts")
+
+    @server.tool
+    def plot() -> mcp.types.CallToolResult:
+        return ToolResult({"n": 1}, False, "boom", content=[image_part(PNG)]).to_mcp_sdk()
+
+    async def call():
+        async with fastmcp.Client(server) as client:
+            return await client.call_tool("plot", raise_on_error=False)
+
+    answer = asyncio.run(call())
+    for result in (ToolResult.from_mcp(answer), ToolResult.of(answer)):
+        assert (result.output, result.error, result.content) == ({"n": 1}, "boom", [image_part(b64(PNG))])
+    (message,) = to_messages("anthropic", [("c1", "plot", answer)])
+    assert (message["content"][0]["is_error"], media_in(message)) == (True, [PNG])
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        {"type": "resource", "resource": {"uri": "db://cut\ud83d", "blob": b64(PDF)}},
+        {"type": "resource", "resource": {"uri": "db://cut\ud83d", "text": "a"}},
+        {"type": "resource_link", "uri": "db://cut\ud83d", "name": "a"},
+        {
+            "type": "resource_link",
+            "uri": "https://a.example/\ud83d",
+            "name": "a",
+            "_meta": {"toolresult/type": "image"},
+        },
+        {"type": "audio", "data": b64(WAV), "mimeType": "audio/wav", "_meta": {"toolresult/name": "\ud83d"}},
+    ],
+)
+def test_half_a_pair_in_an_address_is_replaced(block):
+    assert "\ufffd" in ToolResult.from_mcp({"content": [block]}).to_call_tool_result("2024-11-05").to_json()
+    messages = to_messages("openai_chat", [("c1", "f", CallToolResult.from_dict({"content": [block]}))])
+    assert "\ufffd".encode() in json.dumps(messages, ensure_ascii=False).encode()
 
 
 def test_real_client_gets_the_picture_and_the_failure():

@@ -181,7 +181,7 @@ CLASSES: dict[str, ClassInfo] = {
             "success": SlotInfo("success", True, ("boolean",), None, {}),
             "error": SlotInfo("error", False, ("string",), None, {}),
             "metadata": SlotInfo("metadata", False, ("MetaObject",), None, {}),
-            "content": SlotInfo("content", False, ("ResultPart",), None, {}),
+            "content": SlotInfo("content", False, ("ResultPart",), None, {"name_key": "toolresult/name", "type_key": "toolresult/type", "extra_key": "toolresult/extra", "block_key": "toolresult/block"}),
             "model_output": SlotInfo("model_output", False, (), None, {}),
         },
     ),

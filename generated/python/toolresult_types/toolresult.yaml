@@ -597,6 +597,15 @@ classes:
         range: ResultPart
         multivalued: true
         inlined_as_list: true
+        annotations:
+          name_key:
+            value: toolresult/name
+          type_key:
+            value: toolresult/type
+          extra_key:
+            value: toolresult/extra
+          block_key:
+            value: toolresult/block
       model_output:
         description: What the model gets in place of the output.
         all_of:

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import toolresult_types
 from toolresult_types import CallToolResult, ToolResultRecord
-from toolresult_types._reflection import CLASSES
+from toolresult_types._support import CLASSES
 
 
 def _named_classes() -> dict[str, tuple[str, ...]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from toolresult_types._wording import quoted
+from toolresult_types._support import quoted
 
 _Problem = tuple[str, str, str]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from toolresult_types import SamplingMessage
-from toolresult_types._wording import describe
+from toolresult_types._support import describe
 
 from .classes import class_of
 from .conversation import check_conversation

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from toolresult_types._wording import printable
+from toolresult_types._support import printable
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import toolresult_types
 from toolresult_types import ToolResultRecord, ValidationError
-from toolresult_types._reflection import CLASSES
+from toolresult_types._support import CLASSES
 
 from .entries import Entry
 from .finding import Finding

@@ -1,6 +1,6 @@
 """How much input is read, and how the rest is refused. The limit on nesting is that of the generated classes."""
 
-from toolresult_types._wording import quoted
+from toolresult_types._support import quoted
 
 MAX_CHARACTERS = 256_000_000
 """In one line of JSON Lines, one JSON file, or one YAML document with its aliases expanded."""

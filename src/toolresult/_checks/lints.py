@@ -6,12 +6,11 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from toolresult_types import CallToolResult, TextContent, TextPart, ToolResultContent, ValidationError
-from toolresult_types._reflection import CLASSES
-from toolresult_types._wording import near_miss, pointer, quoted
+from toolresult_types import CallToolResult, TextContent, TextPart, ToolResultContent
+from toolresult_types._support import CLASSES, near_miss, pointer, quoted
 
 from .._content import mime as _mime
-from .._content.payload import head, read_payload
+from .._content.payload import first_bytes
 from .nodes import Node, find_scalars
 
 _Problems = Iterator[tuple[str, str]]
@@ -62,20 +61,12 @@ def _mime_mismatch(node: Node) -> _Problems:
     for _, data in node.values("Base64"):
         for key, mime in node.values("MimeText"):
             declared = _mime.essence(mime)
-            if declared != _mime.UNKNOWN and _MIME.fullmatch(mime) and (start := _first_bytes(data)):
+            if declared != _mime.UNKNOWN and _MIME.fullmatch(mime) and (start := first_bytes(data)):
                 actual = _mime.actual_type(start, mime)
                 if actual == _mime.UNKNOWN:
                     yield pointer(key), f"the bytes are not {declared}"
                 elif actual != declared:
                     yield pointer(key), f"the bytes are {actual}, not {declared}; write {actual}"
-
-
-def _first_bytes(data: str) -> bytes:
-    start = data[:10_000].replace("\r", "").replace("\n", "")
-    try:
-        return head(read_payload(start[: len(start) // 4 * 4])[0])
-    except ValidationError:
-        return b""
 
 
 def _base64_wrapped(node: Node) -> _Problems:

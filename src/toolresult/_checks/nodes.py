@@ -4,9 +4,7 @@ import functools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from toolresult_types._record import Record
-from toolresult_types._reflection import CLASSES, ClassInfo, SlotInfo
-from toolresult_types._wording import pointer
+from toolresult_types._support import CLASSES, ClassInfo, Record, SlotInfo, pointer
 
 
 class Node(NamedTuple):

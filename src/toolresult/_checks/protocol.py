@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from toolresult_types._reflection import SlotInfo
-from toolresult_types._wording import describe
+from toolresult_types._support import SlotInfo, describe
 
 from .._mcp.revisions import is_before, requires
 from .nodes import Node, walk

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import jiter
 
-from toolresult_types._json import TOO_DEEP, syntax_error
+from toolresult_types._support import TOO_DEEP, syntax_error
 
 from .finding import Finding, Place
 from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt

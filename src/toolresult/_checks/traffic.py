@@ -4,6 +4,8 @@ from typing import Any
 
 from toolresult_types import CallToolResult, SamplingMessage
 
+from .._mcp.revisions import UNFINISHED_TYPES
+
 _CALL_TOOL = "tools/call"
 SAMPLING = "sampling/createMessage"
 _MAX_UNANSWERED = 10_000
@@ -56,6 +58,4 @@ class Traffic:
 def _is_unfinished(result: dict[str, Any]) -> bool:
     """Whether this asks for more input or hands out a task, in place of the tool's result."""
     kind = result.get("resultType")
-    return kind in ("input_required", "task") or (
-        "content" not in result and not result.keys().isdisjoint({"task", "taskId"})
-    )
+    return kind in UNFINISHED_TYPES or ("content" not in result and not result.keys().isdisjoint({"task", "taskId"}))

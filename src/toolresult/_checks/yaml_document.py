@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 from yamlcore import CCoreLoader
 
-from toolresult_types._json import MAX_DEPTH, TOO_DEEP
+from toolresult_types._support import MAX_DEPTH, TOO_DEEP
 
 from .limits import MAX_ALIASED_VALUES, MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt
 

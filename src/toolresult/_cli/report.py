@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from toolresult_types._wording import printable
+from toolresult_types._support import printable
 
 from .._checks.finding import Finding
 

@@ -1,52 +1,114 @@
-"""One part as an MCP block, and back."""
+"""MCP blocks as items. A result's parts may be blocks too."""
 
 from typing import Any
 
-from toolresult_types import ValidationError
+from toolresult_types import (
+    Annotations,
+    AudioContent,
+    AudioPart,
+    EmbeddedResource,
+    FilePart,
+    ImageContent,
+    ImagePart,
+    ResourceLink,
+    TextContent,
+    TextResourceContents,
+    ToolResultRecord,
+    ValidationError,
+)
+from toolresult_types._support import CLASSES, within
 
-from . import mime as _mime
-from .parts import MEDIA_TYPES, Part, checked_parts, url_of
-from .payload import as_base64, head, is_data_uri, read_payload
-
-Block = dict[str, Any]
-"""An MCP block. Until `encoded` has seen it, its `data` or `blob` may be raw bytes."""
-
-# What MCP has no field for travels under these keys of a block's _meta.
-NAME = "toolresult/name"
-PART_TYPE = "toolresult/type"
-EXTRA = "toolresult/extra"
-
-_HINTS = ("annotations", "_meta")
-
-
-def text_block(text: str) -> Block:
-    return {"type": "text", "text": text}
-
-
-def meta_of(block: Block) -> dict[str, Any]:
-    return block.get("_meta") or {}
+from .centre import Item, Link, Media, Note, Text, left_out
+from .mime import UNKNOWN
+from .payload import is_data_uri, read_payload, well_formed
 
 
-def with_meta(block: Block, added: dict[str, Any]) -> Block:
-    """A copy with those of the `added` keys that have a value."""
-    added = {key: value for key, value in added.items() if value}
-    return block | {"_meta": meta_of(block) | added} if added else block
+def tag_of(cls: type) -> str:
+    return CLASSES[cls.__name__].slots["type"].constant or ""
 
 
-def without_meta(block: Block, *keys: str) -> Block:
-    if meta_of(block).keys().isdisjoint(keys):
-        return block
-    kept = {key: value for key, value in meta_of(block).items() if key not in keys}
-    return _without(block, "_meta") | ({"_meta": kept} if kept else {})
+MEDIA_PARTS: dict[str, type[ImagePart | AudioPart | FilePart]] = {
+    tag_of(cls): cls for cls in (ImagePart, AudioPart, FilePart)
+}
+IMAGE, AUDIO, FILE = MEDIA_PARTS
+
+_META_KEYS = CLASSES[ToolResultRecord.__name__].slots["content"].annotations
+NAME_KEY, TYPE_KEY, EXTRA_KEY, BLOCK_KEY = (_META_KEYS[f"{name}_key"] for name in ("name", "type", "extra", "block"))
+
+_DETAILS = ("low", "high", "original")
 
 
-def is_for_model(block: Block) -> bool:
-    audience = (block.get("annotations") or {}).get("audience")
-    return not audience or "assistant" in audience
+def read_block(block: Any) -> Item:
+    """Raises ValidationError for base64 that the schema's pattern lets through and no decoder takes."""
+    shown = is_for_model(block)
+    if isinstance(block, TextContent):
+        return Text(block.text, shown, block)
+    if isinstance(block, ResourceLink):
+        return _link(block, shown)
+    if isinstance(block, ImageContent | AudioContent):
+        return _inline(
+            Media(block.type, block.mime_type, _name(block), None, None, detail_in(block.extra), shown, block)
+        )
+    if not isinstance(block, EmbeddedResource):
+        return Note(left_out(f"a block of type {block.type}", "no model API has such a block").words, shown, block)
+    body, name = block.resource, _name(block)
+    if isinstance(body, TextResourceContents):
+        return Text(body.text, shown, block, name or (not is_data_uri(body.uri) and body.uri) or "unnamed")
+    return _inline(Media(FILE, body.mime_type or UNKNOWN, name or file_name(body.uri), None, None, None, shown, block))
 
 
-def is_blank(block: Block) -> bool:
-    return block["type"] == "text" and not block["text"].strip()
+def _inline(media: Media) -> Media:
+    is_file = media.tag == FILE
+    try:
+        media.payload, _ = read_payload(media.source.resource.blob if is_file else media.source.data)
+    except ValidationError as error:
+        raise within(error, *(("resource", "blob") if is_file else ("data",))) from None
+    return media
+
+
+def _link(block: ResourceLink, shown: bool) -> Item:
+    """A link that holds its bytes, or that stands for a part with a URL, is media."""
+    if is_data_uri(block.uri):
+        name = None if is_data_uri(block.name) else block.name
+        try:
+            payload, stated = read_payload(block.uri)
+        except ValidationError:
+            return Note(left_out(name or "a link", "its data: URI cannot be decoded").words, shown, block)
+        return Media(FILE, stated or block.mime_type or UNKNOWN, name, payload, None, None, shown, block)
+    if block.meta and (tag := block.meta.get(TYPE_KEY)) in (*MEDIA_PARTS,):
+        detail = detail_in(block.meta.get(EXTRA_KEY))
+        return Media(str(tag), block.mime_type or UNKNOWN, _name(block), None, block.uri, detail, shown, block)
+    return Link(block.uri, block.name, block.description, shown, block)
+
+
+def _name(block: Any) -> str | None:
+    name = block.meta.get(NAME_KEY) if block.meta else None
+    return name if isinstance(name, str) else None
+
+
+def detail_in(fields: object) -> str | None:
+    detail = fields.get("detail") if isinstance(fields, dict) else None
+    return detail if detail in _DETAILS else None
+
+
+def is_for_model(source: Any) -> bool:
+    """Whether a part or block is not kept for the user. An audience in the wrong place counts too."""
+    annotations = getattr(source, "annotations", None)
+    if annotations is not None and annotations.audience and "assistant" not in annotations.audience:
+        return False
+    if (extra := getattr(source, "extra", None)) and (_only_user(extra) or _only_user(extra.get("annotations"))):
+        return False
+    return not isinstance(source, EmbeddedResource) or is_for_model(source.resource)
+
+
+def _only_user(fields: object) -> bool:
+    audience = fields.get("audience") if isinstance(fields, dict) else None
+    roles = audience if isinstance(audience, list) else [audience]
+    return "user" in roles and "assistant" not in roles
+
+
+def user_only() -> Annotations:
+    return Annotations(audience=["user"])
 
 
 def file_name(uri: str) -> str | None:
@@ -56,83 +118,16 @@ def file_name(uri: str) -> str | None:
     return unquote(path.rpartition("/")[2]) or None
 
 
+def own_meta(media: Media, uri: str | None, extra: object) -> dict[str, Any]:
+    """What a block has no field for, under our keys. A file's `uri` may give its name already."""
+    own: dict[str, Any] = {} if media.url is None else {TYPE_KEY: media.tag}
+    own[NAME_KEY] = None if uri and media.name == file_name(uri) else media.name
+    own[EXTRA_KEY] = None if media.url is None else extra
+    return {key: value for key, value in own.items() if value}
+
+
 def own_uri(name: str | None, index: int) -> str:
     """MCP wants an address for every file. The index keeps those of one result apart."""
     from urllib.parse import quote
 
-    return f"toolresult:///{index}/{quote(name or '', safe='')}"
-
-
-def encoded(block: Block) -> Block:
-    if isinstance(block.get("data"), bytes):
-        return block | {"data": as_base64(block["data"])}
-    if block["type"] == "resource" and isinstance(block["resource"].get("blob"), bytes):
-        return block | {"resource": block["resource"] | {"blob": as_base64(block["resource"]["blob"])}}
-    return block
-
-
-def to_block(part: Part, index: int) -> Block:
-    """The block for a checked part, which is the result's `index`th."""
-    if part["type"] == "mcp":
-        return dict(part["block"])
-    if part["type"] == "image_url":
-        details = part["image_url"] if isinstance(part["image_url"], dict) else {}
-        part = {"type": "image", "url": url_of(part), "detail": details.get("detail")}
-    if part["type"] not in MEDIA_TYPES:
-        return part
-    rest = {key: value for key, value in part.items() if value is not None}
-    kind, name, payload = rest.pop("type"), rest.pop("name", None), rest.pop("data", None)
-    mime = rest.pop("mime", rest.pop("mimeType", None))
-    if payload is None and not is_data_uri(part["url"]):
-        return _link(kind, name, mime, rest)
-    if payload is None:
-        payload, stated = read_payload(rest.pop("url"))
-        mime = stated or mime
-    if kind != "file":
-        mime = _mime.actual_type(head(payload), None, name) if mime is None else mime
-        return with_meta({"type": kind} | rest | {"data": payload, "mimeType": mime}, {NAME: name})
-    uri = rest.pop("uri") if "uri" in rest else own_uri(name, index)
-    resource = {"uri": uri, "blob": payload} | ({} if mime is None else {"mimeType": mime})
-    block = {"type": "resource"} | rest | {"resource": resource}
-    return with_meta(block, {NAME: None if name == file_name(uri) else name})
-
-
-def _link(kind: str, name: str | None, mime: str | None, rest: dict[str, Any]) -> Block:
-    url = rest["url"]
-    link = {"type": "resource_link", "uri": url, "name": name or file_name(url) or url}
-    link |= ({} if mime is None else {"mimeType": mime}) | {key: rest[key] for key in _HINTS if key in rest}
-    return with_meta(link, {PART_TYPE: kind, NAME: name, EXTRA: _without(rest, "url", *_HINTS)})
-
-
-def to_part(block: Block, index: int) -> Part:
-    """The plainest part that gives exactly this block back."""
-    part = _plain_part(block, index)
-    try:
-        if encoded(to_block(checked_parts([part])[0], index)) == block:
-            return part
-    except ValidationError:
-        pass  # No other part has this block's shape.
-    return block if block["type"] in ("resource", "resource_link") else {"type": "mcp", "block": block}
-
-
-def _plain_part(block: Block, index: int) -> Part:
-    meta, rest = meta_of(block), without_meta(block, NAME, PART_TYPE, EXTRA)
-    match block:
-        case {"type": "image" | "audio", "mimeType": mime}:
-            found = {"mime": mime, "name": meta.get(NAME)}
-            rest = _without(rest, "mimeType")
-        case {"type": "resource", "resource": {"blob": blob, "uri": uri} as resource}:
-            name = meta.get(NAME, file_name(uri))
-            own = isinstance(name, str | None) and uri == own_uri(name, index)
-            found = {"data": blob, "mime": resource.get("mimeType"), "name": name, "uri": None if own else uri}
-            rest = _without(rest, "resource") | {"type": "file"}
-        case {"type": "resource_link", "uri": uri} if PART_TYPE in meta and isinstance(meta.get(EXTRA, {}), dict):
-            found = {"url": uri, "mime": block.get("mimeType"), "name": meta.get(NAME)}
-            rest = meta.get(EXTRA, {}) | _without(rest, "uri", "name", "mimeType") | {"type": meta[PART_TYPE]}
-        case _:
-            return block
-    return rest | {key: value for key, value in found.items() if value is not None}
-
-
-def _without(mapping: dict[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in mapping.items() if key not in keys}
+    return f"toolresult:///{index}/{quote(well_formed(name or ''), safe='')}"

@@ -1,7 +1,11 @@
 """What type some bytes are, given what they were said to be."""
 
 import codecs
+import functools
+import os
 import re
+
+from .payload import text_of
 
 UNKNOWN = "application/octet-stream"
 PDF = "application/pdf"
@@ -37,6 +41,13 @@ _SYNONYMS = {
 }
 # These types share a signature with the one that they map to, so the bytes cannot contradict them.
 _SHARED_SIGNATURES = {"audio/opus": "audio/ogg", "video/ogg": "audio/ogg", "image/heif": "image/heic"}
+_NEWER_EXTENSIONS = {
+    "jsonl": "application/jsonl",
+    "md": "text/markdown",
+    "toml": "application/toml",
+    "yaml": "application/yaml",
+    "yml": "application/yaml",
+}
 _TEXT = re.compile(
     r"text/.*|application/(.*\+(json|xml|yaml)|(x-)?(json|jsonl|ndjson|xml|yaml|toml|sql|csv|sh|javascript|typescript))"
 )
@@ -54,10 +65,20 @@ def is_text(mime: str) -> bool:
 
 
 def from_name(name: str | None) -> str:
+    return _types_by_extension().get(os.path.splitext(name or "")[1][1:].lower(), UNKNOWN)
+
+
+@functools.cache
+def _types_by_extension() -> dict[str, str]:
+    """The tables that ship with Python and `filetype`. The machine's own differs from one machine to the next."""
     import mimetypes
 
-    mime, compression = mimetypes.guess_type(name or "")
-    return UNKNOWN if compression else essence(mime)
+    import filetype
+
+    known = {kind.extension: kind.mime for kind in filetype.types}
+    known |= {extension[1:]: mime for extension, mime in mimetypes.MimeTypes().types_map[True].items()}
+    known |= {extension: mime for mime, extension in OFFICE_FORMATS.items()} | _NEWER_EXTENSIONS
+    return {extension: essence(mime) for extension, mime in known.items()}
 
 
 def _from_signature(start: bytes) -> str | None:
@@ -70,8 +91,8 @@ def _from_signature(start: bytes) -> str | None:
 def _reads_as_text(start: bytes) -> bool:
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
-    # Incremental, because the last character may be cut in two.
-    return not _CONTROL.search(codecs.getincrementaldecoder("utf-8")("replace").decode(start))
+    text = text_of(start, "text/plain; charset=utf-8")
+    return not _CONTROL.search(text.removesuffix("\ufffd") or text)  # The last character may be cut in two.
 
 
 def actual_type(start: bytes, declared: str | None, name: str | None = None) -> str:

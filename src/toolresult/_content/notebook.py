@@ -2,26 +2,27 @@
 
 from html import escape
 
-from .._mcp.write import Wrapper, error_text
-from .._models.items import Item, Media, Omitted, read_block
-from .blocks import to_block
+from .centre import Item, Media, Text
 from .mime import WEB_IMAGES
-from .outputs import to_data, to_text
-from .parts import checked_parts
+from .outputs import Reader, to_text
+from .parts import read_parts
+from .seen import readable
+from .wrapper import Attributes
 
 
-def to_html(result: Wrapper) -> str:
-    items: list[Item] = [] if result.success else [f"Error: {error_text(result)}"]
+def to_html(result: Attributes) -> str:
+    reader = Reader()
+    error = None if result.error is None else to_text(reader.read(result.error, "error").shown)
+    items: list[Item] = [] if result.success else [Text(f"Error: {error}")]
     if result.output is not None:
-        items.append(to_text(to_data(result.output, "output")))
-    for index, part in enumerate(checked_parts(result.content)):
-        items += read_block(to_block(part, index))
+        items.append(Text(to_text(reader.read(result.output, "output").whole)))
+    items += (shown for item in reader.media + read_parts(result.content) for shown in readable(item))
     return f"<div>{''.join(map(_element, items))}</div>"
 
 
 def _element(item: Item) -> str:
-    if isinstance(item, Media):
-        if item.kind == "image" and (item.is_web_url or (item.url is None and item.mime in WEB_IMAGES)):
-            return f'<img src="{escape(item.address())}" alt="{escape(item.name or "image")}">'
-        item = f"[{item.label}]"
-    return f"<pre>{escape(item.note if isinstance(item, Omitted) else item)}</pre>"
+    if not isinstance(item, Media):
+        return f"<pre>{escape(item.text)}</pre>"
+    if item.mime.startswith("image/") and (item.is_web_url or (item.url is None and item.mime in WEB_IMAGES)):
+        return f'<img src="{escape(item.address())}" alt="{escape(item.name or "image")}">'
+    return f"<pre>[{escape(item.label)}]</pre>"

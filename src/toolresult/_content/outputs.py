@@ -1,118 +1,188 @@
-"""Turn whatever a tool returns into JSON data."""
+"""Whatever a tool returns, as JSON data and the media that was in it."""
 
-import contextlib
-import dataclasses
-import datetime
-import enum
+import copy
+import functools
 import math
-from collections import deque
-from collections.abc import Mapping, Set, ValuesView
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from toolresult_types import ValidationError
-from toolresult_types._json import MAX_DEPTH, TOO_DEEP, within, write
+from toolresult_types._support import MAX_DEPTH, TOO_DEEP, within, write
 
-BYTES = (bytes, bytearray, memoryview)
+from .blocks import user_only
+from .centre import Item, Link, Media, Note, Text, left_out
+from .parts import part_of
+from .payload import well_formed
+
+_T = TypeVar("_T")
+Converter = Callable[[Any], Any]
+
+NO_OUTPUT = "[no output]"
+SHOWN_TO_USER = "[the result was shown to the user]"
+ABSENT: Any = object()
+
+_CONVERTERS: list[tuple[type | str, Converter]] = []
+_JSON = (str, int, float, bool, type(None), list, dict)
+_TOO_DEEP = f"{TOO_DEEP}; does the value contain itself?"
 
 
-def well_formed(text: str) -> str:
-    """The text with U+FFFD for each half of a surrogate pair, which no JSON reader or API accepts."""
-    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+class Split(NamedTuple):
+    """A value that is one thing to a model, and another when it is stored. Either may be ABSENT."""
+
+    shown: Any
+    whole: Any
 
 
-def is_generated(value: object) -> bool:
-    """Whether the value is an instance of a generated class, from any schema."""
-    return dataclasses.is_dataclass(value) and hasattr(value, "json_schema") and hasattr(value, "to_dict")
+class Pieces(NamedTuple):
+    """What a result inside an output consists of."""
+
+    values: list[Any]
+    failed: bool = False
 
 
-def to_data(value: Any, field: str, left_out: list[str] | None = None) -> Any:
-    """A JSON-ready copy of the value of `field`, with notes in place of bytes.
+class Lost(NamedTuple):
+    """A value that cannot be carried."""
 
-    Given `left_out`, which collects the notes, the copy is for reading, and has no base64 of MCP objects either.
+    what: str
+    advice: str
+    is_binary: bool = False
+
+
+def register_output(cls: type[_T], convert: Callable[[_T], Any]) -> None:
+    """Teach the library a type and its subclasses.
+
+    `convert` takes an instance, and gives anything that may be an output. The nearest base class wins, and then
+    the latest call.
     """
-    try:
-        return _convert(value, 1, left_out)
-    except ValidationError as error:
-        raise within(error, field) from None
+    if not isinstance(cls, type) or not callable(convert):
+        raise TypeError("register_output takes a class, and a function that converts an instance of it")
+    if cls in _JSON:
+        raise ValueError(f"a {cls.__name__} is JSON data already; register a class of your own")
+    register((cls, convert))
+
+
+def register(*converters: tuple[type | str, Converter]) -> None:
+    """A class may be named as "package.Class", which needs no import. A converter declines with NotImplemented."""
+    _CONVERTERS[:0] = converters
+    converters_for.cache_clear()
+
+
+def class_names(cls: type) -> list[str]:
+    return [f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in cls.__mro__]
+
+
+@functools.lru_cache(maxsize=1024)
+def converters_for(cls: type) -> list[Converter]:
+    """Those of the class and its bases, then those of abstract classes, then those for any object."""
+    found = [c for pair in zip(cls.__mro__[:-1], class_names(cls), strict=False) for k, c in _CONVERTERS if k in pair]
+    rest = [(k, c) for k, c in _CONVERTERS if isinstance(k, type) and k not in cls.__mro__[:-1] and issubclass(cls, k)]
+    return found + [convert for key, convert in sorted(rest, key=lambda entry: entry[0] is object)]
 
 
 def to_text(data: Any) -> str:
     return data if isinstance(data, str) else write(data)
 
 
-def to_display(value: Any) -> str:
-    """The value's `str`, unless that would spell out bytes."""
-    left_out: list[str] = []
-    with contextlib.suppress(ValidationError):  # What JSON cannot hold still has a str.
-        data = to_data(value, "output", left_out)
-        if left_out:
-            return to_text(data)
-    return well_formed(str(value))
+class Reader:
+    """Reads the values of one result, and collects their media and what was lost from them.
 
+    With `inline`, media stays where it stood, as a part.
+    """
 
-def _note(what: str, left_out: list[str] | None) -> str:
-    note = f"[{what} left out]"
-    if left_out is not None:
-        left_out.append(note)
-    return note
+    def __init__(self, *, inline: bool = False) -> None:
+        self.media: list[Item] = []
+        self.losses: list[str] = []
+        self.met_bytes = False
+        self._inline = inline
+        self._for_model = True
+        self._splits = 0
 
+    def read(self, value: Any, field: str, *, for_model: bool = True) -> Split:
+        self._for_model, self._splits = for_model, 0
+        try:
+            data = self._convert(value, 1)
+        except ValidationError as error:
+            raise within(error, field) from None
+        except RecursionError:
+            raise within(ValidationError(_TOO_DEEP), field) from None
+        return Split(_side(data, 0), _side(data, 1)) if self._splits else Split(data, data)
 
-def _convert(value: Any, depth: int, left_out: list[str] | None) -> Any:
-    if isinstance(value, enum.Enum):
-        return _convert(value.value, depth, left_out)
-    if isinstance(value, str):
-        return well_formed(str.__str__(value))
-    if value is None or isinstance(value, int):
-        return value
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, BYTES):
-        return _note(f"{memoryview(value).nbytes:,} bytes of binary data", left_out)
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    if depth >= MAX_DEPTH:
-        raise ValidationError(f"{TOO_DEEP}; does the value contain itself?")
-    if isinstance(value, Mapping):
-        data = {to_text(_convert(k, depth + 1, left_out)): _convert(v, depth + 1, left_out) for k, v in value.items()}
+    def _convert(self, value: Any, depth: int) -> Any:
+        cls = type(value)
+        if cls is str:
+            return well_formed(value)
+        if value is None or cls is int or cls is bool:
+            return value
+        if cls is float:
+            return value if math.isfinite(value) else None
+        if cls is not dict and cls is not list:
+            return self._convert_object(value, depth)
+        if depth >= MAX_DEPTH:
+            raise ValidationError(_TOO_DEEP)
+        if cls is list:
+            return [self._convert(item, depth + 1) for item in value]
+        data = {self._key(key, depth + 1): self._convert(item, depth + 1) for key, item in value.items()}
         if len(data) < len(value):
             raise ValidationError("expected keys that differ as text, found two that do not")
         return data
-    if isinstance(value, list | tuple | deque | ValuesView):
-        return [_convert(item, depth + 1, left_out) for item in value]
-    if isinstance(value, Set):
-        # Sorted, so that the same set always gives the same text.
-        return sorted(_convert(list(value), depth, left_out), key=_set_order)
-    if getattr(value, "is_multimodal", None) is True and hasattr(value, "model_output"):
-        # Its str would drop media without a word, and show text that is meant for the user.
-        return _note("a nested result with parts", left_out)
-    unpacked = _convert(_unpacked(value), depth, left_out)
-    if left_out is not None:
-        _blank_out_media(unpacked, left_out)
-    return unpacked
+
+    def _key(self, key: Any, depth: int) -> str:
+        return well_formed(key) if type(key) is str else to_text(_side(self._convert(key, depth), 0))
+
+    def _convert_object(self, value: Any, depth: int) -> Any:
+        match value:
+            case Split(shown, whole):
+                shown = self._convert(shown, depth) if self._for_model and shown is not ABSENT else ABSENT
+                return self._split(shown, self._hidden(whole, depth))
+            case Pieces(values, failed):
+                self._splits += 1
+                return Pieces([self._convert(each, depth + 1) for each in values], failed)
+            case Lost():
+                self.losses += [left_out(value.what, value.advice).words] * self._for_model
+                self.met_bytes |= value.is_binary
+                return f"[{value.what} left out]"
+            case Text() | Link() | Note() | Media():
+                return self._item(value) if value.for_model else self._split(ABSENT, self._item(value))
+        cls: type = type(value)
+        results = (convert(value) for convert in converters_for(cls))
+        return self._convert(next(result for result in results if result is not NotImplemented), depth)
+
+    def _split(self, shown: Any, whole: Any) -> Split:
+        self._splits += 1
+        return Split(shown, whole)
+
+    def _hidden(self, value: Any, depth: int) -> Any:
+        for_model, self._for_model = self._for_model, False
+        data = ABSENT if value is ABSENT else self._convert(value, depth)
+        self._for_model = for_model
+        return data
+
+    def _item(self, item: Item) -> Any:
+        if isinstance(item, Note) and item.for_model and self._for_model:
+            self.losses.append(item.words)
+        if not isinstance(item, Media):
+            return f"[file: {item.name}]\n{item.text}" if isinstance(item, Text) and item.name else item.text
+        if self._inline:
+            return part_of(item, 0)
+        if item.for_model and not self._for_model:
+            item = replace(item, for_model=False, source=copy.copy(item.source))
+            item.source.annotations = user_only()
+        self.media.append(item)
+        return f"[{item.tag} {len(self.media)}]"
 
 
-def _blank_out_media(data: Any, left_out: list[str]) -> None:
-    match data:
-        case {"type": "image" | "audio", "data": str(text), "mimeType": _} | {"uri": _, "blob": str(text)}:
-            if not text.startswith("["):  # Not a note already.
-                data["blob" if data.get("blob") is text else "data"] = _note("base64 media", left_out)
-        case dict() | list():
-            for item in data.values() if isinstance(data, dict) else data:
-                _blank_out_media(item, left_out)
-
-
-def _set_order(item: Any) -> tuple[bool, Any]:
-    return (False, item) if isinstance(item, int | float) else (True, to_text(item))
-
-
-def _unpacked(value: Any) -> Any:
-    if isinstance(value, type):
-        return str(value)
-    if is_generated(value):
-        return value.to_dict()
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if hasattr(type(value), "model_dump"):
-        # Not pydantic's JSON mode, which would write bytes as text.
-        return value.model_dump(by_alias=True)
-    return str(value)
+def _side(data: Any, side: int) -> Any:
+    """The data with one side of every Split in it."""
+    if isinstance(data, Split):
+        return _side(data[side], side)
+    if isinstance(data, dict):
+        return {key: kept for key, item in data.items() if (kept := _side(item, side)) is not ABSENT}
+    if isinstance(data, list):
+        return [kept for item in data if (kept := _side(item, side)) is not ABSENT]
+    if not isinstance(data, Pieces):
+        return data
+    values = _side(data.values, side) or [SHOWN_TO_USER if data.values else NO_OUTPUT]
+    if data.failed:
+        values[:1] = [f"Error: {values[0]}"] if isinstance(values[0], str) else ["Error:", values[0]]
+    return values[0] if len(values) == 1 else "\n".join(values) if all(isinstance(v, str) for v in values) else values

@@ -1,16 +1,28 @@
-"""A part's bytes. They stay in the form in which they came until a reader needs the other one."""
+"""The bytes of a part or block, from every form in which they come."""
+
+import re
+from typing import NamedTuple
 
 import pybase64
 
 from toolresult_types import ValidationError
-from toolresult_types._wording import describe, describe_base64
+from toolresult_types._support import describe, describe_base64
 
-from .outputs import BYTES
-
-Payload = bytes | str
-"""Raw bytes, or standard base64 with padding and without line breaks."""
+BYTES = (bytes, bytearray, memoryview)
+HEAD = 6144
+"""How many bytes it takes to tell a file's type."""
 
 _TO_STANDARD = str.maketrans("-_", "+/", "\r\n")
+
+
+class Payload(NamedTuple):
+    """Bytes that are known to be sound. `text` is their standard base64 if they came as base64."""
+
+    raw: bytes
+    text: str | None = None
+
+    def base64(self) -> str:
+        return pybase64.b64encode_as_string(self.raw) if self.text is None else self.text
 
 
 def is_data_uri(text: str) -> bool:
@@ -20,55 +32,59 @@ def is_data_uri(text: str) -> bool:
 def read_payload(data: object) -> tuple[Payload, str | None]:
     """The payload in bytes, base64 or a data: URI, and the MIME type if it states one."""
     if isinstance(data, BYTES):
-        return bytes(data), None
+        return Payload(bytes(data)), None
     if not isinstance(data, str):
         raise ValidationError(f"expected bytes, base64 or a data: URI, found {describe(data)}")
     if not is_data_uri(data):
-        return _standard_base64(data), None
+        return _from_base64(data), None
     from urllib.parse import unquote, unquote_to_bytes
 
     header, comma, body = data.partition(",")
     if not comma:
         raise ValidationError("expected a comma before the bytes of a data: URI, found none")
     if header.lower().endswith(";base64"):
-        return _standard_base64(unquote(body)), header[5:-7] or None
-    return unquote_to_bytes(body.encode(errors="replace")), header[5:] or None
+        return _from_base64(unquote(body)), well_formed(header[5:-7]) or None
+    return Payload(unquote_to_bytes(well_formed(body))), well_formed(header[5:]) or None
 
 
-def _decodes(text: str) -> bool:
+def _decoded(text: str) -> Payload | None:
     try:
-        pybase64.b64decode(text, validate=True)
+        return Payload(pybase64.b64decode(text, validate=True), text)
     except ValueError:
-        return False
-    return True
+        return None
 
 
-def _standard_base64(text: str) -> str:
-    if _decodes(text):
-        return text
+def _from_base64(text: str) -> Payload:
+    if payload := _decoded(text):
+        return payload
     standard = text.translate(_TO_STANDARD).rstrip("=")
     standard += "=" * (-len(standard) % 4)
-    if _decodes(standard):
-        return standard
-    if _decodes(standard.replace("=", "A")):
+    if payload := _decoded(standard):
+        return payload
+    if _decoded(standard.replace("=", "A")):
         raise ValidationError("expected base64, found some that is cut short or joined from pieces")
     found = describe_base64(text)
     advice = "; to attach a file, give a part helper a pathlib.Path" if found == describe(text) else ""
     raise ValidationError(f"expected base64, found {found}{advice}")
 
 
-def as_base64(payload: Payload) -> str:
-    return payload if isinstance(payload, str) else pybase64.b64encode_as_string(payload)
+def first_bytes(data: object) -> bytes:
+    """The start of bytes or of base64, without reading the rest. It is empty for anything else."""
+    if isinstance(data, BYTES):
+        return bytes(data[:HEAD])
+    start = data[: HEAD * 2].translate(_TO_STANDARD).rstrip("=") if isinstance(data, str) else ""
+    payload = _decoded(start + "=" * (-len(start) % 4)) or _decoded(start[: len(start) // 4 * 4])
+    return payload.raw[:HEAD] if payload else b""
 
 
-def as_bytes(payload: Payload) -> bytes:
-    return payload if isinstance(payload, bytes) else pybase64.b64decode(payload, validate=True)
+def text_of(raw: bytes, mime: str) -> str:
+    """Bytes as text, with U+FFFD for what does not decode. An unknown charset raises LookupError."""
+    import json
+
+    charset = re.search(r"charset=\"?([\w-]+)", mime, re.IGNORECASE)
+    return well_formed(raw.decode(charset[1] if charset else json.detect_encoding(raw), "replace"))
 
 
-def head(payload: Payload, count: int = 6144) -> bytes:
-    """About the first `count` bytes."""
-    return payload[:count] if isinstance(payload, bytes) else as_bytes(payload[: count // 3 * 4])
-
-
-def byte_count(payload: Payload) -> int:
-    return len(payload) if isinstance(payload, bytes) else len(payload) // 4 * 3 - payload[-2:].count("=")
+def well_formed(text: str) -> str:
+    """The text with U+FFFD for each half of a surrogate pair, which no JSON reader or API accepts."""
+    return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

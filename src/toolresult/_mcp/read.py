@@ -1,83 +1,104 @@
-"""The attributes of a ToolResult, read from an MCP result."""
+"""An MCP result as content, and as the attributes of a ToolResult."""
 
 from typing import Any
 
-from toolresult_types import CallToolResult, ToolResultContent, ValidationError
-from toolresult_types._json import parse
-from toolresult_types._reflection import CLASSES
-from toolresult_types._wording import near_miss, pointer
+from toolresult_types import CallToolResult, EmbeddedResource, ValidationError
+from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 
-from .._content.blocks import Block, is_blank, to_part
-from .._content.outputs import to_data
-from .._content.parts import check_block_payload
+from .._content.blocks import read_block, tag_of
+from .._content.centre import Content, Item, Text, is_blank, texts_for_model, words
+from .._content.mime import UNKNOWN, actual_type
+from .._content.outputs import Pieces, Reader, Split, register, to_text
+from .._content.parts import Part, cleaned, part_of, read_parts
+from .._content.payload import Payload, first_bytes
+from .._content.wrapper import Attributes
+from .objects import ATTACHMENTS, BLOCKS, RESOURCES, RESULTS, UNFINISHED, is_one_of, wire_form
+from .revisions import UNFINISHED_TYPES
 from .stand_ins import restored
-from .write import visible_texts
 
-_RESULT_CLASSES = (CallToolResult, ToolResultContent)
-
-
-def is_mcp_object(value: object, classes: tuple[type, ...] = _RESULT_CLASSES) -> bool:
-    """Whether the value is one of our `classes`, or of their namesakes in the mcp SDK, 1.x or 2.x."""
-    names = {cls.__name__ for cls in classes}
-    return isinstance(value, classes) or any(
-        cls.__name__ in names and cls.__module__.partition(".")[0] in ("mcp", "mcp_types")
-        for cls in type(value).__mro__
-    )
+_SLOTS = CLASSES[CallToolResult.__name__].slots
 
 
-def wire_form(value: Any) -> Any:
-    """The JSON data of one of our objects or of the SDK's."""
-    if hasattr(value, "model_dump"):
-        return to_data(value.model_dump(by_alias=True, exclude_none=True), "result")
-    return value.to_dict()
+def mcp_data(value: Any) -> Any:
+    """The result that an MCP object is, or that one or more blocks make, as JSON data. None for any other value."""
+    if is_one_of(value, RESULTS + UNFINISHED):
+        return wire_form(value)
+    blocks = value if isinstance(value, list | tuple) else [value]
+    if blocks and all(is_one_of(block, BLOCKS) for block in blocks):
+        return {"content": [wire_form(block) for block in blocks]}
+    return None
 
 
-def read_result(value: Any) -> dict[str, Any]:
-    # CallToolResult is the wider class, so it reads MCP's own ToolResultContent too, which ours narrows.
-    result = CallToolResult.from_dict(wire_form(value) if is_mcp_object(value) else value)
-    _refuse_misspelled_keys(result)
-    blocks = [restored(block.to_dict(), index) for index, block in enumerate(result.content)]
-    for index, block in enumerate(blocks):
-        check_block_payload(block, "content", index)
-    shows_nothing = all(map(is_blank, blocks))
-    texts = [block["text"] for block in visible_texts(blocks)]
-    error = texts[0] if result.is_error and texts else None
-    # An error that cannot be taken off the front stays a part, and then so must all that follows it.
-    may_take = error is None or (texts.count(error) == 1 and _leading_text(blocks) == error)
-    if error is not None and may_take:
-        del blocks[0]
-    leading = _leading_text(blocks) if may_take else None
-    output, model_output = result.structured_content, None
-    if output is None:
-        if leading or (leading == "" and len(result.content) == 1):
-            output = blocks.pop(0)["text"]
-    elif leading and leading.strip():
-        del blocks[0]
-        model_output = None if _repeats(leading, output) else leading
-    elif not shows_nothing:
-        model_output = ""
-    return {
-        "output": output,
-        "success": not result.is_error,
-        "error": error,
-        "metadata": result.meta,
-        "content": [to_part(block, index) for index, block in enumerate(blocks)] or None,
-        "model_output": model_output,
-    }
+def checked_result(data: Any) -> CallToolResult:
+    """CallToolResult is the wider class, so it reads MCP's own ToolResultContent too, which ours narrows."""
+    if isinstance(data, dict):
+        _refuse_unfinished(data.get("resultType"))
+    return CallToolResult.from_dict(data)
+
+
+def _refuse_unfinished(result_type: object) -> None:
+    if result_type in UNFINISHED_TYPES:
+        message = f'expected a finished result, found "{result_type}"; the call has no result yet'
+        raise ValidationError(message, "/resultType")
 
 
 def _refuse_misspelled_keys(result: CallToolResult) -> None:
     """`is_error: true` would otherwise turn a failure into a success."""
-    slots = CLASSES[CallToolResult.__name__].slots
     for key, value in result.extra.items():
-        meant = near_miss(key, slots, 1) if value else None
-        if meant and meant != "resultType" and getattr(result, slots[meant].attribute) is None:
+        meant = near_miss(key, _SLOTS, 1) if value else None
+        if meant and meant != "resultType" and getattr(result, _SLOTS[meant].attribute) is None:
             raise ValidationError(f'expected "{meant}"; dump an SDK object with by_alias=True', pointer(key))
 
 
-def _leading_text(blocks: list[Block]) -> str | None:
-    is_plain = bool(blocks) and blocks[0]["type"] == "text" and blocks[0].keys() == {"type", "text"}
-    return blocks[0]["text"] if is_plain else None
+def _items(result: CallToolResult) -> list[Item]:
+    _refuse_unfinished(result.result_type)
+    if result.extra:
+        _refuse_misspelled_keys(result)
+    items: list[Item] = []
+    try:
+        for block in result.content:
+            items.append(read_block(restored(block, len(items)) if getattr(block, "meta", None) else block))
+    except ValidationError as error:
+        raise within(error, "content", len(items)) from None
+    return items
+
+
+def read_result(result: CallToolResult) -> Content:
+    """The blocks as they came. `structuredContent` is shown only if they show nothing."""
+    items, data = _items(result), result.structured_content
+    if data is not None and all(map(is_blank, items)):
+        items.insert(0, Text(to_text(cleaned(data))))
+    return Content(items, bool(result.is_error), data, result.meta)
+
+
+def attributes_from(result: CallToolResult) -> Attributes:
+    """The attributes of the ToolResult that gives these blocks back."""
+    items = _items(result)
+    shows_nothing = all(map(is_blank, items))
+    texts = [words(item) for item in texts_for_model(items)]
+    error = texts[0] if result.is_error and texts else None
+    # An error that cannot be taken off the front stays a part, and then so must all that follows it.
+    may_take = error is None or (texts.count(error) == 1 and _leading_text(items) == error)
+    if error is not None and may_take:
+        del items[0]
+    leading = _leading_text(items) if may_take else None
+    output, model_output = result.structured_content, None
+    if output is None:
+        if leading or (leading == "" and len(result.content) == 1):
+            output = words(items.pop(0))
+    elif leading and leading.strip():
+        del items[0]
+        model_output = None if _repeats(leading, output) else leading
+    elif not shows_nothing:
+        model_output = ""
+    parts = [part_of(item, index) for index, item in enumerate(items)]
+    return Attributes(output, not result.is_error, error, result.meta, parts or None, model_output)
+
+
+def _leading_text(items: list[Item]) -> str | None:
+    """The first item's words, if its block has nothing else."""
+    block = items[0].source if items and words(items[0]) is not None else None
+    return block.text if block and block.annotations is None and block.meta is None and not block.extra else None
 
 
 def _repeats(text: str, structured: Any) -> bool:
@@ -94,3 +115,38 @@ def _same_json(left: Any, right: Any) -> bool:
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_same_json, left, right))
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+
+
+def _nested(value: Any) -> Split:
+    """An MCP object inside an output is stored whole, and a model gets what it may see of it."""
+    whole = wire_form(value) if hasattr(value, "to_dict") or not hasattr(value, "model_dump") else _dumped(value)
+    data = mcp_data(value) or {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
+    content = read_result(checked_result(cleaned(data)))
+    values: list[Any] = [item for item in content.items if not is_blank(item)]
+    if (spelled := content.leading_data()) is not None and content.items[0].for_model:
+        values[0] = spelled
+    return Split(Pieces(values, content.failed), whole)
+
+
+def _dumped(model: Any) -> Any:
+    return Reader(inline=True).read(model.model_dump(by_alias=True), "output", for_model=False).whole
+
+
+def attached_part(helper: Any) -> Part | None:
+    """The part for a server library's Image, Audio or File, whose type is often just a default."""
+    if not is_one_of(helper, ATTACHMENTS):
+        return None
+    method = next(name for kind in ("image", "audio", "resource") if hasattr(helper, name := f"to_{kind}_content"))
+    block = wire_form(getattr(helper, method)())
+    if "text" in (body := block.get("resource", {})):
+        body["blob"] = Payload(body.pop("text").encode()).base64()
+    part = part_of(_items(checked_result({"content": [block]}))[0], 0)
+    actual = actual_type(first_bytes(part.get("data")), part.get("mime"), part.get("name"))
+    return part | {"mime": actual} if "data" in part and actual != UNKNOWN else part
+
+
+def _attachment(helper: Any) -> Item:
+    return read_parts([attached_part(helper)])[0]
+
+
+register(*((name, _nested) for name in RESULTS + BLOCKS + RESOURCES), *((name, _attachment) for name in ATTACHMENTS))

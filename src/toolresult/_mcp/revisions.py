@@ -3,9 +3,11 @@
 from typing import get_args
 
 from toolresult_types import ProtocolRevision
-from toolresult_types._reflection import ClassInfo, SlotInfo
+from toolresult_types._support import ClassInfo, SlotInfo
 
 REVISIONS: tuple[str, ...] = get_args(ProtocolRevision)
+FINISHED_TYPE = "complete"
+UNFINISHED_TYPES = ("input_required", "task")
 
 
 def check_revision(protocol: str | None) -> None:

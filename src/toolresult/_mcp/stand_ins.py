@@ -1,46 +1,58 @@
 """Stand-ins for blocks that an older protocol revision lacks."""
 
-from typing import get_args
+from typing import Any, get_args
 
-from toolresult_types import CallToolResult, ContentBlock, ValidationError
-from toolresult_types._reflection import CLASSES
+from toolresult_types import (
+    AudioContent,
+    BlobResourceContents,
+    CallToolResult,
+    ContentBlock,
+    EmbeddedResource,
+    ResourceLink,
+    TextContent,
+    ValidationError,
+)
+from toolresult_types._support import CLASSES
 
-from .._content.blocks import NAME, Block, meta_of, own_uri, text_block, with_meta, without_meta
+from .._content.blocks import BLOCK_KEY, NAME_KEY, is_for_model, own_uri, tag_of, user_only
+from .._content.centre import Link
 from .revisions import REVISIONS, is_before
 
-_ORIGINAL = "toolresult/block"
-_BLOCK_CLASSES = {CLASSES[cls.__name__].slots["type"].constant: CLASSES[cls.__name__] for cls in get_args(ContentBlock)}
+_BY_TAG = {tag_of(cls): CLASSES[cls.__name__] for cls in get_args(ContentBlock)}
 
 
-def link_text(block: Block) -> str:
-    described = f": {block['description']}" if block.get("description") else ""
-    return f"[link: {block['name']} at {block['uri']}]{described}"
-
-
-def downgraded(block: Block, protocol: str, index: int) -> Block:
+def downgraded(block: Any, protocol: str, index: int) -> ContentBlock:
     """The block, or a stand-in that carries it in `_meta` so that `restored` can bring it back."""
-    if not is_before(protocol, _BLOCK_CLASSES[block["type"]]):
-        return block
-    hints = {"annotations": block["annotations"]} if block.get("annotations") else {}
-    if block["type"] == "audio":
-        uri = own_uri(str(meta_of(block).get(NAME, "")), index)
-        resource = {"uri": uri, "mimeType": block["mimeType"], "blob": block["data"]}
-        return with_meta({"type": "resource", "resource": resource} | hints, {_ORIGINAL: block | {"data": ""}})
-    note = f"[a block of type {block['type']}, which this protocol revision lacks]"
-    text = link_text(block) if block["type"] == "resource_link" else note
-    return with_meta(text_block(text) | hints, {_ORIGINAL: block})
+    if not is_before(protocol, _BY_TAG[block.type]):
+        kept: ContentBlock = block
+        return kept
+    original = block.to_dict()
+    annotations = block.annotations if original.get("annotations") else None if is_for_model(block) else user_only()
+    if isinstance(block, AudioContent):
+        uri = own_uri(str((block.meta or {}).get(NAME_KEY, "")), index)
+        body = BlobResourceContents(uri=uri, mime_type=block.mime_type, blob=block.data)
+        return EmbeddedResource(resource=body, annotations=annotations, meta={BLOCK_KEY: original | {"data": ""}})
+    text = f"[a block of type {block.type}, which this protocol revision lacks]"
+    if isinstance(block, ResourceLink):
+        text = Link(block.uri, block.name, block.description).text
+    return TextContent(text=text, annotations=annotations, meta={BLOCK_KEY: original})
 
 
-def restored(block: Block, index: int) -> Block:
+def restored(block: Any, index: int) -> Any:
     """The block that this one stands in for, if it is a true stand-in. Else the block itself."""
-    original = meta_of(block).get(_ORIGINAL)
+    original = block.meta.get(BLOCK_KEY)
     if not isinstance(original, dict):
         return block
-    if block["type"] == "resource":
-        original = original | {"data": block["resource"].get("blob")}
+    if isinstance(block, EmbeddedResource):
+        original = original | {"data": getattr(block.resource, "blob", None)}
     try:
-        candidate: Block = CallToolResult.from_dict({"content": [original]}).content[0].to_dict()
+        (candidate,) = CallToolResult.from_dict({"content": [original]}).content
     except ValidationError:
         return block
-    stand_in = downgraded(candidate, min(REVISIONS), index)
-    return candidate if without_meta(stand_in, _ORIGINAL) == without_meta(block, _ORIGINAL) else block
+    # Anyone can write the key, and what it holds must not say other things than the block that clients show.
+    return candidate if _visible(downgraded(candidate, min(REVISIONS), index)) == _visible(block) else block
+
+
+def _visible(block: ContentBlock) -> dict[str, Any]:
+    data = block.to_dict()
+    return data | {"_meta": {key: value for key, value in data.get("_meta", {}).items() if key != BLOCK_KEY}}

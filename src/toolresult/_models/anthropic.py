@@ -2,33 +2,34 @@
 
 from typing import Any
 
+from .._content.blocks import IMAGE
+from .._content.centre import Item, Media
 from .._content.mime import PDF, WEB_IMAGES
-from .items import Media
-from .plan import Api, Call, Message, Piece, follow_up
+from .api import Api, Call, Message, follow_up
 
 
 def _takes(media: Media) -> bool:
     return (media.mime in WEB_IMAGES or media.mime == PDF) and (media.url is None or media.is_web_url)
 
 
-def _block(piece: Piece) -> dict[str, Any]:
-    if isinstance(piece, str):
-        return {"type": "text", "text": piece}
-    if piece.url is None:
-        source = {"type": "base64", "media_type": piece.mime, "data": piece.base64()}
+def _block(item: Item) -> dict[str, Any]:
+    if not isinstance(item, Media):
+        return {"type": "text", "text": item.text}
+    if item.url is None:
+        source = {"type": "base64", "media_type": item.mime, "data": item.base64()}
     else:
-        source = {"type": "url", "url": piece.url}
-    if piece.kind == "image":
+        source = {"type": "url", "url": item.url}
+    if item.tag == IMAGE:
         return {"type": "image", "source": source}
-    return {"type": "document", "source": source} | ({"title": piece.name} if piece.name else {})
+    return {"type": "document", "source": source} | ({"title": item.name} if item.name else {})
 
 
 def _result(call: Call) -> dict[str, Any]:
-    result = {"type": "tool_result", "tool_use_id": call.id, "content": [_block(piece) for piece in call.inside]}
-    return {**result, "is_error": True} if call.failed else result
+    result = {"type": "tool_result", "tool_use_id": call.id, "content": [_block(item) for item in call.content.items]}
+    return {**result, "is_error": True} if call.content.failed else result
 
 
-def _spell(calls: list[Call]) -> list[Message]:
+def _write(calls: list[Call]) -> list[Message]:
     # One message must hold every result, ahead of any other block.
     return [{"role": "user", "content": [*map(_result, calls), *map(_block, follow_up(calls))]}]
 
@@ -39,5 +40,5 @@ API = Api(
     # An error result may hold only text.
     takes_inside=lambda media, failed: _takes(media) and not failed,
     takes_after=_takes,
-    spell=_spell,
+    write=_write,
 )

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .._content.blocks import AUDIO, FILE
+from .._content.centre import Item, Media
 from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES
-from .._content.payload import as_bytes
-from .items import Media
-from .plan import Api, Call, Message, Piece
+from .api import Api, Call, Message, text_for
 
 _FORMATS = {
     PDF: "pdf",
@@ -29,40 +29,42 @@ def _document_name(media: Media, call: Call, number: int) -> str:
     return f"{stem} ({re.sub(r'[^A-Za-z0-9]', '-', call.id[:64])}-{number})"
 
 
-def _block(piece: Piece, call: Call, numbers: Iterator[int]) -> dict[str, Any]:
-    if isinstance(piece, str):
-        return {"text": piece}
+def _block(item: Item, call: Call, numbers: Iterator[int]) -> dict[str, Any]:
+    if not isinstance(item, Media):
+        return {"text": item.text}
     # Raw bytes, because botocore does the encoding.
-    source = {"bytes": as_bytes(piece.payload)} if piece.url is None else {"s3Location": {"uri": piece.url}}
-    body = {"format": _FORMATS[piece.mime], "source": source}
-    if piece.kind == "file":
-        return {"document": body | {"name": _document_name(piece, call, next(numbers))}}
-    return {piece.kind: body}
+    source = {"bytes": item.raw} if item.url is None else {"s3Location": {"uri": item.url}}
+    body = {"format": _FORMATS[item.mime], "source": source}
+    if item.tag == FILE:
+        return {"document": body | {"name": _document_name(item, call, next(numbers))}}
+    return {item.tag: body}
 
 
 def _result(call: Call, numbers: Iterator[int]) -> dict[str, Any]:
     content: list[dict[str, Any]] = []
-    for piece in call.inside:
-        if isinstance(piece, Media) and piece.kind == "file":
-            content.append({"text": f"[attached: {piece.label}]"})  # A document needs a text block beside it.
-        content.append(_block(piece, call, numbers))
-    if call.data is not None:
-        content[0] = {"json": call.data}
+    for item in call.content.items:
+        if isinstance(item, Media) and item.tag == FILE:
+            content.append({"text": text_for(item)})  # A document needs a text block beside it.
+        content.append(_block(item, call, numbers))
+    if (data := call.as_object()) is not None:
+        content[0] = {"json": data}
     # Some models refuse any status, so only a failure has one.
-    return {"toolResult": {"toolUseId": call.id, "content": content} | ({"status": "error"} if call.failed else {})}
+    return {
+        "toolResult": {"toolUseId": call.id, "content": content} | ({"status": "error"} if call.content.failed else {})
+    }
 
 
-def _spell(calls: list[Call]) -> list[Message]:
+def _write(calls: list[Call]) -> list[Message]:
     numbers = itertools.count(1)
     results = [_result(call, numbers) for call in calls]
-    beside = [_block(piece, call, numbers) for call in calls for piece in call.after]
+    beside = [_block(item, call, numbers) for call in calls for item in call.after]
     return [{"role": "user", "content": results + beside}]
 
 
 API = Api(
     limits={"image_bytes": 3_750_000, "image_pixels": 8000, "images": 20, "file_bytes": 4_500_000, "files": 5},
     # A result has no audio block, and Claude takes only text in an error result.
-    takes_inside=lambda media, failed: _takes(media) and media.kind != "audio" and not failed,
+    takes_inside=lambda media, failed: _takes(media) and media.tag != AUDIO and not failed,
     takes_after=_takes,
-    spell=_spell,
+    write=_write,
 )

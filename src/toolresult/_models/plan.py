@@ -2,47 +2,13 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
 
-from .._content.payload import byte_count, head
-from .items import Item, Media, Omitted
-from .view import View
+from .._content.blocks import IMAGE
+from .._content.centre import Content, Item, Media, Note, Text, left_out
+from .api import Api, Call
 
-LIMIT_NAMES = (
-    "image_bytes",
-    "audio_bytes",
-    "file_bytes",
-    "total_bytes",
-    "image_pixels",
-    "images",
-    "files",
-    "text_characters",
-)
 _HEADER_BYTES = 300_000  # A JPEG states its size after its EXIF data and thumbnails.
-
-Message = dict[str, Any]
-Piece = str | Media
-
-
-class Call(NamedTuple):
-    """One result, ready to be spelled. `inside` is never empty, and `after` labels its own media."""
-
-    id: str
-    name: str
-    failed: bool
-    inside: list[Piece]
-    after: list[Piece]
-    data: dict[str, Any] | None
-
-
-class Api(NamedTuple):
-    """`takes_inside` is also told whether the result is a failure."""
-
-    limits: Mapping[str, int]
-    takes_inside: Callable[[Media, bool], bool]
-    takes_after: Callable[[Media], bool]
-    spell: Callable[[list[Call]], list[Message]]
 
 
 class Planner:
@@ -55,43 +21,38 @@ class Planner:
         self._used: Counter[str] = Counter()
         self.warnings: list[str] = []
 
-    def plan(self, call_id: str, name: str, view: View) -> Call:
+    def plan(self, call_id: str, name: str, content: Content) -> Call:
         source = f"tool call {call_id} ({name})"
-        self.warnings += [f"{source}: {note}; only a result's own parts are sent as media" for note in view.left_out]
-        inside: list[Piece] = []
-        after: list[Piece] = []
-        for item in view.items:
-            fitted = self._fit(item, view.failed)
-            if isinstance(fitted, Omitted):
-                self.warnings.append(f"{source}: {fitted.note[1:-1]}")
-                inside.append(fitted.note)
-            elif isinstance(fitted, str) or self._goes_inside(fitted, view.failed):
+        self.warnings += [f"{source}: {loss}" for loss in content.losses]
+        inside: list[Item] = []
+        after: list[Item] = []
+        for item in content.items:
+            fitted = self._fit(item, content.failed)
+            if isinstance(fitted, Note):
+                self.warnings.append(f"{source}: {fitted.words}")
+            if not isinstance(fitted, Media) or self._goes_inside(fitted, content.failed):
                 inside.append(fitted)
             else:
-                inside.append(f"[{fitted.label} follows the tool results]")
-                after += [f"From {source}: {fitted.label}", fitted]
-        return Call(call_id, name, view.failed, inside, after, view.data if inside[0] is view.items[0] else None)
+                inside.append(Text(f"[{fitted.label} follows the tool results]"))
+                after += [Text(f"From {source}: {fitted.label}"), fitted]
+        return Call(call_id, name, Content(inside, content.failed, content.data), after)
 
     def _goes_inside(self, media: Media, failed: bool) -> bool:
         return self._mode == "auto" and self._api.takes_inside(media, failed)
 
     def _fit(self, item: Item, failed: bool) -> Item:
-        if isinstance(item, str):
-            broken = self._broken_limit({"text_characters": len(item)})
-            return Omitted(f"a text of {len(item):,} characters", broken) if broken else item
-        if isinstance(item, Omitted):
-            return item
+        if not isinstance(item, Media):
+            broken = isinstance(item, Text) and self._broken_limit({"text_characters": len(item.text)})
+            return left_out(f"a text of {len(item.text):,} characters", broken) if broken else item
         if self._mode == "none":
-            return Omitted(item.label, "this model takes text only")
+            return left_out(item.label, "this model takes text only")
         if not (self._goes_inside(item, failed) or self._api.takes_after(item)):
-            return Omitted(item.label, f"this API does not take that type{' by URL' if item.url else ''}")
-        size = byte_count(item.payload)
-        shares = {f"{item.kind}s": 1, "total_bytes": size}
+            return left_out(item.label, f"this API does not take that type{' by URL' if item.url else ''}")
+        size = len(item.raw)
+        shares = {f"{item.tag}s": 1, "total_bytes": size}
         totals = {name: self._used[name] + share for name, share in shares.items()}
-        if broken := self._broken_limit(
-            {f"{item.kind}_bytes": size, "image_pixels": self._longest_side(item)} | totals
-        ):
-            return Omitted(item.label, broken)
+        if broken := self._broken_limit({f"{item.tag}_bytes": size, "image_pixels": self._longest_side(item)} | totals):
+            return left_out(item.label, broken)
         self._used.update(shares)
         return item
 
@@ -102,12 +63,8 @@ class Planner:
         return None
 
     def _longest_side(self, media: Media) -> int:
-        if media.kind != "image" or self._limits.get("image_pixels") is None:
+        if media.tag != IMAGE or self._limits.get("image_pixels") is None:
             return 0
         import imagesize
 
-        return int(max(imagesize.get(io.BytesIO(head(media.payload, _HEADER_BYTES)))))
-
-
-def follow_up(calls: list[Call]) -> list[Piece]:
-    return [piece for call in calls for piece in call.after]
+        return int(max(imagesize.get(io.BytesIO(media.raw[:_HEADER_BYTES]))))

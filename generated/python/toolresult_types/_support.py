@@ -1,0 +1,25 @@
+"""What the hand-written `toolresult` package uses of this one, beyond its public names."""
+
+from ._json import MAX_DEPTH, TOO_DEEP, parse, syntax_error, within, write
+from ._record import Record
+from ._reflection import CLASSES, ClassInfo, SlotInfo
+from ._wording import describe, describe_base64, near_miss, pointer, printable, quoted
+
+__all__ = [
+    "CLASSES",
+    "MAX_DEPTH",
+    "TOO_DEEP",
+    "ClassInfo",
+    "Record",
+    "SlotInfo",
+    "describe",
+    "describe_base64",
+    "near_miss",
+    "parse",
+    "pointer",
+    "printable",
+    "quoted",
+    "syntax_error",
+    "within",
+    "write",
+]

@@ -1,0 +1,125 @@
+"""A result as one typed value. MCP and each model API read into it and write from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from toolresult_types import ValidationError
+from toolresult_types._support import parse
+
+from .payload import Payload
+
+
+@dataclass(slots=True)
+class Text:
+    """Words, or with a `name`, a text file.
+
+    `source` is the generated part or block that an item was read from. It has the annotations and `_meta`.
+    """
+
+    text: str
+    for_model: bool = True
+    source: Any = None
+    name: str | None = None
+
+
+@dataclass(slots=True)
+class Link:
+    """The address of something that is not sent."""
+
+    uri: str
+    name: str
+    description: str | None
+    for_model: bool = True
+    source: Any = None
+
+    @property
+    def text(self) -> str:
+        return f"[link: {self.name} at {self.uri}]{f': {self.description}' if self.description else ''}"
+
+
+@dataclass(slots=True)
+class Media:
+    """An image, a recording or a file, as `tag` says. It has a `payload` or else a `url`."""
+
+    tag: str
+    mime: str
+    name: str | None = None
+    payload: Payload | None = None
+    url: str | None = None
+    detail: str | None = None
+    for_model: bool = True
+    source: Any = None
+
+    @property
+    def raw(self) -> bytes:
+        return self.payload.raw if self.payload else b""
+
+    @property
+    def is_web_url(self) -> bool:
+        return (self.url or "").lower().startswith(("https://", "http://"))
+
+    @property
+    def label(self) -> str:
+        place = f"{len(self.raw):,} bytes" if self.url is None else f"at {self.url}"
+        return f"{self.name or self.tag} ({self.mime}, {place})"
+
+    def base64(self) -> str:
+        return self.payload.base64() if self.payload else ""
+
+    def address(self) -> str:
+        """The URL, or a data: URI."""
+        return f"data:{self.mime};base64,{self.base64()}" if self.url is None else self.url
+
+
+@dataclass(slots=True)
+class Note:
+    """Says what was left out or changed. A model reads it, and the caller is warned."""
+
+    words: str
+    for_model: bool = True
+    source: Any = None
+
+    @property
+    def text(self) -> str:
+        return f"[{self.words}]"
+
+
+def left_out(what: str, why: str) -> Note:
+    return Note(f"{what} was left out: {why}")
+
+
+Item = Text | Link | Media | Note
+
+
+@dataclass(slots=True)
+class Content:
+    """`data` is the whole output as JSON data, hidden or not. `losses` are those that no Note stands for."""
+
+    items: list[Item]
+    failed: bool = False
+    data: Any = None
+    meta: dict[str, Any] | None = None
+    losses: tuple[str, ...] = ()
+
+    def leading_data(self) -> Any:
+        """The data, if the first item is its JSON and so gives nothing away. Else None."""
+        if self.data is None or not self.items or not isinstance(first := self.items[0], Text):
+            return None
+        try:
+            spelled = parse(first.text)
+        except ValidationError:
+            return None
+        return spelled if spelled == self.data else None
+
+
+def words(item: Item) -> str | None:
+    """The text of a text part or block."""
+    return item.text if isinstance(item, Text) and item.name is None else None
+
+
+def is_blank(item: Item) -> bool:
+    return (text := words(item)) is not None and (not text or text.isspace())
+
+
+def texts_for_model(items: list[Item]) -> list[Item]:
+    return [item for item in items if item.for_model and words(item) and not is_blank(item)]

@@ -1,0 +1,117 @@
+"""Pydantic models and generated classes write their own JSON, but must leave alone what a model may not see whole."""
+
+import copy
+import dataclasses
+import functools
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .outputs import ABSENT, Split, converters_for, register
+from .payload import BYTES
+
+_Swap = Callable[[Any], Any]
+
+
+class _Held:
+    """Stands in for a value while the object around it is written."""
+
+    def __init__(self, value: Any) -> None:
+        self.held = value
+
+    def __getattr__(self, name: str) -> Any:
+        # A serializer may read the value, but pydantic must not take this for the value itself.
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(self.held, name)
+
+    def to_dict(self) -> Any:
+        return self
+
+
+register((_Held, lambda holder: holder.held))
+
+
+def _is_generated(value: object) -> bool:
+    return dataclasses.is_dataclass(value) and hasattr(value, "json_schema") and hasattr(value, "to_dict")
+
+
+def _is_record(value: object) -> bool:
+    return not isinstance(value, type) and (dataclasses.is_dataclass(value) or hasattr(type(value), "model_copy"))
+
+
+def _has_converter(value: object) -> bool:
+    cls: type = type(value)
+    return _is_record(value) and len(converters_for(cls)) > len(converters_for(object))
+
+
+def dump_generated(value: Any) -> Any:
+    if not _is_generated(value):
+        return NotImplemented
+    return _hiding_meta(_swapped(value, lambda inner: _Held(inner) if _has_converter(inner) else inner).to_dict())
+
+
+def dump_model(model: Any) -> Any:
+    if not hasattr(type(model), "model_dump"):
+        return NotImplemented
+    by_alias = getattr(model, "model_config", {}).get("serialize_by_alias", True)
+    by_token: dict[str, Any] = {}
+
+    @functools.cache
+    def unserialized() -> list[Any]:
+        return list(_bytes_in(model.model_dump(warnings=False)))
+
+    def hold(inner: Any) -> Any:
+        # Pydantic would write bytes as text, use an iterator up, and open a result with all that it hides.
+        is_bytes = isinstance(inner, BYTES) and inner in unserialized()
+        is_result = _is_record(inner) and hasattr(inner, "model_output")
+        needs_us = is_bytes or is_result or isinstance(inner, Iterator) or _is_generated(inner) or _has_converter(inner)
+        return _Held(inner) if needs_us else inner
+
+    def token(inner: Any) -> str:
+        by_token[key := os.urandom(16).hex()] = inner
+        return key
+
+    hollow = _swapped(model, hold)
+    try:
+        data = hollow.model_dump(mode="json", by_alias=by_alias, warnings=False, fallback=token)
+    except (TypeError, ValueError):
+        # Before pydantic 2.11 there is no `fallback`, and JSON mode refuses some values that we can carry.
+        return _hiding_meta(hollow.model_dump(by_alias=by_alias))
+    if by_token:
+        (data,) = _swapped([data], lambda inner: by_token.get(inner, inner) if isinstance(inner, str) else inner)
+    return _hiding_meta(data)
+
+
+def _bytes_in(data: Any) -> Iterator[Any]:
+    if isinstance(data, BYTES):
+        yield data
+    elif isinstance(data, dict | list | tuple):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _bytes_in(item)
+
+
+def _hiding_meta(data: Any) -> Any:
+    return data | {"_meta": Split(ABSENT, data["_meta"])} if isinstance(data, dict) and data.get("_meta") else data
+
+
+def _swapped(value: Any, swap: _Swap) -> Any:
+    """A copy in which `swap` has replaced what it likes, at any depth."""
+
+    def inside(inner: Any) -> Any:
+        return swapped if (swapped := swap(inner)) is not inner else _swapped(inner, swap)
+
+    if isinstance(value, dict):
+        return {key: inside(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(inside, value))
+    if not _is_record(value):
+        return value
+    if not dataclasses.is_dataclass(value):
+        return value.model_copy(
+            update={name: inside(item) for name, item in (vars(value) | (value.model_extra or {})).items()}
+        )
+    clone = copy.copy(value)
+    for field in dataclasses.fields(value):
+        object.__setattr__(clone, field.name, inside(getattr(value, field.name)))
+    return clone

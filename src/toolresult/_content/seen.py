@@ -1,0 +1,85 @@
+"""What a model may see of a result. It is decided here, once, for every API and framework."""
+
+from dataclasses import replace
+
+from . import mime
+from .blocks import AUDIO, FILE, IMAGE, file_name
+from .centre import Content, Item, Media, Note, Text, is_blank, left_out
+from .outputs import NO_OUTPUT, SHOWN_TO_USER
+from .payload import HEAD, text_of, well_formed
+
+_FAILED = "[the tool failed and gave no message]"
+
+
+def seen_by_model(content: Content) -> Content:
+    """Plain texts, notes, and media whose type agrees with its bytes. It is never empty, and a failure has a text."""
+    items: list[Item] = []
+    for item in content.items:
+        if not item.for_model:
+            continue
+        if type(item) is Text and item.name is None and item.text.isascii():
+            if item.text and not item.text.isspace():
+                items.append(item)
+        else:
+            items += readable(item)
+    if not items and not all(map(is_blank, content.items)):
+        items = [Text(SHOWN_TO_USER)]
+    if content.failed and not any(isinstance(item, Text) for item in items):
+        items.insert(0, Text(_FAILED))
+    return Content(items or [Text(NO_OUTPUT)], content.failed, content.data, None, content.losses)
+
+
+def readable(item: Item) -> list[Item]:
+    if isinstance(item, Note):
+        return [Note(well_formed(item.words))]
+    if isinstance(item, Media):
+        name = item.name or (item.url and file_name(item.url))
+        media = replace(item, name=well_formed(name) if name else None, mime=well_formed(item.mime))
+        return _inline(media) if media.url is None else [_at_url(media, well_formed(media.url))]
+    if isinstance(item, Text) and item.name:
+        return [_text_file(item.name, item.text)]
+    return [] if is_blank(item) else [Text(well_formed(item.text))]
+
+
+def _typed(media: Media, actual: str) -> Media:
+    major = actual.partition("/")[0]
+    return replace(media, mime=actual, tag=major if major in (IMAGE, AUDIO) else FILE)
+
+
+def _at_url(media: Media, url: str) -> Media:
+    """The bytes are out of reach, and the declared type is often just a helper's default."""
+    media.url, named, claimed = url, mime.from_name(file_name(url)), mime.essence(media.mime)
+    if media.tag == FILE:
+        return _typed(media, named if claimed == mime.UNKNOWN else claimed)
+    fallback = "image/png" if media.tag == IMAGE else mime.UNKNOWN
+    return _typed(media, next((each for each in (named, claimed) if each.startswith(f"{media.tag}/")), fallback))
+
+
+def _inline(media: Media) -> list[Item]:
+    actual, declared = mime.actual_type(media.raw[:HEAD], media.mime, media.name), mime.essence(media.mime)
+    if mime.is_text(actual):
+        return _decoded(media)
+    if not media.raw:
+        return [left_out(_typed(media, declared).label, "it is empty")]
+    if actual == mime.UNKNOWN != declared:
+        return [left_out(_typed(media, declared).label, "its bytes are not of that type")]
+    return [_typed(media, actual)]
+
+
+def _decoded(media: Media) -> list[Item]:
+    try:
+        text = text_of(media.raw, media.mime).removeprefix("\ufeff")
+    except (LookupError, UnicodeError):
+        return [left_out(media.name or "a text file", f"the charset in {media.mime} is unknown")]
+    if "\0" in text:
+        return [left_out(media.name or "a text file", "its bytes are not text")]
+    items: list[Item] = [_text_file(media.name, text)]
+    if "\ufffd" in text:
+        why = "it does not decode, and the MIME type names no better charset"
+        items.append(left_out(f"each character of {media.name or 'the file'} shown as \ufffd", why))
+    return items
+
+
+def _text_file(name: str | None, text: str) -> Text:
+    """Text files go as text, the one form that every model of every API reads."""
+    return Text(well_formed(f"[file: {name or 'unnamed'}]\n{text}"))

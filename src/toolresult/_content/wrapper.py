@@ -1,0 +1,178 @@
+"""The six attributes of a ToolResult, read into the centre or written as the stored form."""
+
+import contextlib
+import re
+from typing import Any, NamedTuple, Protocol, TypeGuard, get_args
+
+from toolresult_types import ResultPart, ToolResultRecord, ValidationError
+from toolresult_types._support import describe
+
+from . import converters  # noqa: F401  It fills the registry.
+from .centre import Content, Item, Text, is_blank, texts_for_model, words
+from .outputs import ABSENT, NO_OUTPUT, Pieces, Reader, Split, register, to_text
+from .parts import part_of, read_parts, stored_part
+from .payload import well_formed
+
+_LONG_BASE64 = 4000
+_BASE64_LINES = re.compile(r"(?<![\w+/-])[\w+/-]{60,}+(?:(?:\r?\n|(?:\\r)?\\n)[\w+/-]{60,}+)*+=*", re.ASCII)
+
+
+class Wrapper(Protocol):
+    """ToolResult, or another library's class with the same attributes."""
+
+    output: Any
+    success: Any
+    error: Any
+    metadata: Any
+    content: Any
+    model_output: Any
+
+
+class Attributes(NamedTuple):
+    """The same, in the order of ToolResult's arguments."""
+
+    output: Any
+    success: Any = True
+    error: Any = None
+    metadata: Any = None
+    content: Any = None
+    model_output: Any = None
+
+
+def is_wrapper(value: object) -> TypeGuard[Wrapper]:
+    return not isinstance(value, dict | type) and all(hasattr(value, name) for name in Attributes._fields)
+
+
+def attributes_of(result: Any) -> Attributes:
+    if isinstance(result, ToolResultRecord):
+        stored = result.to_dict()
+        return Attributes(*map(stored.get, Attributes._fields))
+    return Attributes(*(getattr(result, name) for name in Attributes._fields))
+
+
+class _Values(NamedTuple):
+    """`shown` is what a model reads in place of the `whole` output. `reader` has the media of them all."""
+
+    error: str | None
+    shown: Any
+    whole: Any
+    reader: Reader
+
+
+def _values(result: Attributes, *, with_hidden: bool = True) -> _Values:
+    reader, error = Reader(), None
+    if result.error is not None:
+        read = reader.read(result.error, "error", for_model=not result.success)
+        error = to_text(read.whole if result.success else read.shown)
+    if result.model_output is None:
+        return _Values(error, *reader.read(result.output, "output"), reader)
+    shown = reader.read(result.model_output, "model_output").shown
+    whole = reader.read(result.output, "output", for_model=False).whole if with_hidden else None
+    return _Values(error, shown, whole, reader)
+
+
+def _metadata(result: Attributes) -> dict[str, Any]:
+    metadata = Reader(inline=True).read(result.metadata or {}, "metadata", for_model=False).whole
+    if not isinstance(metadata, dict):
+        raise ValidationError(f"expected an object, found {describe(metadata)}", "/metadata")
+    return metadata
+
+
+def read_wrapper(result: Attributes, *, with_hidden: bool = True) -> Content:
+    """The error, then the output or what replaces it, then the media in those, then the parts.
+
+    Without `with_hidden`, neither the metadata nor a replaced output is read.
+    """
+    parts = read_parts(result.content)
+    error, shown, whole, reader = _values(result, with_hidden=with_hidden)
+    items = reader.media + parts
+    losses = reader.losses
+    if result.success and error and not error.isspace():
+        losses.append("its error was left out, because success is true")
+    is_replaced = result.model_output is not None
+    text = to_text(shown) if is_replaced or result.output is not None else None
+    is_hidden = is_replaced and not (text or "").strip()
+    error = None if result.success else error
+    if text and not is_hidden and text != error:
+        items.insert(0, Text(text))
+    if error and not error.isspace():
+        _put_first(error, items)
+    if is_hidden and all(map(is_blank, items)):
+        # With nothing else to read, a client would show the model the hidden structuredContent.
+        items.insert(0, Text(NO_OUTPUT))
+    if _has_long_base64(text) or _has_long_base64(error):
+        losses.append("it holds base64 as text, which a model cannot read; make it a part")
+    meta = _metadata(result) if with_hidden else None
+    return Content([Text("")] if text == "" and not items else items, not result.success, whole, meta, tuple(losses))
+
+
+def _put_first(error: str, items: list[Item]) -> None:
+    """Make the error the first text that the model sees, without saying it twice."""
+    texts = texts_for_model(items)
+    said = next((item for item in texts if words(item) == error), None)
+    if said is None:
+        items.insert(0, Text(error))
+    elif said is not texts[0]:
+        items.insert(0, items.pop(items.index(said)))
+
+
+def _has_long_base64(text: str | None) -> bool:
+    runs = _BASE64_LINES.findall(text) if text and len(text) >= _LONG_BASE64 else ()
+    # One case alone is hexadecimal, a gene or a ruled line.
+    return any(len(run) >= _LONG_BASE64 and run.lower() != run != run.upper() for run in runs)
+
+
+def stored_form(result: Attributes) -> dict[str, Any]:
+    """It opens as a result that shows a model the same, though its objects have become plain data."""
+    parts = read_parts(result.content)
+    error, shown, whole, reader = _values(result)
+    stored = {"output": whole, "success": bool(result.success), "error": error, "metadata": _metadata(result)}
+    content = [part_of(item, index) for index, item in enumerate(reader.media)]
+    if content := content + list(map(stored_part, result.content or (), parts)):
+        stored["content"] = content
+    if result.model_output is not None or (shown is not whole and shown != whole):
+        stored["model_output"] = "null" if shown is None else shown  # As null, a NaN would stop hiding the output.
+    return stored
+
+
+def has_media(result: Attributes) -> bool:
+    with contextlib.suppress(ValidationError):
+        return bool(_values(result).reader.media)
+    return False
+
+
+def to_display(value: Any) -> str:
+    """The value's `str`, unless that would spell out bytes."""
+    reader = Reader()
+    with contextlib.suppress(ValidationError):  # What JSON cannot hold still has a str.
+        shown, whole = reader.read(value, "output")
+        if reader.met_bytes or (reader.media and shown is not whole):
+            return to_text(shown)
+    return well_formed(str(value))
+
+
+def error_text(error: Any) -> str | None:
+    return None if error is None else to_text(Reader().read(error, "error").shown)
+
+
+def _nested(value: Any) -> Any:
+    if not is_wrapper(value):
+        return NotImplemented
+    result = attributes_of(value)
+    error = [] if result.success or result.error is None else [result.error]
+    output = [] if result.output is None else [result.output]
+    if (replacement := result.model_output) is not None:
+        is_hidden = isinstance(replacement, str) and not replacement.strip()
+        output = [Split(ABSENT if is_hidden else replacement, *output or [ABSENT])]
+    parts = [part for part in read_parts(result.content) if not is_blank(part)]
+    return Pieces([*error, *output, *parts], not result.success)
+
+
+register(
+    (ToolResultRecord, lambda record: Split(_nested(record), record.to_dict())),
+    *(
+        (cls, lambda part: Split(Pieces([*read_parts([part.to_dict()])]), part.to_dict()))
+        for cls in get_args(ResultPart)
+    ),
+    (object, _nested),
+)

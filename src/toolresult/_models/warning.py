@@ -1,0 +1,22 @@
+"""Tell the caller what a model did not get."""
+
+import sys
+import warnings
+from collections.abc import Iterable
+
+from toolresult_types._support import printable
+
+
+class DeliveryWarning(UserWarning):
+    """Something in a result did not reach the model as it was."""
+
+    __module__ = "toolresult"
+
+
+def warn(messages: Iterable[str]) -> None:
+    """Warn in the name of whoever called our caller."""
+    frame = sys._getframe(2)
+    place = frame.f_code.co_filename, frame.f_lineno, frame.f_globals.get("__name__", "<unknown>")
+    for message in messages:
+        # `warnings.warn` would remember every text for good, and each has its own call id.
+        warnings.warn_explicit(printable(message, 500), DeliveryWarning, *place, registry=None)

@@ -1,0 +1,118 @@
+"""A marker in every hidden place, nested at random, reaches no model."""
+
+import dataclasses
+from types import SimpleNamespace
+from typing import Any
+
+import mcp.types
+import pydantic
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from support import APIS, PNG, b64, image, png, text
+from toolresult import CallToolResult, ToolResult, image_part, to_messages
+from toolresult_types import SamplingMessage, TextContent, ToolResultRecord
+from vendors import media_in
+
+MARKER, SECRET_PICTURE = "marker", png(7, 7)
+FOR_USER = {"annotations": {"audience": ["user"]}}
+META = {"_meta": {"k": MARKER}}
+URL = f"https://example.org/{MARKER}.png"
+
+STANDARD_BLOCKS = [
+    text("ok", **META),
+    image(**META),
+    text(MARKER, **FOR_USER),
+    image(data=b64(SECRET_PICTURE), **FOR_USER),
+    {"type": "resource_link", "uri": URL, "name": MARKER, **FOR_USER},
+    {"type": "resource", "resource": {"uri": "db://a", "text": MARKER}, **FOR_USER},
+    {"type": "resource", "resource": {"uri": "db://a", "text": "ok", **META}},
+]
+BLOCKS = [
+    *STANDARD_BLOCKS,
+    {"type": "resource", "resource": {"uri": "db://a", "text": MARKER, **FOR_USER}},
+    {"type": "resource", "resource": {"uri": "db://a", "blob": b64(SECRET_PICTURE), **FOR_USER}},
+    text(MARKER, audience=["user"]),
+]
+PARTS = [
+    *BLOCKS,
+    {"type": "image_url", "image_url": {"url": URL}, **FOR_USER},
+    {"type": "image_url", "image_url": {"url": URL, **FOR_USER}},
+    image_part(url=URL) | FOR_USER,
+]
+
+
+@dataclasses.dataclass
+class Box:
+    inner: Any
+
+
+class Model(pydantic.BaseModel):
+    inner: Any
+
+
+class Typed(pydantic.BaseModel):
+    results: list[mcp.types.CallToolResult]
+
+
+def wire(blocks):
+    fields = {"content": st.lists(st.sampled_from(blocks), max_size=3).map(lambda some: [text("ok"), *some])}
+    return st.fixed_dictionaries(fields, optional={"isError": st.booleans()}).map(
+        lambda data: data | META | {"structuredContent": {"k": MARKER}}
+    )
+
+
+ours, sdks = (
+    wire(BLOCKS).map(CallToolResult.from_dict),
+    wire(STANDARD_BLOCKS).map(mcp.types.CallToolResult.model_validate),
+)
+mcp_objects = st.one_of(
+    ours,
+    sdks,
+    (ours | sdks).map(lambda result: result.content),
+    sdks.map(lambda result: Typed(results=[result])),
+    st.just(SamplingMessage(role="user", content=TextContent.from_dict(text(MARKER, **FOR_USER)), meta={"k": MARKER})),
+)
+
+
+def holders(inner):
+    secrets = st.sampled_from([MARKER, {"k": MARKER}, SimpleNamespace(_repr_png_=lambda: SECRET_PICTURE)])
+    common = {"metadata": st.just({"k": MARKER}), "content": st.lists(st.sampled_from(PARTS), max_size=2)}
+    results = st.one_of(
+        st.builds(ToolResult, inner, **common),
+        st.builds(ToolResult, secrets | inner, model_output=st.just("") | inner, **common),
+        st.builds(ToolResult, st.none(), st.just(False), inner, **common),
+        st.builds(ToolResult, st.just("ok"), st.just(True), secrets, **common),
+    )
+    return st.one_of(
+        results,
+        results.map(lambda result: SimpleNamespace(**vars(result))),
+        results.map(lambda result: ToolResultRecord.from_dict(result.to_dict())),
+        st.lists(inner, min_size=1, max_size=2),
+        st.builds(lambda wrap, value: wrap(inner=value), st.sampled_from([dict, Box, Model]), inner),
+    )
+
+
+@pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
+@given(st.recursive(mcp_objects | st.just("ok"), holders, max_leaves=4))
+def test_nothing_hidden_reaches_a_model(value):
+    check_nothing_leaks(value)
+
+
+@pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
+@pytest.mark.parametrize("wrap", [dict, Box, Model])
+@settings(max_examples=20)
+@given(inner=mcp_objects)
+def test_no_holder_opens_an_mcp_object(wrap, inner):
+    check_nothing_leaks(wrap(inner=inner))
+
+
+def check_nothing_leaks(value):
+    result = ToolResult.of(value)
+    for route in (value, ToolResult.from_json(result.to_json()), result.to_call_tool_result()):
+        for api in APIS:
+            messages = to_messages(api, [("c1", "f", route)])
+            assert MARKER not in str(messages)
+            assert set(media_in(messages)) <= {PNG}
+            assert str(messages).count("iVBOR") == (0 if api == "bedrock" else len(media_in(messages)))
