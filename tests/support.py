@@ -2,8 +2,10 @@
 
 import base64
 import functools
+import io
 import json
 import os
+import random
 import struct
 import subprocess
 import sys
@@ -11,8 +13,10 @@ import zlib
 from pathlib import Path
 
 import jsonschema
+import pypdf
 import pytest
 import yaml
+from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 SCHEMA = ROOT / "schema" / "toolresult.yaml"
@@ -39,6 +43,25 @@ def png(width=1, height=1):
     return b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")
 
 
+def saved(picture, format="PNG", **options):
+    picture.save(buffer := io.BytesIO(), format, **options)
+    return buffer.getvalue()
+
+
+def noise(width, height, seed=0):
+    return Image.frombytes("RGB", (width, height), random.Random(seed).randbytes(width * height * 3))
+
+
+def pdf(pages=1, password=None):
+    writer = pypdf.PdfWriter()
+    for number in range(pages):
+        writer.add_blank_page(100 + number, 100)
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="AES-256")
+    writer.write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
 def b64(raw):
     return base64.b64encode(raw).decode()
 
@@ -50,9 +73,7 @@ def load(path):
 PNG = png()
 WAV = base64.b64decode(load(ALL_BLOCKS)["content"][2]["data"])
 PDF = base64.b64decode(load(ALL_BLOCKS)["content"][4]["resource"]["blob"])
-JPEG = b"\xff\xd8\xff\xe0\0\x10JFIF\0\1\1\0\0\1\0\1\0\0\xff\xc0\0\x0b\x08\0\1\0\1\1\1\x11\0\xff\xd9"
-GIF = b"GIF89a\1\0\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\0;"
-WEBP = b"RIFF\x1a\0\0\0WEBPVP8L\x0d\0\0\0/\0\0\0\x10\x07\x10\x11\x11\x88\x88\xfe\x07\0"
+JPEG, GIF, WEBP = (saved(Image.new("RGB", (1, 1)), format) for format in ("JPEG", "GIF", "WEBP"))
 MP3 = b"ID3\3\0\0\0\0\0\0\xff\xfb\x90\0" + bytes(20)
 ZIP = b"PK\3\4" + bytes(26)
 

@@ -11,8 +11,8 @@ from pages import blocks_of, run_examples, tables_of
 from support import APIS, GIF, JPEG, MP3, PDF, PNG, ROOT, WAV, WEBP, ZIP
 from toolresult import audio_part, file_part, image_part, multimodal_content, to_messages
 from toolresult._checks.lints import LINTS
-from toolresult._messages import APIS as API_BY_NAME
-from toolresult._models.api import LIMIT_NAMES
+from toolresult._models import api_named
+from toolresult._models.limits import Limits
 from toolresult_codegen._diff.rules import RULES
 from vendors import CHECKS, media_in, text_in
 
@@ -64,15 +64,14 @@ def test_breaking_rules_table_is_the_code():
 
 def test_limits_table_is_the_code():
     ((header, *rows),) = tables_of(DOCS / "models.md", "Limit")
-    limits = [API_BY_NAME[api].limits for api in header[1:]]
-    assert rows == [[name, *(f"{each[name]:,}" if name in each else "none" for each in limits)] for name in LIMIT_NAMES]
+    limits = zip(Limits._fields, *(api_named(api).terms.limits for api in header[1:]), strict=True)
+    assert rows == [[name, *(f"{value:,}".replace("inf", "none") for value in values)] for name, *values in limits]
 
 
 OFFICE = "application/vnd.openxmlformats-officedocument"
 KINDS = {
-    "PNG, JPEG, WebP": [image_part(PNG), image_part(JPEG), image_part(WEBP)],
-    "GIF": [image_part(GIF)],
-    "Image URL": [image_part(url="https://example.org/a.png")],
+    "Picture": [image_part(PNG), image_part(JPEG), image_part(WEBP), image_part(GIF)],
+    "Picture URL": [image_part(url="https://example.org/a.png")],
     "PDF": [file_part(PDF)],
     "PDF URL": [file_part(url="https://example.org/a.pdf")],
     "Word, Excel": [
@@ -92,7 +91,7 @@ def place_of(part, api):
         CHECKS[api](message)
     if caught:
         return "note"
-    assert media_in(messages) == [part["data"]] if "data" in part else repr(part["url"]) in repr(messages)
+    assert len(media_in(messages)) == 1 if "data" in part else repr(part["url"]) in repr(messages)
     return "after" if "From tool call c1" in text_in(messages) else "inside"
 
 

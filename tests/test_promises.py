@@ -16,7 +16,7 @@ from support import DATA, ROOT, class_of, load, output_of, run
 from toolresult import ToolResult
 from toolresult._checks.lints import LINTS
 from toolresult._cli import main
-from toolresult._models.api import LIMIT_NAMES
+from toolresult._models.limits import Limits
 from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen
 from toolresult_codegen._diff.rules import RULES
@@ -64,7 +64,7 @@ def public_interface():
             choices = parameter.type.choices if isinstance(parameter.type, click.Choice) else ()
             yield from (f"{name} {flag}" for flag in parameter.opts)
             yield from (f"{name} {parameter.opts[-1]} {choice}" for choice in choices)
-    for kind, names in (("warning", LINTS), ("change", RULES), ("limit", LIMIT_NAMES)):
+    for kind, names in (("warning", LINTS), ("change", RULES), ("limit", Limits._fields)):
         yield from (f"{kind} {name}" for name in names)
 
 

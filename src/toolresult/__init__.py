@@ -3,7 +3,7 @@
 from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 
 from ._content.outputs import register_output
-from ._messages import to_messages
+from ._messages import fit_messages, from_messages, to_messages
 from ._models.warning import DeliveryWarning
 from ._result import ToolResult, audio_part, file_part, image_part, multimodal_content, resolve_model_output, text_part
 
@@ -15,6 +15,8 @@ __all__ = [
     "ValidationError",
     "audio_part",
     "file_part",
+    "fit_messages",
+    "from_messages",
     "image_part",
     "multimodal_content",
     "register_output",

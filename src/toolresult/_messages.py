@@ -1,28 +1,22 @@
-"""Put a turn's results in front of a model."""
+"""Put results in front of a model, keep a conversation within its API's limits, and read results back out of one."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from toolresult_types import CallToolResult
 
-from ._content.centre import Content
-from ._content.payload import well_formed
-from ._content.seen import seen_by_model
-from ._content.wrapper import read_wrapper
+from ._content.centre import Content, Note
+from ._content.seen import seen_by_model, sendable
+from ._content.wrapper import attributes_holding, read_wrapper
 from ._mcp.read import checked_result, mcp_data, read_result
-from ._models import anthropic, bedrock, gemini, openai
-from ._models.api import LIMIT_NAMES
-from ._models.plan import Planner
+from ._models import api_named
+from ._models.api import Call
+from ._models.turn import fit_turn
 from ._models.warning import warn
-from ._result import attributes_for
+from ._result import ToolResult, attributes_for
 
-APIS = {
-    "anthropic": anthropic.API,
-    "openai_chat": openai.CHAT,
-    "openai_responses": openai.RESPONSES,
-    "gemini": gemini.API,
-    "bedrock": bedrock.API,
-}
+_MEDIA = ("auto", "follow_up", "none")
+_STRUCTURED = ("auto", "always")
 
 
 def to_messages(
@@ -30,44 +24,87 @@ def to_messages(
     results: Iterable[tuple[str | None, str, Any]],
     media: str = "auto",
     limits: Mapping[str, int | None] | None = None,
+    *,
+    spill: Callable[[str, str], object] | None = None,
+    structured: str = "auto",
 ) -> list[Any]:
     """The messages to append to a conversation for one turn's `(call_id, tool_name, result)` triples.
 
     `api` is "anthropic", "openai_chat", "openai_responses", "gemini" or "bedrock". A result is anything that
     `ToolResult.of` reads. `media` is "auto", "follow_up" (no media inside a result) or "none" (notes only).
-    `limits` overrides the API's size limits by name, and None lifts one. What cannot be sent becomes a note and
-    raises a DeliveryWarning.
+    `limits` overrides the API's limits by name, and None lifts one. `spill(text, call_id)` gets the whole of a text
+    that is cut, and returns where it went. With `structured="always"`, an MCP result's `structuredContent` is sent
+    beside its blocks. Whatever is changed or left out gives the model a note, and the caller a DeliveryWarning.
     """
-    _require_known("api", api, APIS)
-    _require_known("media", media, ("auto", "follow_up", "none"))
-    for name, limit in (limits or {}).items():
-        _require_known("limit", name, LIMIT_NAMES)
-        if not isinstance(limit, int | float | None):
-            raise ValueError(f"the limit {name} must be a number or None, not {limit!r}")
-    planner = Planner(APIS[api], media, limits or {})
+    target = api_named(api)
+    if media not in _MEDIA or structured not in _STRUCTURED:
+        require_known("media", media, _MEDIA)
+        require_known("structured", structured, _STRUCTURED)
+    in_force = target.terms.limits.overridden(limits) if limits else target.terms.limits
     calls = []
     for triple in results:
         match triple:
             # Only Gemini has calls without an id.
-            case (str() | None as call_id, str(name), result) if call_id or api == "gemini":
-                seen = seen_by_model(_content_of(result))
-                calls.append(planner.plan(well_formed(call_id or ""), well_formed(name), seen))
+            case (call_id, name, result) if isinstance(name, str) and (
+                (call_id and isinstance(call_id, str)) or (call_id in (None, "") and api == "gemini")
+            ):
+                content = seen_by_model(content_of(result, structured == "always"))
+                calls.append(Call(sendable(call_id or ""), sendable(name), content))
             case _:
                 raise ValueError(
                     "each result must be a (call_id, tool_name, result) triple that starts with two strings"
                 )
-    warn(planner.warnings)
-    return APIS[api].write(calls) if calls else []
+    if warnings := fit_turn(target.terms, calls, media, in_force, spill):
+        warn(warnings)
+    return target.write(calls) if calls else []
 
 
-def _content_of(value: Any) -> Content:
-    if type(value) is CallToolResult:
-        return read_result(value)
-    if (data := mcp_data(value)) is not None:
-        return read_result(checked_result(data))
-    return read_wrapper(attributes_for("null" if value is None else value), with_hidden=False)
+def fit_messages(api: str, messages: Iterable[Any], limits: Mapping[str, int | None] | None = None) -> list[Any]:
+    """A whole conversation in the API's own shape, brought within its limits. Call it before every request.
+
+    Each tool result is fitted as `to_messages` would fit it. Then the oldest media of tools becomes notes, in batches,
+    until the request fits. The input is never changed, nor is anything that the user or the assistant said. Each loss,
+    and each limit that is still passed, draws a DeliveryWarning.
+    """
+    from ._models.conversation import fit_conversation
+
+    target = api_named(api)
+    fitted, warnings = fit_conversation(target, _listed(messages), target.terms.limits.overridden(limits or {}))
+    warn(warnings)
+    return fitted
 
 
-def _require_known(what: str, value: str, known: Collection[str]) -> None:
+def from_messages(api: str, messages: Iterable[Any]) -> list[tuple[str | None, str, ToolResult]]:
+    """The `(call_id, tool_name, result)` of every tool result in a conversation, in order.
+
+    The name is "" if the call is not in the conversation, and the id is None for a Gemini call that has none. What
+    only that API can read, such as an uploaded file, becomes a note and draws a DeliveryWarning.
+    """
+    from ._models.history import history_of
+    from ._models.recovery import recovered
+
+    target = api_named(api)
+    found = history_of(target.read(_listed(messages))).results
+    calls = [Call(each.id, each.name, recovered(target.terms, each)) for each in found]
+    warn(f"{call.title}: {item.words}" for call in calls for item in call.content.items if isinstance(item, Note))
+    return [(call.id or None, call.name, ToolResult(*attributes_holding(call.content))) for call in calls]
+
+
+def content_of(value: Any, with_structured: bool = False) -> Content:
+    """What `ToolResult.of(value)` holds for a model, without building that result."""
+    if type(value) is not CallToolResult:
+        if (data := mcp_data(value)) is None:
+            return read_wrapper(attributes_for("null" if value is None else value), with_hidden=False)
+        value = checked_result(data)
+    return read_result(value, with_structured)
+
+
+def _listed(messages: Iterable[Any]) -> list[Any]:
+    if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
+        raise ValueError(f"expected the list of a conversation's messages, found a {type(messages).__name__}")
+    return list(messages)
+
+
+def require_known(what: str, value: str, known: Collection[str]) -> None:
     if value not in known:
         raise ValueError(f"unknown {what} {value!r}; use one of {', '.join(known)}")

@@ -20,25 +20,9 @@ from toolresult import (
     text_part,
     to_messages,
 )
-from vendors import CHECKS, leaves, media_in, text_in
+from vendors import leaves, media_in, text_in
 
 FOR_USER = {"audience": ["user"]}
-
-
-@pytest.fixture(params=APIS)
-def api(request):
-    return request.param
-
-
-@pytest.fixture
-def send(api):
-    def checked_messages(result, **options):
-        messages = to_messages(api, [("c1", "f", result)], **options)
-        for message in messages:
-            CHECKS[api](message)
-        return messages
-
-    return checked_messages
 
 
 def mcp_result(*blocks, **fields):
@@ -140,7 +124,6 @@ def test_text_file_arrives_readable(send, encoding, mime):
     ("result", "note"),
     [
         (multimodal_content(file_part(ZIP, name="logs.zip")), "logs.zip"),
-        (multimodal_content(image_part(b"<svg/>", name="a.svg")), "image/svg+xml"),
         (multimodal_content(image_part(b"", name="a.png")), "empty"),
         (multimodal_content(image_part(b"<html>404</html>", name="a.png")), "not of that type"),
         (multimodal_content(image_part(url="file:///a.png")), "file:///a.png"),
@@ -177,30 +160,17 @@ def test_text_only_model_gets_notes(send):
     ("limits", "sent"),
     [
         ({"image_bytes": len(PNG)}, [PNG, PDF]),
-        ({"image_pixels": 39}, [PNG, PDF]),
         ({"images": 1}, [PNG, PDF]),
         ({"files": 0}, [PNG, png(3, 40)]),
         ({"file_bytes": len(PDF) - 1}, [PNG, png(3, 40)]),
         ({"total_bytes": len(PDF)}, [PNG, png(3, 40)]),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_limit_leaves_out_only_what_is_over_it(send, limits, sent):
     with pytest.warns(DeliveryWarning, match=next(iter(limits))):
         messages = send(multimodal_content(image_part(PNG), image_part(png(3, 40)), file_part(PDF)), limits=limits)
     assert media_in(messages) == sent
-
-
-def test_limit_applies_by_default_and_none_lifts_it():
-    turn = [("c1", "f", multimodal_content(image_part(png(8001, 1))))]
-    with pytest.raises(DeliveryWarning, match="image_pixels=8,000"):
-        to_messages("anthropic", turn)
-    assert media_in(to_messages("anthropic", turn, limits={"image_pixels": None})) == [png(8001, 1)]
-
-
-@pytest.mark.parametrize("raw", [PNG[:12], PNG[:20], JPEG[:8], JPEG[:25], b"GIF89a", b"RIFF\0\0\0\0WEBPVP8 "])
-def test_picture_with_a_cut_header_raises_nothing(raw):
-    assert media_in(to_messages("anthropic", [("c1", "f", multimodal_content(image_part(raw)))])) == [raw]
 
 
 def test_image_url_keeps_its_detail():

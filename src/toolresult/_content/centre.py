@@ -9,7 +9,7 @@ from toolresult_types._support import parse
 from .payload import Payload
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Text:
     """Words, or with a `name`, a text file.
 
@@ -22,7 +22,7 @@ class Text:
     name: str | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Link:
     """The address of something that is not sent."""
 
@@ -37,7 +37,7 @@ class Link:
         return f"[link: {self.name} at {self.uri}]{f': {self.description}' if self.description else ''}"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Media:
     """An image, a recording or a file, as `tag` says. It has a `payload` or else a `url`."""
 
@@ -71,7 +71,7 @@ class Media:
         return f"data:{self.mime};base64,{self.base64()}" if self.url is None else self.url
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Note:
     """Says what was left out or changed. A model reads it, and the caller is warned."""
 
@@ -91,7 +91,7 @@ def left_out(what: str, why: str) -> Note:
 Item = Text | Link | Media | Note
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Content:
     """`data` is the whole output as JSON data, hidden or not. `losses` are those that no Note stands for."""
 

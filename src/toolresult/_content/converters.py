@@ -1,7 +1,6 @@
 """The types that the library knows as outputs. Other libraries' objects are recognised without importing those."""
 
 import dataclasses
-import datetime
 import enum
 import io
 import re
@@ -50,9 +49,9 @@ def _saved(image: Any) -> bytes:
     return buffer.getvalue()
 
 
-def portable(image: Any) -> Any:
-    """A Pillow image in a mode that PNG has."""
-    if image.mode in _PNG_MODES:
+def portable(image: Any, modes: tuple[str, ...] = _PNG_MODES) -> Any:
+    """A Pillow image in one of the modes, which include L, RGB and RGBA."""
+    if image.mode in modes and (modes is _PNG_MODES or "transparency" not in image.info):
         return image
     if image.mode not in ("I", "F") and not image.mode.startswith("I;"):
         return image.convert("RGBA" if image.has_transparency_data else "RGB")
@@ -150,8 +149,8 @@ register(
     (float, float.__float__),
     (dict, _collection),
     *((cls, _binary) for cls in BYTES),
-    (datetime.date, lambda date: date.isoformat()),
-    (datetime.time, lambda time: time.isoformat()),
+    ("datetime.date", lambda date: date.isoformat()),
+    ("datetime.time", lambda time: time.isoformat()),
     (BaseException, lambda error: str(error) or type(error).__name__),
     ("numpy.ndarray", _numpy),
     ("numpy.generic", _numpy),

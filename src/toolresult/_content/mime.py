@@ -64,6 +64,12 @@ def is_text(mime: str) -> bool:
     return bool(_TEXT.fullmatch(mime))
 
 
+def is_source(start: bytes, mime: str) -> bool:
+    """Whether bytes of another type than text are text all the same, as SVG, source code and mail are."""
+    is_media = mime in _SIGNED or mime in OFFICE_FORMATS or mime.startswith(("image/", "audio/")) or mime == UNKNOWN
+    return mime == _SVG or (not is_media and bool(start) and _reads_as_text(start) and not _from_signature(start))
+
+
 def from_name(name: str | None) -> str:
     return _types_by_extension().get(os.path.splitext(name or "")[1][1:].lower(), UNKNOWN)
 

@@ -17,7 +17,7 @@ def seen_by_model(content: Content) -> Content:
     for item in content.items:
         if not item.for_model:
             continue
-        if type(item) is Text and item.name is None and item.text.isascii():
+        if type(item) is Text and item.name is None and item.text.isascii() and "\0" not in item.text:
             if item.text and not item.text.isspace():
                 items.append(item)
         else:
@@ -29,19 +29,24 @@ def seen_by_model(content: Content) -> Content:
     return Content(items or [Text(NO_OUTPUT)], content.failed, content.data, None, content.losses)
 
 
+def sendable(text: str) -> str:
+    """Some backends refuse NUL, so it is shown by its symbol."""
+    return well_formed(text).replace("\0", "\u2400")
+
+
 def readable(item: Item) -> list[Item]:
     if isinstance(item, Note):
-        return [Note(well_formed(item.words))]
+        return [Note(sendable(item.words))]
     if isinstance(item, Media):
         name = item.name or (item.url and file_name(item.url))
-        media = replace(item, name=well_formed(name) if name else None, mime=well_formed(item.mime))
-        return _inline(media) if media.url is None else [_at_url(media, well_formed(media.url))]
+        media = replace(item, name=sendable(name) if name else None, mime=sendable(item.mime))
+        return _inline(media) if media.url is None else [_at_url(media, sendable(media.url))]
     if isinstance(item, Text) and item.name:
         return [_text_file(item.name, item.text)]
-    return [] if is_blank(item) else [Text(well_formed(item.text))]
+    return [] if is_blank(item) else [Text(sendable(item.text))]
 
 
-def _typed(media: Media, actual: str) -> Media:
+def typed(media: Media, actual: str) -> Media:
     major = actual.partition("/")[0]
     return replace(media, mime=actual, tag=major if major in (IMAGE, AUDIO) else FILE)
 
@@ -50,20 +55,20 @@ def _at_url(media: Media, url: str) -> Media:
     """The bytes are out of reach, and the declared type is often just a helper's default."""
     media.url, named, claimed = url, mime.from_name(file_name(url)), mime.essence(media.mime)
     if media.tag == FILE:
-        return _typed(media, named if claimed == mime.UNKNOWN else claimed)
+        return typed(media, named if claimed == mime.UNKNOWN else claimed)
     fallback = "image/png" if media.tag == IMAGE else mime.UNKNOWN
-    return _typed(media, next((each for each in (named, claimed) if each.startswith(f"{media.tag}/")), fallback))
+    return typed(media, next((each for each in (named, claimed) if each.startswith(f"{media.tag}/")), fallback))
 
 
 def _inline(media: Media) -> list[Item]:
     actual, declared = mime.actual_type(media.raw[:HEAD], media.mime, media.name), mime.essence(media.mime)
-    if mime.is_text(actual):
+    if mime.is_text(actual) or mime.is_source(media.raw[:HEAD], actual):
         return _decoded(media)
     if not media.raw:
-        return [left_out(_typed(media, declared).label, "it is empty")]
+        return [left_out(typed(media, declared).label, "it is empty")]
     if actual == mime.UNKNOWN != declared:
-        return [left_out(_typed(media, declared).label, "its bytes are not of that type")]
-    return [_typed(media, actual)]
+        return [left_out(typed(media, declared).label, "its bytes are not of that type")]
+    return [typed(media, actual)]
 
 
 def _decoded(media: Media) -> list[Item]:
@@ -82,4 +87,4 @@ def _decoded(media: Media) -> list[Item]:
 
 def _text_file(name: str | None, text: str) -> Text:
     """Text files go as text, the one form that every model of every API reads."""
-    return Text(well_formed(f"[file: {name or 'unnamed'}]\n{text}"))
+    return Text(sendable(f"[file: {name or 'unnamed'}]\n{text}"))

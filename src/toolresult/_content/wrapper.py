@@ -14,7 +14,7 @@ from .parts import part_of, read_parts, stored_part
 from .payload import well_formed
 
 _LONG_BASE64 = 4000
-_BASE64_LINES = re.compile(r"(?<![\w+/-])[\w+/-]{60,}+(?:(?:\r?\n|(?:\\r)?\\n)[\w+/-]{60,}+)*+=*", re.ASCII)
+_BASE64_LINES = r"(?<![\w+/-])[\w+/-]{60,}+(?:(?:\r?\n|(?:\\r)?\\n)[\w+/-]{60,}+)*+=*"
 
 
 class Wrapper(Protocol):
@@ -117,7 +117,7 @@ def _put_first(error: str, items: list[Item]) -> None:
 
 
 def _has_long_base64(text: str | None) -> bool:
-    runs = _BASE64_LINES.findall(text) if text and len(text) >= _LONG_BASE64 else ()
+    runs = re.findall(_BASE64_LINES, text, re.ASCII) if text and len(text) >= _LONG_BASE64 else ()
     # One case alone is hexadecimal, a gene or a ruled line.
     return any(len(run) >= _LONG_BASE64 and run.lower() != run != run.upper() for run in runs)
 
@@ -133,6 +133,19 @@ def stored_form(result: Attributes) -> dict[str, Any]:
     if result.model_output is not None or (shown is not whole and shown != whole):
         stored["model_output"] = "null" if shown is None else shown  # As null, a NaN would stop hiding the output.
     return stored
+
+
+def attributes_holding(content: Content) -> Attributes:
+    """The first text is the error or the output, and the other items are parts."""
+    items, data = list(content.items), content.leading_data()
+    first = words(items[0]) if items else None
+    # An error is not said twice, so one that is repeated stays a part too.
+    if first is not None and not (content.failed and first in map(words, items[1:])):
+        del items[0]
+    parts = [part_of(item, index) for index, item in enumerate(items)] or None
+    if content.failed:
+        return Attributes(None, False, first, content=parts)
+    return Attributes(first if data is None else data, content=parts)
 
 
 def has_media(result: Attributes) -> bool:

@@ -63,11 +63,13 @@ def _items(result: CallToolResult) -> list[Item]:
     return items
 
 
-def read_result(result: CallToolResult) -> Content:
-    """The blocks as they came. `structuredContent` is shown only if they show nothing."""
+def read_result(result: CallToolResult, with_structured: bool = False) -> Content:
+    """The blocks as they came. Unless it is asked for, `structuredContent` is shown only if they show nothing."""
     items, data = _items(result), result.structured_content
     if data is not None and all(map(is_blank, items)):
         items.insert(0, Text(to_text(cleaned(data))))
+    elif data is not None and with_structured and not _is_said(data, items):
+        items.append(Text(to_text(cleaned(data))))
     return Content(items, bool(result.is_error), data, result.meta)
 
 
@@ -99,6 +101,10 @@ def _leading_text(items: list[Item]) -> str | None:
     """The first item's words, if its block has nothing else."""
     block = items[0].source if items and words(items[0]) is not None else None
     return block.text if block and block.annotations is None and block.meta is None and not block.extra else None
+
+
+def _is_said(structured: Any, items: list[Item]) -> bool:
+    return any(_repeats(words(item) or "", structured) for item in texts_for_model(items))
 
 
 def _repeats(text: str, structured: Any) -> bool:

@@ -1,1 +1,24 @@
 """The model APIs: what each takes, and how a result is fitted to it."""
+
+import functools
+import importlib
+
+from .api import Api
+
+# Each is loaded when it is first used, since most programs talk to one.
+APIS = {
+    "anthropic": ("anthropic", "API"),
+    "openai_chat": ("openai", "CHAT"),
+    "openai_responses": ("openai", "RESPONSES"),
+    "gemini": ("gemini", "API"),
+    "bedrock": ("bedrock", "API"),
+}
+
+
+@functools.cache
+def api_named(name: str) -> Api:
+    if name not in APIS:
+        raise ValueError(f"unknown api {name!r}; use one of {', '.join(APIS)}")
+    module, constant = APIS[name]
+    api: Api = getattr(importlib.import_module(f".{module}", __name__), constant)
+    return api

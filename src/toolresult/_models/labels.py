@@ -1,0 +1,25 @@
+"""The lines that tie media to its place in a result, and the patterns that find them again."""
+
+import re
+
+from .._content.centre import Item, Media, Text
+
+_LABEL = r"(?P<name>.*) \((?P<mime>[^ ]+), (?P<place>[\d,]+ bytes|at .*)\)"
+LABEL = re.compile(_LABEL)
+PLACEHOLDER = re.compile(rf"(?m)(?:\A|\n)\[(?P<attached>attached: )?{_LABEL}(?(attached)| follows the tool results)\]$")
+FROM_CALL = re.compile(r"(?s)From tool call (?P<id>.*?) \((?P<tool>.*?)\): (?P<rest>.*)")
+
+
+def text_for(item: Item) -> str:
+    return f"[attached: {item.label}]" if isinstance(item, Media) else item.text
+
+
+def follows(media: Media) -> str:
+    return f"[{media.label} follows the tool results]"
+
+
+def from_call(title: str, item: Item) -> list[Item]:
+    """An item as it stands behind the results."""
+    return (
+        [Text(f"From {title}: {item.label}"), item] if isinstance(item, Media) else [Text(f"From {title}: {item.text}")]
+    )

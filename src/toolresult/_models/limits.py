@@ -1,0 +1,38 @@
+"""The limits of a request, by the names that callers override them with."""
+
+from collections.abc import Mapping
+from math import inf
+from typing import NamedTuple
+
+
+class Limits(NamedTuple):
+    """Bytes are counted before base64. In a request with over `many_images`, no side may pass `many_image_pixels`."""
+
+    image_bytes: float = inf
+    audio_bytes: float = inf
+    file_bytes: float = inf
+    total_bytes: float = inf
+    image_pixels: float = inf
+    image_patches: float = inf
+    many_images: float = inf
+    many_image_pixels: float = inf
+    images: float = inf
+    files: float = inf
+    pdf_pages: float = inf
+    text_characters: float = inf
+
+    def overridden(self, changes: Mapping[str, float | None]) -> "Limits":
+        for name, limit in changes.items():
+            if name not in self._fields:
+                raise ValueError(f"unknown limit {name!r}; use one of {', '.join(self._fields)}")
+            if not isinstance(limit, int | float | None):
+                raise ValueError(f"the limit {name} must be a number or None, not {limit!r}")
+        return self._replace(**{name: inf if limit is None else limit for name, limit in changes.items()})
+
+    def among_many(self) -> "Limits":
+        return self._replace(image_pixels=min(self.image_pixels, self.many_image_pixels))
+
+    def broken_by(self, **amounts: float) -> str | None:
+        """The words for the first limit that an amount is over."""
+        broken = (name for name, amount in amounts.items() if amount > getattr(self, name))
+        return next((f"over the limit {name}={getattr(self, name):,.0f}" for name in broken), None)

@@ -1,0 +1,117 @@
+"""Make one piece of media fit an API, and count what it takes of a request."""
+
+from collections import Counter
+from dataclasses import replace
+
+from .._content.blocks import FILE, IMAGE
+from .._content.centre import Item, Media, Note, Text, left_out
+from .._content.mime import PDF
+from .._content.payload import Payload
+from . import pdfs
+from .api import Terms
+from .images import FORMATS, Picture, Redrawn
+from .limits import Limits
+
+SHARED_COUNT = "images and documents"
+
+
+def fit_media(terms: Terms, media: Media, limits: Limits, *, inside: bool = True) -> list[Item]:
+    """The media itself if the API takes it. Else what is nearest to it, and a note on what was lost."""
+    picture = _picture(media)
+    why = _refusal(terms, media, limits, picture, inside)
+    if why is None:
+        return [media]
+    if picture and not picture.facts.fault:
+        only_too_heavy = (
+            _refusal(terms, media, limits.overridden({"image_bytes": None, "total_bytes": None}), picture) is None
+        )
+        if redrawn := picture.redrawn(limits, only_too_heavy=only_too_heavy):
+            return _describe(media, redrawn, picture.facts.has_frames, why)
+    if media.mime == PDF and media.payload and (pages := pdfs.facts_of(media.raw).pages) > limits.pdf_pages >= 1:
+        kept = int(limits.pdf_pages)
+        if raw := pdfs.first_pages(media.raw, kept):
+            shorter = replace(media, payload=Payload(raw))
+            if not (why := _refusal(terms, shorter, limits, None)):
+                return [Note(f"{media.label} has {pages:,} pages, and only the first {kept:,} were sent"), shorter]
+    return [left_out(media.label, why)]
+
+
+def refusal(terms: Terms, media: Media, limits: Limits) -> str | None:
+    """Why the API would refuse the media as it is."""
+    return _refusal(terms, media, limits, _picture(media))
+
+
+def damage(media: Media) -> str | None:
+    if picture := _picture(media):
+        return picture.facts.fault
+    return pdfs.facts_of(media.raw).fault if media.mime == PDF and media.payload else None
+
+
+def _picture(media: Media) -> Picture | None:
+    return Picture(media.raw, media.mime) if media.payload and media.mime in FORMATS else None
+
+
+def _refusal(terms: Terms, media: Media, limits: Limits, picture: Picture | None, inside: bool = True) -> str | None:
+    if fault := picture.facts.fault if picture else damage(media):
+        return fault
+    if not (terms.takes_after(media) or (inside and terms.takes_inside(media, False))):
+        return _why_not_taken(terms, media)
+    size = len(media.raw)
+    if picture and picture.facts.has_frames and not terms.takes_animations:
+        return "this API takes no animations"
+    if picture:
+        broken = picture.facts.broken_limit(size, limits)
+    else:
+        broken = limits.broken_by(pdf_pages=_pages(media), total_bytes=size, **{f"{media.tag}_bytes": size})
+    return broken and f"it is {broken}"
+
+
+def _why_not_taken(terms: Terms, media: Media) -> str:
+    if media.url is not None:
+        return "it cannot be sent to this API by that address"
+    if terms.takes_inside(media, False):
+        return "this API takes that type only inside a result"
+    if terms.may_take and terms.may_take.match(media.mime):
+        return "that type is not sent to this API, since not all of its models take it"
+    return "this API does not take that type"
+
+
+def _describe(media: Media, redrawn: Redrawn, had_frames: bool, why: str) -> list[Item]:
+    """A model needs both sizes to scale the coordinates that it reads off the picture."""
+    original, size = ("{}x{} px".format(*each) for each in (redrawn.original, redrawn.size))
+    name, count = media.name or media.tag, len(redrawn.tiles)
+    said: list[Item] = [Note(f"only the first frame of {name} was sent")] if had_frames else []
+    if redrawn.is_lossy:
+        said.append(Note(f"{name} is {original}, and was reduced to {size} because {why}"))
+    if count > 1:
+        said.append(
+            Text(f"[{name} is shown at {size} in {count} tiles from the top, one every {redrawn.tile_height} px]")
+        )
+    return said + [replace(media, mime=mime, payload=Payload(raw)) for mime, raw in redrawn.tiles]
+
+
+def _pages(media: Media) -> int:
+    return pdfs.facts_of(media.raw).pages if media.mime == PDF and media.payload else 0
+
+
+def shares_of(items: list[Item]) -> Counter[str]:
+    """What the items take of each limit on a whole request."""
+    shares: Counter[str] = Counter()
+    for item in items:
+        if isinstance(item, Media):
+            shares.update(images=int(item.tag == IMAGE), files=int(item.tag == FILE), pdf_pages=_pages(item))
+            shares.update({"total_bytes": len(item.raw), SHARED_COUNT: int(item.tag in (IMAGE, FILE))})
+    return shares
+
+
+def caps_of(terms: Terms, limits: Limits) -> dict[str, float]:
+    """The limits on a whole request. A caller who lowers `images` means pictures, and one who raises it means both."""
+    caps = {name: getattr(limits, name) for name in ("images", "files", "total_bytes", "pdf_pages")}
+    if terms.documents_count_as_images:
+        caps[SHARED_COUNT] = max(terms.limits.images, limits.images)
+    return caps
+
+
+def are_many(shares: Counter[str], limits: Limits) -> bool:
+    """Whether the lower limit on pixels applies. Some hosts count documents towards it."""
+    return min(shares["images"], limits.images) + min(shares["files"], limits.files) > limits.many_images

@@ -1,0 +1,39 @@
+"""A bounded memory of media that was seen before, since a conversation is fitted again on every turn."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+_V = TypeVar("_V")
+
+
+def fingerprint(raw: bytes) -> Hashable:
+    return len(raw), hash(raw)
+
+
+class Memory(Generic[_V]):
+    """Forgets what was used least recently, once the weights add up to more than `capacity`."""
+
+    def __init__(self, capacity: int, weigh: Callable[[_V], int] = lambda _: 1) -> None:
+        self._room = capacity
+        self._weigh = weigh
+        self._values: OrderedDict[Hashable, _V] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def recall(self, key: Hashable, find_out: Callable[[], _V]) -> _V:
+        with self._lock:
+            if key in self._values:
+                self._values.move_to_end(key)
+                return self._values[key]
+        value = find_out()
+        self.remember(key, value)
+        return value
+
+    def remember(self, key: Hashable, value: _V) -> None:
+        with self._lock:
+            if key not in self._values:
+                self._values[key] = value
+                self._room -= self._weigh(value)
+            while self._room < 0:
+                self._room += self._weigh(self._values.popitem(last=False)[1])

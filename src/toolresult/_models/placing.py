@@ -1,0 +1,55 @@
+"""Share one turn's limits among its media, and decide what goes inside a result and what follows."""
+
+from collections import Counter
+
+from .._content.centre import Item, Media, Text, left_out
+from .api import Call, Terms
+from .labels import follows, from_call
+from .limits import Limits
+from .media import are_many, caps_of, fit_media, shares_of
+
+
+def place_media(terms: Terms, calls: list[Call], mode: str, limits: Limits) -> None:
+    def attempt(limits: Limits) -> list[list[Item]]:
+        used: Counter[str] = Counter()
+        return [[new for item in call.content.items for new in _fit(terms, item, mode, limits, used)] for call in calls]
+
+    def is_crowded(lists: list[list[Item]]) -> bool:
+        return are_many(shares_of([item for items in lists for item in items]), limits)
+
+    # Tiles can make a crowd of a few.
+    if is_crowded([call.content.items for call in calls]) or is_crowded(fitted := attempt(limits)):
+        fitted = attempt(limits.among_many())
+    for call, items in zip(calls, fitted, strict=True):
+        call.content.items, call.after = place(terms, call, items, inside=mode == "auto")
+
+
+def _fit(terms: Terms, item: Item, mode: str, limits: Limits, used: Counter[str]) -> list[Item]:
+    """`used` is what the turn's earlier media has taken, and grows by this item's share."""
+    if not isinstance(item, Media):
+        return [item]
+    if mode == "none":
+        return [left_out(item.label, "this model takes text only")]
+    caps = caps_of(terms, limits)
+    room = {name: cap - used[name] for name, cap in caps.items()}
+    images = min(left for name, left in room.items() if name.startswith("images"))
+    left = limits._replace(total_bytes=room["total_bytes"], pdf_pages=room["pdf_pages"], images=images)
+    items = fit_media(terms, item, left, inside=mode == "auto")
+    shares = shares_of(items)
+    if broken := next((name for name in caps if shares[name] > max(room[name], 0)), None):
+        return [left_out(item.label, f"it is over the limit {broken}={caps[broken]:,.0f}")]
+    used += shares
+    return items
+
+
+def place(terms: Terms, call: Call, items: list[Item], *, inside: bool = True) -> tuple[list[Item], list[Item]]:
+    """The items inside the result, and those behind the turn."""
+    within: list[Item] = []
+    after: list[Item] = []
+    for item in items:
+        if isinstance(item, Media) and not (inside and terms.takes_inside(item, call.content.failed)):
+            within.append(Text(follows(item)))
+            after += from_call(call.title, item)
+        else:
+            within.append(item)
+    return within, after

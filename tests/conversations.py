@@ -1,0 +1,56 @@
+"""Build conversations in each API's own shape."""
+
+import io
+import warnings
+
+from PIL import Image
+
+from toolresult import to_messages
+from vendors import CHECKS, media_in
+
+
+def user(api, words):
+    if api == "gemini":
+        return {"role": "user", "parts": [{"text": words}]}
+    return {"role": "user", "content": [{"text": words}] if api == "bedrock" else words}
+
+
+def asked(api, *ids, name="f"):
+    """The assistant's messages for one turn of calls."""
+    if api == "openai_responses":
+        return [{"type": "function_call", "call_id": i, "name": name, "arguments": "{}"} for i in ids]
+    if api == "openai_chat":
+        calls = [{"id": i, "type": "function", "function": {"name": name, "arguments": "{}"}} for i in ids]
+        return [{"role": "assistant", "tool_calls": calls}]
+    if api == "gemini":
+        return [{"role": "model", "parts": [{"functionCall": {"id": i, "name": name, "args": {}}} for i in ids]}]
+    if api == "bedrock":
+        blocks = [{"toolUse": {"toolUseId": i, "name": name, "input": {}}} for i in ids]
+    else:
+        blocks = [{"type": "tool_use", "id": i, "name": name, "input": {}} for i in ids]
+    return [{"role": "assistant", "content": blocks}]
+
+
+def conversation(api, results, **options):
+    """One turn for each result."""
+    messages = [user(api, "Go.")]
+    for number, result in enumerate(results):
+        messages += asked(api, f"c{number}") + to_messages(api, [(f"c{number}", "f", result)], **options)
+    return messages
+
+
+def checked(api, messages):
+    for message in messages:
+        if message.get("role") not in ("assistant", "model"):
+            CHECKS[api](message)
+    return messages
+
+
+def with_warnings(function, *arguments, **options):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        return function(*arguments, **options), [str(warning.message) for warning in caught]
+
+
+def pictures_in(messages):
+    return [Image.open(io.BytesIO(raw)) for raw in media_in(messages)]
