@@ -1,19 +1,18 @@
 """How `to_messages` and the MCP bridge grow with the size and number of parts."""
 
 import functools
-import random
 from collections.abc import Callable
 from typing import Any
 
 from pybase64 import b64encode_as_string
 
 from toolresult import ToolResult, image_part, multimodal_content, to_messages
-from toolresult._messages import APIS
-from toolresult._models.api import LIMIT_NAMES
+from toolresult._models import APIS
+from toolresult._models.limits import Limits
 
+from .delivery import noise
 from .measure import best_of, duration, peak_bytes, table
 
-_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _LARGE = 50_000_000
 _SHAPES = {
     "1 MB": (1, 1_000_000),
@@ -25,12 +24,12 @@ _SHAPES = {
 
 
 def _result(parts: int, size: int) -> ToolResult:
-    picture = _PNG_SIGNATURE + random.Random(0).randbytes(size - len(_PNG_SIGNATURE))
+    picture = noise(size)
     return multimodal_content(*(image_part(picture) for _ in range(parts)))
 
 
 def _send(api: str, result: ToolResult) -> object:
-    return to_messages(api, [("call_1", "draw", result)], limits=dict.fromkeys(LIMIT_NAMES))
+    return to_messages(api, [("call_1", "draw", result)], limits=dict.fromkeys(Limits._fields))
 
 
 def report() -> str:
