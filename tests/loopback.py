@@ -36,3 +36,37 @@ def anthropic_reply(*blocks):
     stop = "tool_use" if blocks[0]["type"] == "tool_use" else "end_turn"
     message = {"id": "m", "type": "message", "role": "assistant", "model": "m", "stop_reason": stop, "usage": usage}
     return message | {"content": list(blocks)}
+
+
+def _openai_chat_reply(call):
+    function = call and {"name": call[0], "arguments": json.dumps(call[1])}
+    said = {"tool_calls": [{"id": "c1", "type": "function", "function": function}]} if call else {"content": "Done."}
+    choice = {"index": 0, "finish_reason": "tool_calls" if call else "stop", "message": {"role": "assistant"} | said}
+    return {"id": "r", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
+
+
+def _openai_responses_reply(call):
+    if call:
+        item = {"type": "function_call", "call_id": "c1", "name": call[0], "arguments": json.dumps(call[1])}
+    else:
+        text = {"type": "output_text", "text": "Done.", "annotations": []}
+        item = {"type": "message", "role": "assistant", "content": [text]}
+    output = [item | {"id": "i", "status": "completed"}]
+    return {"id": "r", "object": "response", "created_at": 1, "model": "m", "status": "completed", "output": output}
+
+
+@contextlib.contextmanager
+def model_that_calls(name, arguments):
+    """A model of Anthropic or OpenAI that calls one tool and then ends. Yields its address, and the requests."""
+    requests = []
+
+    def answer(path, body):
+        requests.append(json.loads(body))
+        call = (name, arguments) if len(requests) == 1 else None
+        if "/messages" in path:
+            use = {"type": "tool_use", "id": "c1", "name": name, "input": arguments}
+            return 200, anthropic_reply(use if call else {"type": "text", "text": "Done."})
+        return 200, (_openai_responses_reply if "/responses" in path else _openai_chat_reply)(call)
+
+    with serving(answer) as address:
+        yield address, requests

@@ -21,7 +21,7 @@ from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen
 from toolresult_codegen._diff.rules import RULES
 
-MODULES = ["toolresult", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
+MODULES = ["toolresult", "toolresult.adapters", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
 COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff}
 RELEASES = ["d80518b"]
@@ -79,7 +79,9 @@ def test_every_public_name_is_pinned():
 
 
 def test_other_modules_are_private():
-    packages = map(importlib.import_module, ["toolresult", "toolresult_types", "toolresult_codegen"])
+    packages = map(
+        importlib.import_module, ["toolresult", "toolresult.adapters", "toolresult_types", "toolresult_codegen"]
+    )
     found = [f"{p.__name__}.{module.name}" for p in packages for module in pkgutil.iter_modules(p.__path__)]
     assert [name for name in found if "._" not in name and name not in MODULES] == []
 

@@ -99,6 +99,10 @@ def content_of(value: Any, with_structured: bool = False) -> Content:
     return read_result(value, with_structured)
 
 
+def result_of(value: Any) -> ToolResult:
+    return ToolResult.of(value)
+
+
 def _listed(messages: Iterable[Any]) -> list[Any]:
     if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
         raise ValueError(f"expected the list of a conversation's messages, found a {type(messages).__name__}")

@@ -17,7 +17,8 @@ def _namesakes(*classes: type) -> list[str]:
     return [f"{package}.{cls.__name__}" for package in ("toolresult_types", "mcp", "mcp_types") for cls in classes]
 
 
-_FASTMCP_RESULTS = ["fastmcp.CallToolResult", "fastmcp.ToolResult"]
+FASTMCP_TOOL_RESULT = "fastmcp.ToolResult"
+_FASTMCP_RESULTS = ["fastmcp.CallToolResult", FASTMCP_TOOL_RESULT]
 RESULTS = [*_namesakes(CallToolResult, ToolResultContent), *_FASTMCP_RESULTS]
 UNFINISHED = ["mcp_types.InputRequiredResult"]
 BLOCKS = _namesakes(*get_args(ContentBlock))

@@ -10,7 +10,7 @@ from .._content.mime import PDF, UNKNOWN
 from .._content.seen import typed
 from . import history as h
 from .api import Api, Call, Message, Terms, items_after
-from .labels import text_for
+from .labels import text_beside_media
 from .limits import Limits
 
 _INSIDE = frozenset({"image/png", "image/jpeg", "image/webp", PDF})
@@ -35,10 +35,7 @@ def _part(item: Item, key: str = "") -> dict[str, Any]:
 def _response(call: Call) -> dict[str, Any]:
     items = call.content.items
     media = [item for item in items if isinstance(item, Media)]
-    texts = [item.text for item in items if not isinstance(item, Media)]
-    if not texts or len(media) > 1 or any(item.tag == FILE for item in media):
-        # Media sits apart from the text here, so the text keeps its names and its places.
-        texts = [text_for(item) for item in items]
+    texts = text_beside_media(items)
     data = call.as_object() if len(texts) == 1 and not _NOT_AS_OBJECT.search(texts[0]) else None
     response: dict[str, Any] = {"id": call.id} if call.id else {}
     response["name"] = call.name

@@ -2,6 +2,7 @@
 
 import re
 
+from .._content.blocks import FILE
 from .._content.centre import Item, Media, Text
 
 _LABEL = r"(?P<name>.*) \((?P<mime>[^ ]+), (?P<place>[\d,]+ bytes|at .*)\)"
@@ -12,6 +13,13 @@ FROM_CALL = re.compile(r"(?s)From tool call (?P<id>.*?) \((?P<tool>.*?)\): (?P<r
 
 def text_for(item: Item) -> str:
     return f"[attached: {item.label}]" if isinstance(item, Media) else item.text
+
+
+def text_beside_media(items: list[Item]) -> list[str]:
+    """Where media sits apart from the text, the text keeps its names and its places. One picture needs neither."""
+    media = [item for item in items if isinstance(item, Media)]
+    is_plain = len(media) == 1 < len(items) and media[0].tag != FILE
+    return [text_for(item) for item in items if not (is_plain and item is media[0])]
 
 
 def follows(media: Media) -> str:

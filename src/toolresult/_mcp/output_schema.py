@@ -1,0 +1,26 @@
+"""Check `structuredContent` against a tool's `outputSchema`, as strict clients do."""
+
+import itertools
+from typing import Any
+
+from toolresult_types._support import pointer
+
+_MOST_FAULTS = 5
+
+
+class OutputSchema:
+    """Raises ValueError for what is no JSON Schema, or refers to another file."""
+
+    def __init__(self, schema: dict[str, Any]) -> None:
+        import jsonschema_rs
+
+        try:
+            # The mask keeps values out of the messages, since an output may be huge or hidden.
+            self._validator = jsonschema_rs.validator_for(schema, validate_formats=True, offline=True, mask="the value")
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            raise ValueError(str(error).partition("\n")[0]) from None
+
+    def faults(self, data: Any) -> list[tuple[str, str]]:
+        """The first few, as (path, message)."""
+        errors = itertools.islice(self._validator.iter_errors(data), _MOST_FAULTS)
+        return [(pointer(*error.instance_path), error.message) for error in errors]

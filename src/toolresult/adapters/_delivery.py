@@ -1,0 +1,58 @@
+"""Fit a result for a framework, which does not tell a tool what model API it talks to."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .._content.centre import Item, Media, left_out
+from .._content.seen import seen_by_model
+from .._messages import content_of, require_known
+from .._models import anthropic, openai
+from .._models.api import Call
+from .._models.limits import Limits
+from .._models.turn import fit_turn
+from .._models.warning import warn
+
+# What Anthropic and OpenAI both take.
+_TERMS = anthropic.TERMS._replace(
+    limits=Limits(*map(min, anthropic.TERMS.limits, openai.RESPONSES.terms.limits)),
+    may_take=re.compile(""),
+    call_id=None,
+    has_error_flag=False,
+    takes_animations=False,
+)
+_FAILURES_HOLD_MEDIA = _TERMS._replace(takes_inside=lambda media, failed: anthropic.takes(media))
+
+
+class _Run(Call):
+    @property
+    def title(self) -> str:
+        return f"tool {self.name}"
+
+
+class Delivery:
+    """The options of one decorator."""
+
+    def __init__(self, media: str, limits: Mapping[str, int | None] | None) -> None:
+        require_known("media", media, ("auto", "none"))
+        self._media = media
+        self._limits = _TERMS.limits.overridden(limits or {})
+
+    def fit(self, name: str, value: Any, *, failure_media: str) -> Call:
+        """A failure's media goes "inside" the result, "after" it, or "nowhere"."""
+        call = _Run("", name, seen_by_model(content_of(value)))
+        if call.content.failed and failure_media == "nowhere":
+            call.content.items = [*map(_text_only, call.content.items)]
+        terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else _TERMS
+        warn(fit_turn(terms, [call], self._media, self._limits))
+        return call
+
+
+def _text_only(item: Item) -> Item:
+    return left_out(item.label, "a failure can hold only text here") if isinstance(item, Media) else item
+
+
+def one_text(items: list[Item]) -> str | None:
+    """The items as one string, which every API takes. None if there is media among them."""
+    texts = [item.text for item in items if not isinstance(item, Media)]
+    return "\n".join(texts) if len(texts) == len(items) else None

@@ -1,0 +1,76 @@
+"""LangChain and LangGraph."""
+
+import contextlib
+import inspect
+from collections.abc import Iterator
+from contextvars import ContextVar
+from typing import Any
+
+from langchain_core.messages.tool import ToolMessage, ToolOutputMixin
+from langchain_core.tools import BaseTool, StructuredTool
+
+from .._content.blocks import FILE
+from .._content.centre import Item, Media
+from .._messages import result_of
+from .._models.openai import file_name_of
+from ._delivery import Delivery, one_text
+from ._wrapping import Tool, is_native, name_of, wrapped
+
+_CALL: ContextVar[tuple[str | None, str]] = ContextVar("call", default=(None, ""))
+
+
+class _Tool(StructuredTool):
+    """Only a whole message has both a status and an artifact, and it needs the call's id.
+
+    A parameter with `InjectedToolCallId` would get that id too, but break `tool.invoke` with plain arguments.
+    """
+
+    def run(self, *arguments: Any, **keywords: Any) -> Any:
+        with self._answering(keywords):
+            return super().run(*arguments, **keywords)
+
+    async def arun(self, *arguments: Any, **keywords: Any) -> Any:
+        with self._answering(keywords):
+            return await super().arun(*arguments, **keywords)
+
+    @contextlib.contextmanager
+    def _answering(self, keywords: dict[str, Any]) -> Iterator[None]:
+        token = _CALL.set((keywords.get("tool_call_id"), self.name))
+        try:
+            yield
+        finally:
+            _CALL.reset(token)
+
+
+def adapt(function: Tool, delivery: Delivery) -> BaseTool:
+    def finish(value: Any, arguments: object) -> Any:
+        if is_native(value, (ToolOutputMixin,)):
+            return value
+        # A failure's picture would land inside Anthropic's error result, which takes only text.
+        seen = delivery.fit(name_of(function), value, failure_media="nowhere").content
+        content: Any = one_text(seen.items) or [*map(_block, seen.items)]
+        call_id, name = _CALL.get()
+        if call_id is None:
+            return content
+        artifact, status = _storable(result_of(value).to_dict()), "error" if seen.failed else "success"
+        return ToolMessage(content, tool_call_id=call_id, name=name, artifact=artifact, status=status)
+
+    tool = wrapped(function, finish)
+    return _Tool.from_function(coroutine=tool) if inspect.iscoroutinefunction(tool) else _Tool.from_function(tool)
+
+
+def _block(item: Item) -> dict[str, Any]:
+    if not isinstance(item, Media):
+        return {"type": "text", "text": item.text}
+    source = {"base64": item.base64(), "mime_type": item.mime} if item.url is None else {"url": item.url}
+    extras = {"filename": file_name_of(item)} if item.tag == FILE else {"detail": item.detail} if item.detail else None
+    return {"type": item.tag} | source | ({"extras": extras} if extras else {})
+
+
+def _storable(data: Any) -> Any:
+    """A checkpointer cannot store an integer beyond 64 bits, so that becomes its digits."""
+    if isinstance(data, dict):
+        return {key: _storable(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [*map(_storable, data)]
+    return str(data) if isinstance(data, int) and not -(2**63) <= data < 2**64 else data

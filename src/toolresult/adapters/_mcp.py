@@ -1,0 +1,44 @@
+"""The mcp SDK's server, and FastMCP."""
+
+from typing import Annotated, Any
+
+from mcp.types import CallToolResult, Result
+
+from .._content.centre import Content
+from .._content.wrapper import attributes_of, read_wrapper
+from .._mcp.objects import FASTMCP_TOOL_RESULT, is_one_of
+from .._mcp.write import call_tool_result
+from .._messages import result_of
+from .._models.warning import warn
+from ._output_type import OutputType
+from ._wrapping import Tool, name_of, wrapped
+
+
+def adapt(function: Tool, output: type | None, protocol: str | None) -> Tool:
+    declared = None if output is None else OutputType(output)
+
+    def finish(value: Any, arguments: object) -> Any:
+        if isinstance(value, Result) or is_one_of(value, [FASTMCP_TOOL_RESULT]):
+            return value
+        content = _content("null" if value is None else value, declared)
+        warn(f"tool {name_of(function)}: {loss}" for loss in content.losses)
+        return CallToolResult.model_validate(call_tool_result(content, protocol).to_dict())
+
+    annotated: Any = Annotated
+    return wrapped(function, finish, annotated[CallToolResult, declared.publisher()] if declared else CallToolResult)
+
+
+def _content(value: Any, declared: OutputType | None) -> Content:
+    result = attributes_of(result_of(value))
+    content = read_wrapper(result)
+    if declared and not content.failed:
+        content.data, faults = declared.check(result.output, content.data)
+        if not faults:
+            return content
+        error = f"The tool's output does not fit its schema: {'; '.join(faults)}"
+        return read_wrapper(result._replace(output=None, success=False, error=error, model_output=None))
+    # Strict clients hide the message of a failure whose structuredContent breaks the schema. Others show a model the
+    # structuredContent in place of the text, so it must hide nothing. FastMCP takes only an object.
+    if content.failed or result.model_output is not None or not isinstance(content.leading_data(), dict):
+        content.data = None
+    return content

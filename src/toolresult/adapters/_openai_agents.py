@@ -1,0 +1,33 @@
+"""The OpenAI Agents SDK."""
+
+from typing import Any
+
+from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
+
+from .._content.blocks import IMAGE
+from .._content.centre import Item, Media
+from .._models.openai import file_name_of
+from ._delivery import Delivery, one_text
+from ._wrapping import Tool, is_native, name_of, wrapped
+
+
+def adapt(function: Tool, delivery: Delivery) -> Tool:
+    def finish(value: Any, arguments: object) -> Any:
+        if is_native(value, (ToolOutputText, ToolOutputImage, ToolOutputFileContent)):
+            return value
+        items = delivery.fit(name_of(function), value, failure_media="inside").content.items
+        return one_text(items) or [*map(_output, items)]
+
+    return wrapped(function, finish)
+
+
+def _output(item: Item) -> Any:
+    if not isinstance(item, Media):
+        return ToolOutputText(text=item.text)
+    if item.tag == IMAGE:
+        # This SDK's class lacks the API's "original".
+        detail: Any = "high" if item.detail == "original" else item.detail
+        return ToolOutputImage(image_url=item.address(), detail=detail)
+    if item.url is not None:
+        return ToolOutputFileContent(file_url=item.url)
+    return ToolOutputFileContent(file_data=item.address(), filename=file_name_of(item))

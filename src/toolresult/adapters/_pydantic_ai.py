@@ -1,0 +1,40 @@
+"""Pydantic AI."""
+
+from typing import Any
+
+from pydantic_ai import BinaryContent, DocumentUrl, FileUrl, ImageUrl, RunContext, ToolFailed, ToolReturn
+
+from .._content.blocks import IMAGE
+from .._content.centre import Item, Media
+from .._messages import result_of
+from .._models.labels import text_beside_media
+from ._delivery import Delivery
+from ._wrapping import Tool, is_native, name_of, wrapped
+
+
+def adapt(function: Tool, delivery: Delivery) -> Tool:
+    def finish(value: Any, arguments: tuple[Any, ...]) -> Any:
+        if is_native(value, (ToolReturn, BinaryContent, FileUrl)):
+            return value
+        # A failure holds only text, and only a tool that takes the context can send more.
+        context = next((each for each in arguments if isinstance(each, RunContext)), None)
+        call = delivery.fit(name_of(function), value, failure_media="nowhere" if context is None else "after")
+        # Several strings would reach the model as one JSON list.
+        text = "\n".join(text_beside_media(call.content.items))
+        if context is not None and call.after:
+            context.enqueue(*map(_content, call.after))
+        if call.content.failed:
+            raise ToolFailed(text)
+        media = [_content(item) for item in call.content.items if isinstance(item, Media)]
+        return ToolReturn([text, *media] if media else text, metadata=result_of(value).to_dict())
+
+    return wrapped(function, finish)
+
+
+def _content(item: Item) -> Any:
+    if not isinstance(item, Media):
+        return item.text
+    hints = {"detail": item.detail} if item.detail else None
+    if item.url is None:
+        return BinaryContent(item.raw, media_type=item.mime, vendor_metadata=hints)
+    return (ImageUrl if item.tag == IMAGE else DocumentUrl)(item.url, media_type=item.mime, vendor_metadata=hints)

@@ -1,0 +1,54 @@
+"""Change what a function returns, and nothing else that a framework can see."""
+
+import functools
+import inspect
+import typing
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any
+
+Tool = Callable[..., Any]
+
+
+def wrapped(function: Tool, finish: Callable[[Any, tuple[Any, ...]], Any], returns: Any = Any) -> Tool:
+    """`finish` gets the function's value and its positional arguments."""
+
+    def tool(*arguments: Any, **keywords: Any) -> Any:
+        return finish(function(*arguments, **keywords), arguments)
+
+    async def async_tool(*arguments: Any, **keywords: Any) -> Any:
+        return finish(await function(*arguments, **keywords), arguments)
+
+    code = _code_of(function)
+    wrapper: Any = async_tool if any(map(inspect.iscoroutinefunction, (function, code))) else tool
+    functools.update_wrapper(wrapper, function if inspect.isroutine(function) else code)
+    wrapper.__name__, wrapper.__doc__ = name_of(function), _bare(function).__doc__ or code.__doc__
+    # A framework would look for the names in string annotations in this module, and not in the tool's.
+    signature = inspect.signature(function)
+    written = {name: p.annotation for name, p in signature.parameters.items() if p.annotation is not p.empty}
+    names = getattr(inspect.unwrap(code), "__globals__", {})
+    hints = typing.get_type_hints(SimpleNamespace(__annotations__=written), names, include_extras=True)
+    parameters = [p.replace(annotation=hints.get(name, p.empty)) for name, p in signature.parameters.items()]
+    wrapper.__signature__ = signature.replace(parameters=parameters, return_annotation=returns)
+    wrapper.__annotations__ = hints | {"return": returns}
+    return typing.cast(Tool, wrapper)
+
+
+def name_of(function: Tool) -> str:
+    return getattr(function, "__name__", None) or getattr(_bare(function), "__name__", type(function).__name__)
+
+
+def _bare(function: Tool) -> Tool:
+    return _bare(function.func) if isinstance(function, functools.partial) else function
+
+
+def _code_of(function: Tool) -> Tool:
+    """The function behind a partial or a callable object."""
+    bare = _bare(function)
+    return bare if inspect.isroutine(bare) else type(bare).__call__
+
+
+def is_native(value: object, types: tuple[type, ...]) -> bool:
+    """Whether the value is of a framework's own types, or is a list of those and strings."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return any(isinstance(item, types) for item in items) and all(isinstance(item, (str, *types)) for item in items)
