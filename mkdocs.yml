@@ -10,17 +10,38 @@ theme:
 
 nav:
   - Home: README.md
+  - docs/agent-loop.md
   - docs/wrapper.md
   - docs/models.md
+  - docs/frameworks.md
   - docs/mcp.md
   - docs/validating.md
   - docs/classes.md
   - docs/changing-the-schema.md
   - docs/own-schema.md
   - docs/performance.md
+  - docs/reference.md
   - Schema reference: generated/docs/index.md
   - CONTRIBUTING.md
 not_in_nav: /generated/
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src, generated/python]
+          options:
+            preload_modules: [toolresult_types]
+            heading_level: 2
+            show_root_heading: true
+            show_source: false
+            show_bases: false
+            merge_init_into_class: true
+            show_signature_annotations: true
+            separate_signature: true
+            line_length: 100
+            filters: ["!^_"]
 
 validation:
   omitted_files: warn

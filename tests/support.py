@@ -28,6 +28,7 @@ OFFICIAL = ROOT.parent / "shared" / "mcp"
 LINKML = ROOT.parent / "shared" / "linkml"
 BIN = Path(sys.executable).parent
 
+MODULES = ["toolresult", "toolresult.adapters", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
 APIS = ["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock"]
 REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"]
 

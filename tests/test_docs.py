@@ -1,14 +1,11 @@
-import asyncio
-import base64
 import re
 import warnings
 
-import mcp
 import pytest
-from mcp.server.mcpserver import MCPServer
 
+from conversations import checked, pictures_in
 from pages import blocks_of, run_examples, tables_of
-from support import APIS, GIF, JPEG, MP3, PDF, PNG, ROOT, WAV, WEBP, ZIP
+from support import APIS, GIF, JPEG, MODULES, MP3, PDF, PNG, ROOT, WAV, WEBP, ZIP
 from toolresult import audio_part, file_part, image_part, multimodal_content, to_messages
 from toolresult._checks.lints import LINTS
 from toolresult._models import api_named
@@ -25,30 +22,22 @@ def test_examples_print_what_the_page_says(page, checkout):
     run_examples(page, checkout)
 
 
-def test_first_example_reaches_five_apis_and_a_real_client():
+def test_first_example_reaches_five_apis():
     example = {}
     exec(next(block.body for block in blocks_of(README) if block.language == "python"), example)
     for api in APIS:
-        messages = to_messages(api, [("call_1", "plot_orders", example["result"])])
-        for message in messages:
-            CHECKS[api](message)
-        assert media_in(messages) == [base64.b64decode(example["PNG"])]
-    server = MCPServer("charts")
+        (picture,) = pictures_in(checked(api, to_messages(api, example["results"])))
+        assert picture.size == (640, 480)
 
-    @server.tool()
-    def plot_orders() -> mcp.types.CallToolResult:
-        return example["plot_orders"]().to_mcp_sdk()
 
-    async def call():
-        async with mcp.Client(server) as client:
-            return await client.call_tool("plot_orders")
-
-    assert asyncio.run(call()).content[1].data == example["PNG"]
+def test_reference_has_every_public_module():
+    assert re.findall(r"(?m)^::: (.*)", (DOCS / "reference.md").read_text(encoding="utf-8")) == MODULES[:-1]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 

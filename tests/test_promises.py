@@ -12,7 +12,7 @@ import click
 import pytest
 
 import toolresult_types
-from support import DATA, ROOT, class_of, load, output_of, run
+from support import DATA, MODULES, ROOT, class_of, load, output_of, run
 from toolresult import ToolResult
 from toolresult._checks.lints import LINTS
 from toolresult._cli import main
@@ -21,7 +21,6 @@ from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen
 from toolresult_codegen._diff.rules import RULES
 
-MODULES = ["toolresult", "toolresult.adapters", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
 COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff}
 RELEASES = ["d80518b"]

@@ -29,6 +29,15 @@ result = ToolResult({"next": None}, False, "boom", {"k": 1}, parts)
 sent = result.to_mcp_sdk()
 assert isinstance(sent, mcp.types.CallToolResult) and sent.isError
 assert ToolResult.from_mcp(sent) == result, ToolResult.from_mcp(sent).to_dict()
+
+import asyncio, dataclasses
+from mcp.server.fastmcp import FastMCP
+from toolresult.adapters import for_mcp
+
+server, Count = FastMCP("s"), dataclasses.make_dataclass("Count", [("n", int)])
+server.tool(name="count")(for_mcp(lambda: Count(3), output=Count))
+assert asyncio.run(server.list_tools())[0].outputSchema["required"] == ["n"]
+assert asyncio.run(server.call_tool("count", {})).structuredContent == {"n": 3}
 """
 
 

@@ -2,13 +2,14 @@
 
 import functools
 import http.server
+import importlib
 import shutil
 import threading
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support import ROOT, output_of
+from support import MODULES, ROOT, output_of
 
 pytestmark = pytest.mark.release
 # The theme draws each diagram in a closed shadow root, which a test could not look into.
@@ -50,6 +51,14 @@ def test_diagram_is_drawn_and_its_link_leads_on(site, page):
     page.screenshot(path=ROOT / "build" / "ToolResultContent.png")
     diagram.locator("a", has_text="ContentBlock").click()
     expect(page.locator("h1")).to_contain_text("ContentBlock")
+
+
+def test_reference_shows_every_public_name_with_its_docstring(site, page):
+    page.goto(f"{site}docs/reference/")
+    for module in map(importlib.import_module, MODULES[:-1]):
+        for name in module.__all__:
+            expect(page.locator(f'[id="{module.__name__}.{name}"]')).to_be_visible()
+    expect(page.locator("article")).to_contain_text("A result from whatever a tool returned.")
 
 
 @pytest.mark.parametrize(("words", "title"), [("DeliveryWarning", "Sending results"), ("IconTheme", "Enum: IconTheme")])

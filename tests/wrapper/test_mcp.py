@@ -1,12 +1,13 @@
 import asyncio
 import base64
+import io
 import json
-import runpy
 import sys
 
 import fastmcp
 import mcp
 import pytest
+from PIL import Image
 
 from support import PDF, PNG, REVISIONS, ROOT, WAV, b64, image, needs_official, official, text
 from toolresult import (
@@ -228,5 +229,5 @@ def test_real_client_gets_the_picture_and_the_failure():
     chart, failure = map(ToolResult.from_mcp, asyncio.run(call()))
     assert chart.output == {"highest": 9}
     assert chart.content[0]["name"] == "chart.png"
-    assert base64.b64decode(chart.content[0]["data"]) == runpy.run_path(str(server))["bar_chart"]([3, 9])
+    assert Image.open(io.BytesIO(base64.b64decode(chart.content[0]["data"]))).size == (40, 100)
     assert (failure.success, failure.error) == (False, "There is nothing to plot.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
-from pydantic import BaseModel, GetJsonSchemaHandler, RootModel, TypeAdapter
+from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, RootModel, TypeAdapter
 from pydantic_core import PydanticSerializationError, core_schema
 
 from .._mcp.output_schema import OutputSchema
@@ -46,6 +46,10 @@ class OutputType:
         schema = self._schema
 
         class Output(RootModel[Any]):
+            @classmethod
+            def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> Any:
+                return handler(source)  # The inherited one warns when FastMCP reads the class as an annotation.
+
             @classmethod
             def __get_pydantic_json_schema__(cls, _: Any, handler: GetJsonSchemaHandler) -> Any:
                 return _registered(schema, handler)
