@@ -9,9 +9,9 @@ from typing import NamedTuple
 from toolresult_types import CallToolResult, TextContent, TextPart, ToolResultContent
 from toolresult_types._support import CLASSES, near_miss, pointer, quoted
 
-from .._content import mime as _mime
-from .._content.payload import first_bytes
-from .nodes import Node, find_scalars
+from ..._content import mime as _mime
+from ..._content.payload import first_bytes
+from ..nodes import Node, find_scalars
 
 _Problems = Iterator[tuple[str, str]]
 _RESULTS = (CallToolResult, ToolResultContent)
