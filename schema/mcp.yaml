@@ -14,7 +14,7 @@ default_range: string
 imports:
   - linkml:types
 
-# Annotations record what differs between revisions. Each value is a ProtocolRevision.
+# Annotations record what differs between revisions. The value of each of these is a ProtocolRevision.
 #   since           the first revision that has the class or slot
 #   required_since  the first revision that requires the slot
 #   list_since      before it, the slot takes one value and no list
@@ -143,6 +143,9 @@ slots:
     annotations:
       since: "2026-07-28"
       required_since: "2026-07-28"
+      # The known values. MCP's own schema takes any string.
+      finished: complete
+      unfinished: input_required task
   role:
     description: The side that is speaking.
     range: Role

@@ -44,6 +44,7 @@ classes:
           type_key: toolresult/type
           extra_key: toolresult/extra
           block_key: toolresult/block
+          original_key: toolresult/original
       model_output:
         description: What the model gets in place of the output.
         all_of:

@@ -13,13 +13,14 @@ import pytest
 
 import toolresult_types
 from support import DATA, MODULES, ROOT, class_of, load, output_of, run
-from toolresult import ToolResult
+from toolresult import ToolResult, to_messages
 from toolresult._checks.lints import LINTS
 from toolresult._cli import main
 from toolresult._models.limits import Limits
 from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen
 from toolresult_codegen._diff.rules import RULES
+from vendors import media_in, text_in
 
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
 COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff}
@@ -129,3 +130,17 @@ def test_package_that_a_release_generated_still_works(release, tmp_path):
     generator = ["python", "-c", "from toolresult_codegen._cli import gen; gen()"]
     output_of(*generator, "weather.yaml", "-d", "out", "--templates", "templates", cwd=tmp_path, env=old_code)
     assert output_of("python", "-c", OLD_PROGRAM, cwd=tmp_path / "out" / "python") == "Dry. Oslo\n1\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "seen"),
+    [
+        ("picture-in-output", '{"rows":[{"n":1.5},{"n":null}],"chart":"[image 1]"}'),
+        ("hidden-picture", "Drawn."),
+        ("nested-result", '{"inner":"Shown."}'),
+    ],
+)
+def test_stored_result_still_shows_a_model_the_same(name, seen):
+    opened = ToolResult.from_dict(load(DATA / "stored" / f"ToolResultRecord-{name}.json"))
+    messages = to_messages("anthropic", [("c1", "f", opened)])
+    assert (text_in(messages), len(media_in(messages))) == (seen, seen.count("[image"))

@@ -11,7 +11,7 @@ from linkml.validator.report import Severity, ValidationResult
 from linkml.validator.validation_context import ValidationContext
 
 from ._checks import classes, entries, files, judge, reading
-from ._checks.finding import Finding, Place
+from ._checks.finding import Entry, Finding, Place, Tally
 from ._mcp.revisions import check_revision
 
 __all__ = ["LintPlugin", "RecordLoader"]
@@ -20,7 +20,7 @@ __all__ = ["LintPlugin", "RecordLoader"]
 class _Record(dict[str, Any]):
     """A record that remembers where it came from."""
 
-    entry: entries.Entry
+    entry: Entry
 
 
 class _Fault(str):
@@ -38,6 +38,7 @@ def _fault(*findings: Finding) -> _Fault:
 class RecordLoader(Loader):  # type: ignore[misc]
     """Reads a file or folder as `toolresult validate` does, and changes nothing in the records.
 
+    It passes over no record but JSON-RPC messages, since a record may be of a class of your own schema.
     LinkML passes a source that yields nothing, so an empty, damaged or missing one yields a value that fails.
     """
 
@@ -61,7 +62,9 @@ class RecordLoader(Loader):  # type: ignore[misc]
 def _instances(path: str) -> Iterator[Any]:
     warnings: list[Finding] = []  # A warning needs a record to travel with.
     with open(path, "rb") as stream:
-        for item in entries.find_entries(reading.read_values(stream, path), path, None):
+        for item in entries.find_entries(reading.read_values(stream, path), path, classes.ANY_CLASS):
+            if isinstance(item, Tally):
+                continue
             if isinstance(item, Finding) and item.severity == "warning":
                 warnings.append(item)
                 continue
@@ -107,12 +110,12 @@ class LintPlugin(ValidationPlugin):  # type: ignore[misc]
         if isinstance(instance, _Record):
             entry = instance.entry
         else:
-            entry = entries.Entry(instance, Place(None), classes.class_of(instance, None))
+            entry = Entry(instance, Place(None), classes.class_of(instance, None))
         if self._infer_class:
-            findings = judge.judge(entry, self._protocol)
-            is_refused = any(finding.severity == "error" for finding in findings)
-            return findings if is_refused else findings + self._linkml_findings(entry, context)
-        if entry.in_traffic:
+            inside = [] if entry.is_nested else entries.entries_inside(entry)
+            found = (self._inferred(item, context) if isinstance(item, Entry) else [item] for item in inside or [entry])
+            return [*(entry.findings if inside else ()), *(finding for findings in found for finding in findings)]
+        if entry.is_nested:
             return judge.judge(entry, self._protocol)
         ancestors = context.schema_view.class_ancestors(context.target_class)
         known = next((name for name in ancestors if name in classes.NAMED), None)
@@ -122,7 +125,12 @@ class LintPlugin(ValidationPlugin):  # type: ignore[misc]
         # A user's subclass may have slots that ours refuses. Its verdict is for LinkML's own plugin to give.
         return [f for f in findings if known == context.target_class or f.rule != "schema"]
 
-    def _linkml_findings(self, entry: entries.Entry, context: ValidationContext) -> list[Finding]:
+    def _inferred(self, entry: Entry, context: ValidationContext) -> list[Finding]:
+        findings = judge.judge(entry, self._protocol)
+        is_refused = any(finding.severity == "error" for finding in findings)
+        return findings if is_refused else findings + self._linkml_findings(entry, context)
+
+    def _linkml_findings(self, entry: Entry, context: ValidationContext) -> list[Finding]:
         key = (context, entry.class_name)
         if key not in self._contexts:
             # LinkML caches by the schema object, and a second target class on the same one is wrongly closed.

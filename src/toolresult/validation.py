@@ -1,45 +1,65 @@
-"""The findings of `toolresult validate`, for Python callers."""
+"""What `toolresult validate` and `toolresult repair` do, for Python callers."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from ._checks import classes, entries, judge, reading
-from ._checks.finding import Finding
-from ._mcp.objects import RESULTS, is_one_of, wire_form
+from toolresult_types import CallToolResult
+
+from ._checks import classes, reading
+from ._checks.checking import Options, check
+from ._checks.finding import Finding, Place
+from ._checks.repair import repaired
+from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
 from ._mcp.revisions import check_revision
+from ._models import api_named
 
-__all__ = ["Finding", "validate", "validate_file"]
+__all__ = ["Finding", "repair", "validate", "validate_file"]
 
 
-def validate(value: Any, *, class_name: str | None = None, protocol: str | None = None) -> list[Finding]:
-    """Check parsed JSON (a record, a JSON-RPC message, or a list of either), or an object that has `to_dict`.
+def validate(
+    value: Any, *, class_name: str | None = None, protocol: str | None = None, api: str | None = None
+) -> list[Finding]:
+    """Check the tool results in parsed JSON, or in an object that has `to_dict`.
 
-    Without `class_name`, a record's keys tell its class. `protocol` adds what that revision demands.
+    Without `class_name`, results are looked for at any depth. `protocol` adds what that revision of MCP demands. With
+    `api`, the messages of that model API are checked in place of MCP's.
     """
-    _check_options(class_name, protocol)
-    data = wire_form(value) if is_one_of(value, RESULTS) or hasattr(value, "to_dict") else value
-    return list(_findings([reading.Value(data)], None, class_name, protocol))
+    return _findings([reading.Value(_data(value))], None, _options(class_name, protocol, api))
 
 
 def validate_file(
-    path: str | os.PathLike[str], *, class_name: str | None = None, protocol: str | None = None
+    path: str | os.PathLike[str], *, class_name: str | None = None, protocol: str | None = None, api: str | None = None
 ) -> list[Finding]:
-    """Check a JSON, JSON Lines or YAML file. Raises OSError if it cannot be opened."""
-    _check_options(class_name, protocol)
-    file = os.fspath(path)
+    """Check a file as `validate` checks a value. Raises OSError if it cannot be opened."""
+    file, options = os.fspath(path), _options(class_name, protocol, api)
     with open(file, "rb") as stream:
-        return list(_findings(reading.read_values(stream, file), file, class_name, protocol))
+        return _findings(reading.read_values(stream, file), file, options)
 
 
-def _check_options(class_name: str | None, protocol: str | None) -> None:
+def repair(value: Any) -> tuple[CallToolResult, list[Finding]]:
+    """A valid result for a sloppy one, and a finding for each change. The value itself is not changed.
+
+    `value` is an MCP tool result or the JSON-RPC answer that holds it. Anything else raises ValidationError. A block
+    that cannot be mended becomes a note, which keeps the original in its `_meta`.
+    """
+    return repaired(_data(value), Place(None))
+
+
+def _data(value: Any) -> Any:
+    return wire_form(value) if is_one_of(value, RESULTS + UNFINISHED) or hasattr(value, "to_dict") else value
+
+
+def _options(class_name: str | None, protocol: str | None, api: str | None) -> Options:
     check_revision(protocol)
     if class_name is not None and class_name not in classes.NAMED:
         raise ValueError(f"unknown class {class_name!r}; use one of {', '.join(classes.NAMED)}")
+    if api is not None:
+        api_named(api)
+    if (options := Options(class_name, protocol, api)).conflict():
+        raise ValueError("class_name and protocol are about MCP, so they do not go with api")
+    return options
 
 
-def _findings(
-    values: Iterable[reading.Value | Finding], file: str | None, class_name: str | None, protocol: str | None
-) -> Iterator[Finding]:
-    for item in entries.find_entries(values, file, class_name):
-        yield from [item] if isinstance(item, Finding) else judge.judge(item, protocol)
+def _findings(values: Iterable[reading.Value | Finding], file: str | None, options: Options) -> list[Finding]:
+    return [item for item in check(values, file, options) if isinstance(item, Finding)]

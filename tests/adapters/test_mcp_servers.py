@@ -163,8 +163,9 @@ def test_servers_own_results_pass_through(value):
 
 
 def test_loss_draws_a_warning():
-    with pytest.warns(DeliveryWarning, match="binary data"):
+    with pytest.warns(DeliveryWarning, match="binary data") as caught:
         returning([PNG])()
+    assert caught[0].filename == __file__
 
 
 def test_class_may_come_first():

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from support import ALL_BLOCKS, BIN, ROOT, image, load, output_of, text
+from support import ALL_BLOCKS, BIN, ROOT, image, load, output_of, run, text
 from toolresult._cli import main
 
 GOOD, WARNS, BAD = '{"content": []}', '{"content": [], "isError": null}', '{"content": 5}'
@@ -34,6 +34,8 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
         (GOOD, ["--protocol", "2026-07-28"], 1),
         (GOOD, ["--protocol", "2020"], 2),
         (GOOD, ["-C", "Nothing"], 2),
+        (GOOD, ["--api", "gemini"], 1),
+        (GOOD, ["--api", "gemini", "-C", "CallToolResult"], 2),
         (BAD, ["missing.json"], 2),
     ],
 )
@@ -101,7 +103,15 @@ def test_schema_command_names_the_installed_files():
 
 
 @pytest.mark.parametrize(
-    "command", ["toolresult", "toolresult validate", "toolresult schema", "toolresult-gen", "toolresult-diff"]
+    "command",
+    [
+        "toolresult",
+        "toolresult validate",
+        "toolresult repair",
+        "toolresult schema",
+        "toolresult-gen",
+        "toolresult-diff",
+    ],
 )
 def test_help_and_version(command):
     assert output_of(*command.split(), "--help").startswith(f"Usage: {command}")
@@ -111,3 +121,27 @@ def test_help_and_version(command):
 def test_pre_commit_hook_names_a_working_command():
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
     assert output_of(*hook["entry"].split(), ALL_BLOCKS) == ""
+
+
+def test_linked_subfolder_is_entered_once():
+    for folder in ("in", "elsewhere"):
+        Path(folder).mkdir()
+    Path("elsewhere/a.json").write_text(BAD)
+    Path("in/linked").symlink_to("../elsewhere")
+    Path("elsewhere/back").symlink_to("../in")
+    assert [line.split("#")[0] for line in validate("in").stdout.splitlines()] == ["in/linked/a.json"]
+
+
+def test_pipe_in_a_folder_is_named_and_not_opened():
+    os.mkfifo("a.json")
+    Path("b.json").write_text(GOOD)
+    done = run("toolresult", "validate", ".", timeout=60)
+    assert "a.json: cannot be read: not a regular file" in done.stderr and "checked 1 record" in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")
+@pytest.mark.parametrize("command", ["validate", "repair"])
+def test_full_output_is_not_blamed_on_the_input(command):
+    Path("a.json").write_text(BAD)
+    done = run("sh", "-c", f"toolresult {command} a.json > /dev/full")
+    assert (done.returncode, done.stderr) == (2, "Error: the output cannot be written: No space left on device\n")

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from benchmarks.measure import peak_bytes
 from support import text
-from toolresult._checks import reading
+from toolresult._checks import reading, yaml_document
 from toolresult._cli import main
 from toolresult.validation import validate_file
 
@@ -124,3 +124,23 @@ def test_json_lines_streams(tmp_path):
         return peak_bytes(check_all)
 
     assert peak(500) * 2 > peak(5000)
+
+
+@pytest.mark.parametrize("cut", ["{", "["])
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_first_line_that_is_cut_to_its_bracket_spoils_no_other(check, name, cut):
+    assert check(name, f"{cut}\n{FORMATS['jsonl']}") == [(1, "syntax", ""), (3, "schema", "/content/0/text")]
+
+
+def test_yaml_document_with_too_many_values_is_refused_before_it_is_built(check, monkeypatch):
+    monkeypatch.setattr(yaml_document, "MAX_YAML_VALUES", 1000)
+    monkeypatch.setattr(yaml, "load", lambda *given: pytest.fail("built"))
+    assert check("a.yaml", "content:\n" + "- {type: text, text: a}\n" * 300) == [(201, "limit", "")]
+
+
+def test_first_of_several_merged_mappings_wins(check):
+    assert check("a.yaml", "content:\n- <<: [{text: 5}, {type: text, text: a}]") == [(1, "schema", "/content/0/text")]
+
+
+def test_yaml_binary_is_its_base64(check):
+    assert check("a.yaml", "type: audio\nmimeType: audio/basic\ndata: !!binary |\n  AAAA\n  AAAA") == []

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from support import text
@@ -59,3 +61,68 @@ def test_both_sides_may_use_the_same_id():
 
 def test_ids_of_different_types_differ():
     assert faults(request("tools/call", 1), response({}, "1"), request("tools/call", [1])) == []
+
+
+@pytest.mark.parametrize("answer", [{"action": "accept", "content": {"a": 1}}, {"action": "decline"}])
+@pytest.mark.parametrize("asked", [[request("elicitation/create")], []], ids=["both sides", "its request is missing"])
+def test_elicitations_answer_is_no_result_though_it_has_the_calls_id(asked, answer):
+    traffic = [request("tools/call"), *asked, response(answer), response({})]
+    assert faults(*traffic) == [(len(traffic), "/result/content")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "found"),
+    [
+        (BAD, [(2, "/result/content/0/text")]),
+        ({"role": "assistant", "content": text("a"), "model": "m"}, []),
+        ({"action": "accept", "content": {"a": 1}}, []),
+    ],
+)
+def test_answer_to_a_task_is_checked_if_it_is_a_tools(answer, found):
+    assert faults(request("tasks/result", taskId="t"), response(answer)) == found
+
+
+def test_arguments_and_other_answers_are_not_searched():
+    read = [request("resources/read", 2), response({"contents": [{"uri": "a:b", "text": json.dumps(BAD)}]}, 2)]
+    assert faults(request("tools/call", arguments=BAD), *read) == []
+
+
+SCHEMA = {"type": "object", "required": ["at"], "properties": {"at": {"type": "string", "format": "date"}}}
+
+
+def promised(result, schema=SCHEMA, name="clock"):
+    listing = [request("tools/list"), response({"tools": [{"name": "clock", "outputSchema": schema}]})]
+    found = validate([*listing, request("tools/call", 2, name=name), response({"content": [text("a")]} | result, 2)])
+    return [(finding.rule, finding.path.removeprefix("/result/structuredContent")) for finding in found]
+
+
+@pytest.mark.parametrize(
+    ("result", "found"),
+    [
+        ({"structuredContent": {"at": "2026-01-02"}}, []),
+        ({"structuredContent": {"at": "today"}}, [("output-schema", "/at")]),
+        ({}, [("structured-missing", "")]),
+        ({"isError": True}, []),
+        ({"isError": True, "structuredContent": {"why": "a"}}, [("output-schema", "")]),
+    ],
+)
+def test_result_is_held_to_its_tools_output_schema(result, found):
+    assert (promised(result), promised(result, name="other")) == (found, [])
+
+
+def test_tasks_result_is_held_to_the_schema_of_the_tool_that_started_it():
+    listing = [request("tools/list"), response({"tools": [{"name": "clock", "outputSchema": SCHEMA}]})]
+    start = [request("tools/call", 2, name="clock"), response({"task": {"taskId": "t"}}, 2)]
+    assert faults(*listing, *start, request("tasks/result", 3, taskId="t"), response({"content": []}, 3)) == [
+        (6, "/result/structuredContent")
+    ]
+
+
+def test_schema_that_refers_to_a_file_is_reported_and_the_file_is_not_read(tmp_path):
+    (tmp_path / "a.json").write_text("true")
+    assert promised({"structuredContent": {}}, {"$ref": (tmp_path / "a.json").as_uri()}) == [("output-schema", "")]
+
+
+@pytest.mark.parametrize("schema", [{"type": 5}, {"$ref": "#/nothing"}, {"pattern": "("}, "object", [], 5])
+def test_schema_that_cannot_be_used_draws_a_warning(schema):
+    assert promised({"structuredContent": {}}, schema) == [("output-schema", "")]

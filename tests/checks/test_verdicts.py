@@ -44,6 +44,8 @@ def test_revision_verdicts_match_the_official_schemas(name):
     for value in [*seeds, *mutants(seeds, EXAMPLES, 1000, Random(name))]:
         for revision in REVISIONS if accepts(read, value) else ():
             theirs, found = official(revision, name), errors(value, class_name=name, protocol=revision)
+            # MCP's schema takes any resultType, though its text names the known ones.
+            found = [error for error in found if "does not know" not in error.message]
             assert (not found) == (theirs is not None and theirs.is_valid(value)), (revision, found, value)
             verdicts.add(not found)
     assert verdicts == {True, False}

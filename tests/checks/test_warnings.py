@@ -18,8 +18,8 @@ def blob(raw, mime):
     return {"type": "resource", "resource": {"uri": "db://a", "blob": b64(raw), "mimeType": mime}}
 
 
-def turn(*blocks):
-    return {"role": "user", "content": list(blocks)}
+def turn(*blocks, role=None):
+    return {"role": role or ("assistant" if USE in blocks else "user"), "content": list(blocks)}
 
 
 USE = {"type": "tool_use", "id": "c1", "name": "f", "input": {}}
@@ -41,6 +41,20 @@ WARNINGS = [
     ("base64-empty", result(image(data="")), "/content/0/data"),
     ("base64-length", result(image(data=b64(PNG)[:-3])), "/content/0/data"),
     ("base64-length", result(image(data=b64(PNG) * 2)), "/content/0/data"),
+    ("media-damaged", result(image(data=b64(PNG[:-20]))), "/content/0/data"),
+    ("media-damaged", result(blob(PDF[:-30], "application/pdf")), "/content/0/resource/blob"),
+    ("timestamp-zone", text("a", annotations={"lastModified": "2026-01-02T03:04:05"}), "/annotations/lastModified"),
+    ("timestamp-zone", text("a", annotations={"lastModified": "2026-01-02"}), "/annotations/lastModified"),
+    ("audience-misplaced", result(text("a", audience=["user"])), "/content/0/audience"),
+    ("audience-misplaced", result(text("a"), annotations={"audience": ["user"]}), "/annotations/audience"),
+    (
+        "audience-misplaced",
+        {"type": "resource", "resource": {"uri": "db://a", "text": "a", "annotations": {"audience": ["user"]}}},
+        "/resource/annotations/audience",
+    ),
+    ("tool-role", turn(USE, role="user"), "/role"),
+    ("tool-role", [turn(USE), turn(ANSWER, role="assistant")], "/role"),
+    ("tool-result-repeated", [turn(USE), turn(ANSWER, ANSWER)], "/content/1/toolUseId"),
     ("uri-scheme", result(link(uri="/tmp/a")), "/content/0/uri"),
     ("uri-scheme", result(link(uri="C:\\a")), "/content/0/uri"),
     ("timestamp", result(text("a", annotations={"lastModified": "today"})), "/content/0/annotations/lastModified"),
@@ -65,7 +79,8 @@ def test_fault_draws_its_warning_and_no_other(rule, value, path):
 
 
 def test_every_rule_has_a_case():
-    assert {rule for rule, _, _ in WARNINGS} == LINTS.keys() - {"duplicate-key"}  # That one needs a file.
+    need_a_file = {"duplicate-key", "structured-missing", "output-schema"}
+    assert {rule for rule, _, _ in WARNINGS} == LINTS.keys() - need_a_file
 
 
 @pytest.mark.parametrize(
@@ -76,7 +91,7 @@ def test_every_rule_has_a_case():
         result(text("a"), _meta={"progressToken": 1, "io.modelcontextprotocol/related-task": None}),
         result(text("commit " + "0123456789abcdef" * 4)),
         result(blob(b"BMW,3", "text/csv; charset=utf-8"), blob(PNG, "application/octet-stream")),
-        result(link(uri="urn:isbn:1")),
+        result(link(uri="urn:isbn:1", audience="developers")),
         [turn(USE), turn(ANSWER)],
         ToolResult(None, content=[image_part(PNG, name="a.png")]),
         ToolResult({"n": 1}, content=[image_part(PNG, name="a.png")]).to_call_tool_result(),
@@ -84,3 +99,17 @@ def test_every_rule_has_a_case():
 )
 def test_ordinary_value_draws_no_warning(value):
     assert validate(value) == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "protocol", "found"),
+    [
+        ({"resultType": "done"}, "2026-07-28", [("error", "/resultType")]),
+        ({"resultType": "done"}, "2025-11-25", []),
+        ({"resultType": "complete", "structuredContent": None}, "2026-07-28", []),
+        ({"structuredContent": None}, "2025-11-25", [("error", "/structuredContent")]),
+        ({"structuredContent": None}, None, [("warning", "/structuredContent")]),
+    ],
+)
+def test_newest_revision_knows_its_result_types_and_takes_null(fields, protocol, found):
+    assert [(each.severity, each.path) for each in validate(result(text("a"), **fields), protocol=protocol)] == found

@@ -240,3 +240,11 @@ def test_any_conversation_fits_and_keeps_its_calls(api, results, media, limits):
     assert [(i, r.success) for i, _, r in from_messages(api, result)] == [
         (f"c{n}", r.success) for n, r in enumerate(results)
     ]
+
+
+@pytest.mark.parametrize("fields", [{}, {"content": ""}, {"content": []}, {"content": [text(" ")]}])
+def test_failure_without_words_gets_some(fields):
+    result = {"type": "tool_result", "tool_use_id": "c1", "is_error": True} | fields
+    assert "the tool failed" in text_in(
+        checked("anthropic", fitted("anthropic", [{"role": "user", "content": [result]}])[0])
+    )

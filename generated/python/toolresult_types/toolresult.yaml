@@ -157,6 +157,10 @@ slots:
         value: '2026-07-28'
       required_since:
         value: '2026-07-28'
+      finished:
+        value: complete
+      unfinished:
+        value: input_required task
     slot_uri: mcp:resultType
   role:
     description: The side that is speaking.
@@ -606,6 +610,8 @@ classes:
             value: toolresult/extra
           block_key:
             value: toolresult/block
+          original_key:
+            value: toolresult/original
       model_output:
         description: What the model gets in place of the output.
         all_of:

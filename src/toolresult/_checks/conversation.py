@@ -5,6 +5,8 @@ from typing import Any
 
 from toolresult_types._support import quoted
 
+from .lints.results import TOOL_RESULT, TOOL_USE
+
 _Problem = tuple[str, str, str]
 
 
@@ -23,7 +25,7 @@ def check_conversation(messages: list[Any]) -> Iterator[list[_Problem]]:
             for path, use_id in _results(turn).items()
             if use_id not in asked
         ]
-        if {block.get("type") == "tool_result" for block in turn.values()} == {True, False}:
+        if {block.get("type") == TOOL_RESULT for block in turn.values()} == {True, False}:
             advice = "tool results are mixed with other blocks; move those into a message of their own"
             problems.append(("tool-results-mixed", "/content", advice))
         yield problems
@@ -42,8 +44,8 @@ def _ids(blocks: dict[str, dict[str, Any]], tag: str, key: str) -> dict[str, str
 
 
 def _uses(blocks: dict[str, dict[str, Any]]) -> dict[str, str]:
-    return _ids(blocks, "tool_use", "id")
+    return _ids(blocks, TOOL_USE, "id")
 
 
 def _results(blocks: dict[str, dict[str, Any]]) -> dict[str, str]:
-    return _ids(blocks, "tool_result", "toolUseId")
+    return _ids(blocks, TOOL_RESULT, "toolUseId")

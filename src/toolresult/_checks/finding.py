@@ -1,15 +1,19 @@
-"""One thing that is wrong, or likely to go wrong, and where."""
+"""What a check passes on: a place, the record to check there, and what is wrong with it."""
 
+import enum
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from toolresult_types._support import printable
 
+_LONGEST_PATH = 1000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """`record` counts from 1. It is the line in JSON Lines and for a syntax error, else the place among the records.
+    """One thing that is wrong, or likely to go wrong, and where.
 
+    `record` counts from 1. It is the line in JSON Lines and for a syntax error, else the place among the records.
     `path` is a JSON Pointer into the record, and `rule` a stable id.
     """
 
@@ -42,7 +46,9 @@ class Place(NamedTuple):
     path: str = ""
 
     def at(self, path: str) -> "Place":
-        return self._replace(path=self.path + path)
+        # Keys are data too, and one of them can be a megabyte long.
+        whole = self.path + path[: _LONGEST_PATH + 1]
+        return Place(self.file, self.record, self.is_line, whole[: _LONGEST_PATH + 1])
 
     def error(self, rule: str, message: str) -> Finding:
         return self._finding("error", rule, message)
@@ -54,10 +60,29 @@ class Place(NamedTuple):
         return Finding(
             file=self.file,
             record=self.record,
-            # Keys are data too, and one of them can be a megabyte long.
-            path=self.path if len(self.path) <= 1000 else f"{self.path[:1000]}...",
+            path=self.path if len(self.path) <= _LONGEST_PATH else f"{self.path[:_LONGEST_PATH]}...",
             severity=severity,
             rule=rule,
             message=printable(message, 500),
             _is_line=self.is_line,
         )
+
+
+class Entry(NamedTuple):
+    """One record to check. `findings` are those that only the records around it could show.
+
+    `is_nested` is true for one that was found inside another.
+    """
+
+    data: Any
+    place: Place
+    class_name: str
+    is_nested: bool = False
+    findings: tuple[Finding, ...] = ()
+
+
+class Tally(enum.Enum):
+    """One more record for the closing count."""
+
+    CHECKED = enum.auto()
+    PASSED_OVER = enum.auto()

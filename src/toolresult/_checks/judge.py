@@ -4,15 +4,11 @@ import toolresult_types
 from toolresult_types import ToolResultRecord, ValidationError
 from toolresult_types._support import CLASSES
 
-from .entries import Entry
-from .finding import Finding
-from .lints import LINTS, NULL_FIELD
+from .finding import Entry, Finding
+from .lints import NULL_FIELD, checks_for
 from .nodes import walk
-from .protocol import check_protocol
+from .protocol import check_protocol, takes_null
 
-_WIRE_CHECKS = {rule: lint.check for rule, lint in LINTS.items() if lint.check}
-# The stored form writes its nulls, and never travels over MCP.
-_STORED_CHECKS = {rule: check for rule, check in _WIRE_CHECKS.items() if rule != NULL_FIELD}
 _STORED_SOURCE = CLASSES[ToolResultRecord.__name__].source
 
 
@@ -23,12 +19,14 @@ def judge(entry: Entry, protocol: str | None) -> list[Finding]:
         instance = getattr(toolresult_types, entry.class_name).from_dict(entry.data)
     except ValidationError as error:
         return [place.at(error.path).error("schema", error.message), *entry.findings]
+    # The stored form writes its nulls, and never travels over MCP.
     is_stored = CLASSES[entry.class_name].source == _STORED_SOURCE
     faults = dict(check_protocol(instance, entry.data, protocol)) if protocol and not is_stored else {}
     findings = [place.at(path).error("protocol", message) for path, message in faults.items()]
     for node in walk(instance, entry.data):
-        for rule, check in (_STORED_CHECKS if is_stored else _WIRE_CHECKS).items():
-            for path, message in check(node):
-                if rule != NULL_FIELD or node.path + path not in faults:
-                    findings.append(place.at(node.path + path).warning(rule, message))
+        for rule, check in checks_for(node.name):
+            for path, message, _ in check(node):
+                if rule == NULL_FIELD and (is_stored or node.path + path in faults or takes_null(node, path, protocol)):
+                    continue
+                findings.append(place.at(node.path + path).warning(rule, message))
     return [*findings, *entry.findings]

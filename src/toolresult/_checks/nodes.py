@@ -1,4 +1,4 @@
-"""Walk a valid record, with what the schema says of each object in it."""
+"""Walk a record, with what the schema says of each object in it."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -8,30 +8,41 @@ from toolresult_types._support import CLASSES, ClassInfo, Record, SlotInfo, poin
 
 
 class Node(NamedTuple):
-    """One object: as an instance, and as the `data` that it was read from, which still has its nulls."""
+    """One object of the class `name`. Its `data` still has its nulls, and during a repair may hold anything."""
 
-    instance: Any
+    name: str
     data: dict[str, Any]
-    info: ClassInfo
     path: str
 
-    def values(self, range_name: str) -> list[tuple[str, Any]]:
-        """The keys and values of the present fields that have this range."""
-        keys = _keys_with_range(type(self.instance).__name__, range_name)
-        return [(key, self.data[key]) for key in keys if self.data.get(key) is not None]
+    @property
+    def info(self) -> ClassInfo:
+        return CLASSES[self.name]
+
+    def texts(self, range_name: str) -> list[tuple[str, str]]:
+        """The keys and values of the fields that have this range and hold a string."""
+        keys = keys_with_range(self.name, range_name)
+        return [(key, value) for key in keys if isinstance(value := self.data.get(key), str)]
+
+    def objects(self, key: str) -> list[tuple[str, dict[str, Any]]]:
+        """The path and data of the object under a key, or of each in the list there."""
+        value = self.data.get(key)
+        if isinstance(value, list):
+            return [(f"/{key}/{index}", item) for index, item in enumerate(value) if isinstance(item, dict)]
+        return [(f"/{key}", value)] if isinstance(value, dict) else []
 
 
 @functools.cache
-def _keys_with_range(class_name: str, range_name: str) -> tuple[str, ...]:
+def keys_with_range(class_name: str, range_name: str) -> tuple[str, ...]:
     return tuple(key for key, slot in CLASSES[class_name].slots.items() if range_name in slot.ranges)
 
 
 def walk(instance: Any, data: Any, enters: Callable[[SlotInfo], bool] | None = None, path: str = "") -> Iterator[Node]:
-    """The object and those inside it, but for the slots that `enters` turns down."""
-    info = CLASSES[type(instance).__name__]
-    yield Node(instance, data, info, path)
+    """A valid object and those inside it, but for the slots that `enters` turns down."""
+    name = type(instance).__name__
+    yield Node(name, data, path)
+    slots = CLASSES[name].slots
     for key, raw in data.items():
-        slot = info.slots.get(key)
+        slot = slots.get(key)
         if slot and isinstance(raw, dict | list) and (enters is None or enters(slot)):
             value = getattr(instance, slot.attribute)
             if isinstance(value, Record):

@@ -1,4 +1,4 @@
-"""Split a file into JSON values: one document, JSON Lines, or YAML documents."""
+"""Split a file into JSON values: one document, JSON Lines, YAML documents, or those in a log."""
 
 import io
 import itertools
@@ -12,18 +12,24 @@ import jiter
 
 from toolresult_types._support import TOO_DEEP, syntax_error
 
+from .classes import is_known_key
+from .embedded import json_in
 from .finding import Finding, Place
 from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _YAML_SUFFIXES = (".yaml", ".yml")
-SUFFIXES = (".json", *_LINES_SUFFIXES, *_YAML_SUFFIXES)
+_JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
+SUFFIXES = (*_JSON_SUFFIXES, *_YAML_SUFFIXES, ".sse")
 _LINES_TO_LOOK_AT = 20
 _YAML_MARKER = re.compile(r"(---|\.\.\.)(\s|$)")
+_JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
+_YAML_START = re.compile(r"""\s*(---|%YAML|-\s|(?!event:)["']?[a-z_][\w-]*["']?:(\s|$))""")
+_LABELLED_JSON = re.compile(r'(\w+): ?\[?\{\s*("|$)')
 
 
 class Value(NamedTuple):
-    """`line` is set when the value is one line of JSON Lines."""
+    """`line` is set when the value is one of many in a file of lines."""
 
     data: Any
     line: int | None = None
@@ -44,6 +50,22 @@ def read_values(stream: io.BufferedReader, file: str) -> Iterator[Value | Findin
             text.detach()
 
 
+def records_in(
+    values: Iterable[Value | Finding], file: str | None
+) -> Iterator[tuple[list[tuple[Any, Place]], bool] | Finding]:
+    """For each value, its records with their places, and whether it is a list of them."""
+    numbers = itertools.count(1)
+    for value in values:
+        if isinstance(value, Finding):
+            yield value
+        elif not isinstance(value.data, list):
+            yield [(value.data, Place(file, value.line or next(numbers), bool(value.line)))], False
+        elif value.line:
+            yield [(data, Place(file, value.line, True, f"/{index}")) for index, data in enumerate(value.data)], True
+        else:
+            yield [(data, Place(file, next(numbers))) for data in value.data], True
+
+
 def _finding(problem: Unreadable, file: str, first_line: int) -> Finding:
     line = None if problem.line is None else first_line + problem.line - 1
     return Place(file, line, is_line=True).error(problem.rule, problem.message)
@@ -62,12 +84,47 @@ def _read_any_format(lines: Iterator[str], file: str) -> Iterator[Value | Findin
         return _read_yaml(lines, file)
     start, is_json_lines = _look_ahead(lines, named_so=suffix in _LINES_SUFFIXES)
     lines = itertools.chain(start, lines)
-    if is_json_lines:
-        return (item for number, line in enumerate(lines, 1) if line.strip() for item in _read_json(line, file, number))
-    first = next((line.lstrip()[0] for line in start if line.strip()), None)
-    if first and (suffix in SUFFIXES or first in "{["):
-        return _read_json(_joined(lines), file, None)
-    return _read_yaml(lines, file)
+    said = [line for line in start if line.strip() and not line.startswith("#")]
+    if suffix in _JSON_SUFFIXES or (said and _JSON_START.match(said[0])):
+        if is_json_lines:
+            return _read_lines(lines, file, may_be_log=suffix not in _JSON_SUFFIXES)
+        if suffix == ".json" and said and _is_event_stream(said):
+            return _read_log(enumerate(lines, 1), file)
+        if suffix in _JSON_SUFFIXES or not any(map(_has_prefixed_json, said[1:] * _is_json(said[0]))):
+            return _read_json(_joined(lines), file, None) if any(map(str.strip, start)) else iter(())
+    elif suffix not in (".log", ".sse") and not _is_log(said):
+        return _read_yaml(lines, file)
+    return _read_log(enumerate(lines, 1), file)
+
+
+def _is_event_stream(lines: list[str]) -> bool:
+    return all(line.startswith(("event:", "data:", "id:", "retry:", ":")) for line in lines)
+
+
+def _is_log(lines: list[str]) -> bool:
+    """A line such as `sent: {...}` is YAML too, but `sent` is no key of ours, and our `data` is never an object."""
+    if any(line.startswith(("content:", "type:", "role:", "success:")) for line in lines):
+        return False
+    labels = (found[1] for line in lines if (found := _LABELLED_JSON.match(line)))
+    return bool(lines) and (not _YAML_START.match(lines[0]) or any(k == "data" or not is_known_key(k) for k in labels))
+
+
+def _has_prefixed_json(line: str) -> bool:
+    return not _JSON_START.match(line) and any(json_in([(1, line)]))
+
+
+def _read_lines(lines: Iterator[str], file: str, *, may_be_log: bool) -> Iterator[Value | Finding]:
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        if not line.startswith("{") and _has_prefixed_json(line):
+            yield from _read_log(itertools.chain([(number, line)], numbered if may_be_log else ()), file)
+        elif line.strip():
+            yield from _read_json(line, file, number)
+
+
+def _read_log(lines: Iterable[tuple[int, str]], file: str) -> Iterator[Value | Finding]:
+    for number, text in json_in(lines):
+        yield from _read_json(text, file, number)
 
 
 def _look_ahead(lines: Iterator[str], *, named_so: bool) -> tuple[list[str], bool]:
@@ -78,8 +135,8 @@ def _look_ahead(lines: Iterator[str], *, named_so: bool) -> tuple[list[str], boo
         if not line.strip():
             continue
         count += 1
-        if count == 1 and (line.strip() in ("{", "[") or named_so):
-            return start, line.strip() not in ("{", "[")
+        if count == 1 and named_so and line.strip() not in ("{", "["):
+            return start, True
         # Inside one JSON document, a whole value is followed by a comma or a closing bracket.
         if previous_is_whole and (count == 2 or line.startswith("{")):
             return start, True

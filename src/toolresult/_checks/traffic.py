@@ -1,61 +1,125 @@
-"""Pick the tool results and sampling messages out of captured JSON-RPC traffic."""
+"""Follow captured JSON-RPC traffic, to know which answers are tool results and what their tools promised."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from toolresult_types import CallToolResult, SamplingMessage
+from toolresult_types._support import quoted
 
+from .._mcp.output_schema import OutputSchema
 from .._mcp.revisions import UNFINISHED_TYPES
+from .classes import MESSAGE, RESULT
+from .finding import Entry, Finding, Place
 
-_CALL_TOOL = "tools/call"
-SAMPLING = "sampling/createMessage"
-_MAX_UNANSWERED = 10_000
+CALL_TOOL, SAMPLING = "tools/call", "sampling/createMessage"
+_TASK_RESULT, _LIST_TOOLS, _ELICITATION = "tasks/result", "tools/list", "elicitation/create"
+_MOST_REMEMBERED = 10_000
 
 
-def is_traffic(data: Any) -> bool:
-    return isinstance(data, dict) and "jsonrpc" in data
+class _Request(NamedTuple):
+    method: object = None
+    tool: str | None = None
 
 
 class Traffic:
-    """Remembers the requests that still await an answer. Each side counts its own ids, so two can share one."""
+    """Remembers the requests that still await an answer. Each side counts its own ids, so two can share one.
 
-    def __init__(self) -> None:
-        self._pending: dict[object, list[object]] = {}
+    With `errors_count`, a JSON-RPC error in place of a tool's result is an entry too.
+    """
 
-    def class_of_result(self, message: dict[str, Any]) -> str | None:
-        """Take note of a message. If it has a result that is to be checked, give that result's class."""
-        message_id = message.get("id") if isinstance(message.get("id"), str | int | float) else None
-        if "method" in message:
-            if message_id is not None:
-                self._remember(message_id, message["method"])
+    def __init__(self, *, errors_count: bool = False) -> None:
+        self._errors_count = errors_count
+        self._pending: dict[object, list[_Request]] = {}
+        self._tools_of_tasks: dict[object, str | None] = {}
+        self._schemas: dict[object, Any] = {}
+
+    def note_request(self, message: dict[str, Any]) -> None:
+        method, params = message["method"], _fields(message.get("params"))
+        tool = params.get("name") if method == CALL_TOOL else self._tools_of_tasks.get(_key(params.get("taskId")))
+        if (message_id := _key(message.get("id"))) is not None:
+            request = _Request(method, tool if isinstance(tool, str) else None)
+            _remember(self._pending, message_id, [*self._pending.get(message_id, ())[-9:], request])
+
+    def entry_for_answer(self, message: dict[str, Any], place: Place) -> Entry | None:
+        result = _fields(message.get("result"))
+        shape = _methods_answered_by(result)
+        request = self._answered(_key(message.get("id")), shape)
+        is_call = request.method in (CALL_TOOL, _TASK_RESULT) or (request.method is None and CALL_TOOL in shape)
+        if message.get("error") is not None and self._errors_count and (is_call or request.method is None):
+            return Entry(message, place, RESULT, is_nested=True)
+        if _LIST_TOOLS in shape and not is_call:
+            for tool in map(_fields, result["tools"]):
+                _remember(self._schemas, _key(tool.get("name")), tool.get("outputSchema"))
+        if (task := _key(_fields(result.get("task")).get("taskId", result.get("taskId")))) and request.tool:
+            _remember(self._tools_of_tasks, task, request.tool)
+        place = place.at("/result")
+        if request.method is None and SAMPLING in shape:
+            return Entry(result, place, MESSAGE, is_nested=True)
+        is_others = SAMPLING in shape or _ELICITATION in shape
+        if not is_call or is_others or "result" not in message or is_unfinished(result):
             return None
-        result = message.get("result")
-        fields = result if isinstance(result, dict) else {}
-        method = self._answered(message_id, fields)
-        if "result" not in message or _is_unfinished(fields):
-            return None
-        if method is None and "content" in fields:
-            return (SamplingMessage if "role" in fields else CallToolResult).__name__
-        return CallToolResult.__name__ if method == _CALL_TOOL else None
+        findings = tuple(self._broken_promises(request.tool, result, place.at("/structuredContent")))
+        return Entry(message["result"], place, RESULT, True, findings)
 
-    def _remember(self, message_id: object, method: object) -> None:
-        self._pending[message_id] = [*self._pending.get(message_id, ())[-9:], method]
-        # A capture of one direction has no answers, and must not fill the memory.
-        if len(self._pending) > _MAX_UNANSWERED:
-            del self._pending[next(iter(self._pending))]
-
-    def _answered(self, message_id: object, result: dict[str, Any]) -> object:
-        methods = self._pending.get(message_id)
-        if not methods:
-            return None
-        likely = SAMPLING if "role" in result else _CALL_TOOL if "content" in result else None
+    def _answered(self, message_id: object, shape: tuple[str, ...]) -> _Request:
+        requests = self._pending.get(message_id, [])
         # The later request was made while the earlier one was being served, so it ends first.
-        method = methods.pop(methods.index(likely) if likely and likely in methods else -1)
-        if not methods:
+        fitting = [index for index, request in enumerate(requests) if request.method in shape]
+        if not requests or (not fitting and (SAMPLING in shape or _ELICITATION in shape)):
+            return _Request()
+        request = requests.pop(fitting[-1] if fitting else -1)
+        if not requests:
             del self._pending[message_id]
-        return method
+        return request
+
+    def _broken_promises(self, tool: str | None, result: dict[str, Any], place: Place) -> Iterator[Finding]:
+        schema, data = self._schemas.get(tool) if tool else None, result.get("structuredContent")
+        if schema is None or (data is None and result.get("isError")):
+            return
+        name = quoted(tool or "")
+        try:
+            if not isinstance(schema, OutputSchema):
+                self._schemas[tool] = None  # So that one that cannot be used is reported once.
+                schema = self._schemas[tool] = OutputSchema(schema)
+            faults = schema.faults(data)
+        except ValueError as error:
+            yield place.warning("output-schema", f"the outputSchema of {name} cannot be used: {error}")
+            return
+        if data is None and (faults or "structuredContent" not in result):
+            yield place.warning("structured-missing", f"missing, though {name} lists an outputSchema")
+            return
+        effect = "hide this failure's message" if result.get("isError") else "refuse this result"
+        for path, fault in faults:
+            message = f"{fault}, by the outputSchema of {name}; strict clients {effect}"
+            yield place.at(path).warning("output-schema", message)
 
 
-def _is_unfinished(result: dict[str, Any]) -> bool:
+def _methods_answered_by(result: dict[str, Any]) -> tuple[str, ...]:
+    """What an answer's own keys say of its request."""
+    if "action" in result and not isinstance(result.get("content"), list):
+        return _ELICITATION, _TASK_RESULT
+    if "content" in result:
+        return SAMPLING if "role" in result else CALL_TOOL, _TASK_RESULT
+    if "structuredContent" in result or is_unfinished(result):
+        return (CALL_TOOL,)
+    return (_LIST_TOOLS,) if isinstance(result.get("tools"), list) else ()
+
+
+def is_unfinished(result: dict[str, Any]) -> bool:
     """Whether this asks for more input or hands out a task, in place of the tool's result."""
     kind = result.get("resultType")
     return kind in UNFINISHED_TYPES or ("content" not in result and not result.keys().isdisjoint({"task", "taskId"}))
+
+
+def _fields(node: Any) -> dict[str, Any]:
+    return node if isinstance(node, dict) else {}
+
+
+def _key(value: object) -> object:
+    return value if isinstance(value, str | int | float) else None
+
+
+def _remember(memory: dict[object, Any], key: object, value: object) -> None:
+    """A capture of one direction has no answers, and must not fill the memory."""
+    memory[key] = value
+    if len(memory) > _MOST_REMEMBERED:
+        del memory[next(iter(memory))]

@@ -8,7 +8,7 @@ from yamlcore import CCoreLoader
 
 from toolresult_types._support import MAX_DEPTH, TOO_DEEP
 
-from .limits import MAX_ALIASED_VALUES, MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt
+from .limits import MAX_ALIASED_VALUES, MAX_CHARACTERS, MAX_YAML_VALUES, TOO_LARGE, Unreadable, excerpt
 
 _MERGE_KEY = "<<"
 
@@ -33,7 +33,7 @@ class _Loader(CCoreLoader):  # type: ignore[misc]
             for source in value if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
                     raise _refusal("<< can merge only mappings", key)
-                merged = source | merged
+                merged.update({name: item for name, item in source.items() if name not in merged})
         return merged | mapping
 
     def construct_yaml_float_core(self, node: Any) -> float:
@@ -43,6 +43,8 @@ class _Loader(CCoreLoader):  # type: ignore[misc]
 
 
 _Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_float_core)
+# JSON has no bytes, so they stay the base64 that they are written as.
+_Loader.add_constructor("tag:yaml.org,2002:binary", lambda loader, node: "".join(loader.construct_scalar(node).split()))
 
 
 def _refusal(problem: str, node: Any) -> yaml.YAMLError:
@@ -91,6 +93,11 @@ def _check_limits(raw: bytes) -> None:
             values, characters, aliased = values + size[0], characters + size[1], aliased + size[0]
         if len(open_collections) > MAX_DEPTH:
             raise Unreadable("limit", TOO_DEEP, line)
+        if values - aliased > MAX_YAML_VALUES:
+            advice = "split it with --- lines, or save it as JSON"
+            raise Unreadable(
+                "limit", f"expected at most {MAX_YAML_VALUES:,} keys and values in one YAML document; {advice}", line
+            )
         if aliased > MAX_ALIASED_VALUES:
             raise Unreadable(
                 "limit", f"expected aliases to add at most {MAX_ALIASED_VALUES:,} values, found more", line

@@ -33,7 +33,9 @@ MEDIA_PARTS: dict[str, type[ImagePart | AudioPart | FilePart]] = {
 IMAGE, AUDIO, FILE = MEDIA_PARTS
 
 _META_KEYS = CLASSES[ToolResultRecord.__name__].slots["content"].annotations
-NAME_KEY, TYPE_KEY, EXTRA_KEY, BLOCK_KEY = (_META_KEYS[f"{name}_key"] for name in ("name", "type", "extra", "block"))
+NAME_KEY, TYPE_KEY, EXTRA_KEY, BLOCK_KEY, ORIGINAL_KEY = (
+    _META_KEYS[f"{name}_key"] for name in ("name", "type", "extra", "block", "original")
+)
 
 _DETAILS = ("low", "high", "original")
 

@@ -8,7 +8,7 @@ from .centre import Content, Item, Media, Note, Text, is_blank, left_out
 from .outputs import NO_OUTPUT, SHOWN_TO_USER
 from .payload import HEAD, text_of, well_formed
 
-_FAILED = "[the tool failed and gave no message]"
+FAILED = "[the tool failed and gave no message]"
 
 
 def seen_by_model(content: Content) -> Content:
@@ -25,7 +25,7 @@ def seen_by_model(content: Content) -> Content:
     if not items and not all(map(is_blank, content.items)):
         items = [Text(SHOWN_TO_USER)]
     if content.failed and not any(isinstance(item, Text) for item in items):
-        items.insert(0, Text(_FAILED))
+        items.insert(0, Text(FAILED))
     return Content(items or [Text(NO_OUTPUT)], content.failed, content.data, None, content.losses)
 
 

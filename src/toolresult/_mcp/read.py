@@ -32,11 +32,11 @@ def mcp_data(value: Any) -> Any:
 def checked_result(data: Any) -> CallToolResult:
     """CallToolResult is the wider class, so it reads MCP's own ToolResultContent too, which ours narrows."""
     if isinstance(data, dict):
-        _refuse_unfinished(data.get("resultType"))
+        refuse_unfinished(data.get("resultType"))
     return CallToolResult.from_dict(data)
 
 
-def _refuse_unfinished(result_type: object) -> None:
+def refuse_unfinished(result_type: object) -> None:
     if result_type in UNFINISHED_TYPES:
         message = f'expected a finished result, found "{result_type}"; the call has no result yet'
         raise ValidationError(message, "/resultType")
@@ -51,7 +51,7 @@ def _refuse_misspelled_keys(result: CallToolResult) -> None:
 
 
 def _items(result: CallToolResult) -> list[Item]:
-    _refuse_unfinished(result.result_type)
+    refuse_unfinished(result.result_type)
     if result.extra:
         _refuse_misspelled_keys(result)
     items: list[Item] = []
@@ -123,7 +123,7 @@ def _same_json(left: Any, right: Any) -> bool:
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
-def _nested(value: Any) -> Split:
+def nested_result(value: Any) -> Split:
     """An MCP object inside an output is stored whole, and a model gets what it may see of it."""
     whole = wire_form(value) if hasattr(value, "to_dict") or not hasattr(value, "model_dump") else _dumped(value)
     data = mcp_data(value) or {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
@@ -155,4 +155,6 @@ def _attachment(helper: Any) -> Item:
     return read_parts([attached_part(helper)])[0]
 
 
-register(*((name, _nested) for name in RESULTS + BLOCKS + RESOURCES), *((name, _attachment) for name in ATTACHMENTS))
+register(
+    *((name, nested_result) for name in RESULTS + BLOCKS + RESOURCES), *((name, _attachment) for name in ATTACHMENTS)
+)

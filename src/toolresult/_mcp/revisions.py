@@ -2,12 +2,13 @@
 
 from typing import get_args
 
-from toolresult_types import ProtocolRevision
-from toolresult_types._support import ClassInfo, SlotInfo
+from toolresult_types import CallToolResult, ProtocolRevision
+from toolresult_types._support import CLASSES, ClassInfo, SlotInfo
 
 REVISIONS: tuple[str, ...] = get_args(ProtocolRevision)
-FINISHED_TYPE = "complete"
-UNFINISHED_TYPES = ("input_required", "task")
+_RESULT_TYPES = CLASSES[CallToolResult.__name__].slots["resultType"].annotations
+FINISHED_TYPE = _RESULT_TYPES["finished"]
+UNFINISHED_TYPES = tuple(_RESULT_TYPES["unfinished"].split())
 
 
 def check_revision(protocol: str | None) -> None:

@@ -44,7 +44,7 @@ class Terms(NamedTuple):
     """Further types that some of its models take. We send none as media, and leave alone those that others sent."""
     call_id: re.Pattern[str] | None = None
     not_as_object: re.Pattern[str] | None = None
-    """JSON that has to go as text."""
+    """JSON that has to go as text. The group `refused` is a key that the API refuses outright."""
     has_error_flag: bool = True
     takes_animations: bool = True
     documents_count_as_images: bool = False

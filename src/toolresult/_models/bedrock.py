@@ -22,7 +22,7 @@ _FORMATS = {
 }
 _BLOCKS = {"image": IMAGE, "audio": AUDIO, "document": FILE, "video": FILE}
 # The API refuses a __type key. An object would have a real NUL.
-_NOT_AS_OBJECT = re.compile(r'"__type"\s*:|\\u0000')
+_NOT_AS_OBJECT = re.compile(r'(?P<refused>"__type")\s*:|\\u0000')
 
 
 def _takes(media: Media) -> bool:
@@ -96,6 +96,9 @@ def _read(messages: Sequence[Any]) -> Iterator[h.Event]:
                 yield h.Asked(h.string(use.get("toolUseId")), h.string(use.get("name")))
             elif result := h.fields(block.get("toolResult")):
                 spots = [_spot(inner, at) for inner, at in h.children(result, "content", (*path, "toolResult"))]
+                spots = spots or [
+                    h.Spot(Text(""), (*path, "toolResult", "content"), wrap=lambda text: [{"text": text}])
+                ]
                 yield h.Found(h.string(result.get("toolUseId")), result.get("status") == "error", path, spots)
             else:
                 yield _spot(block, path)

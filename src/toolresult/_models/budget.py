@@ -7,6 +7,12 @@ next batch.
 
 from collections import Counter, deque
 from dataclasses import dataclass
+from typing import Any
+
+from .._content.payload import BYTES
+from .api import Terms
+from .history import fields
+from .limits import Limits
 
 REQUEST = "the size of a request"
 
@@ -39,3 +45,19 @@ def drop_oldest(fixed: list[Counter[str]], loads: list[Load], caps: dict[str, fl
                     used.subtract(load.shares)
             kept = [load for load in kept if not load.dropped_for]
     return [name for name, cap in caps.items() if used[name] > cap]
+
+
+def request_cap(terms: Terms, limits: Limits) -> float:
+    """The most bytes of a request, in which media is base64. A caller who lowers `total_bytes` means media alone."""
+    return max(terms.limits.total_bytes, limits.total_bytes) * 4 / 3
+
+
+def weight(node: Any) -> int:
+    """About the bytes that a part of a conversation takes as JSON."""
+    if isinstance(node, str):
+        return len(node) if node.isascii() else len(node.encode(errors="replace"))
+    if isinstance(node, BYTES):
+        return len(node) * 4 // 3
+    if isinstance(node, list | tuple):
+        return sum(map(weight, node))
+    return 8 + sum(weight(key) + weight(value) for key, value in fields(node).items())

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._content.centre import Content, Item, Media, Note, Text, left_out
-from .._content.mime import essence
-from .._content.payload import BYTES
-from .._content.seen import readable, sendable
+from .._content.seen import FAILED
 from .api import Api, Call, Terms
-from .budget import REQUEST, Load, drop_oldest
+from .budget import REQUEST, Load, drop_oldest, request_cap, weight
+from .faults import spot_fault
 from .history import Edits, Found, History, Path, Spot, fields, history_of, node_at
 from .labels import from_call, text_for
 from .limits import Limits
-from .media import SHARED_COUNT, are_many, caps_of, fit_media, refusal, shares_of
+from .media import SHARED_COUNT, are_many, caps_of, fit_media, shares_of
 from .memory import Memory, fingerprint
 from .placing import place
+from .spots import as_sent, is_checked, is_left_alone
 from .text import cut, length_of
 from .turn import id_faults
 
@@ -41,37 +41,13 @@ class _Sent:
         return first if self.items and isinstance(first := self.items[0], Media) else None
 
 
-def as_sent(terms: Terms, spot: Spot) -> list[Item]:
-    """The spot's own item, unless it has to change whatever the limits are."""
-    item = spot.item
-    if is_left_alone(terms, spot) or not isinstance(item, Text | Media):
-        return [item]
-    if isinstance(item, Text):
-        is_risky = spot.data is not None and terms.not_as_object and terms.not_as_object.search(item.text)
-        return [Text(sendable(item.text))] if is_risky or sendable(item.text) != item.text else [item]
-    first, *rest = readable(item)
-    is_same = isinstance(first, Media) and first.mime == item.mime and first.tag == item.tag
-    return [item] if is_same and not spot.fault else [first, *rest]
-
-
-def is_left_alone(terms: Terms, spot: Spot) -> bool:
-    """What we cannot check, the API may well take."""
-    item = spot.item
-    if spot.is_foreign or not isinstance(item, Media):
-        return spot.is_foreign
-    may_take = terms.may_take and terms.may_take.match(essence(item.mime)) and not terms.takes_inside(item, False)
-    return item.url is not None or bool(may_take and item.raw and not terms.takes_after(item))
-
-
 def fit_conversation(api: Api, messages: Sequence[Any], limits: Limits) -> tuple[list[Any], list[str]]:
     """A copy that the API takes, and a warning for each loss."""
     terms, history = api.terms, history_of(api.read(messages))
     results = [(found, [_Sent(s, as_sent(terms, s)) for s in found.inside + found.after]) for found in history.results]
     media = [(found.end[0], sent) for found, spots in results for sent in spots if sent.media]
     own = shares_of([spot.item for spot in history.own])
-    caps = caps_of(terms, limits) | {
-        REQUEST: max(terms.limits.total_bytes, limits.total_bytes) * 4 / 3 * (1 - _RESERVE)
-    }
+    caps = caps_of(terms, limits) | {REQUEST: request_cap(terms, limits) * (1 - _RESERVE)}
 
     # Tiles can make a crowd of a few. The crowd is counted before any drop, so that a longer history agrees.
     if are_many(own + shares_of([sent.items[0] for _, sent in media]), limits) or are_many(
@@ -103,16 +79,8 @@ def fit_conversation(api: Api, messages: Sequence[Any], limits: Limits) -> tuple
 
 
 def _own_faults(terms: Terms, history: History, limits: Limits) -> list[str]:
-    faults = []
-    for spot in history.own:
-        first = as_sent(terms, spot)[0]
-        if isinstance(first, Media) and not is_left_alone(terms, spot):
-            why = refusal(terms, first, limits) or (None if first is spot.item else f"its bytes are {first.mime}")
-        else:
-            why = first.words if isinstance(first, Note) else None
-        if why:
-            faults.append(f"message {spot.path[0]} has media that is not a tool's, so it stays as it is, but {why}")
-    return faults
+    faults = ((spot.path[0], spot_fault(terms, spot, limits)) for spot in history.own)
+    return [f"message {n} has media that is not a tool's, so it stays as it is, but {why}" for n, why in faults if why]
 
 
 def _fitted(terms: Terms, sent: _Sent, limits: Limits) -> list[Item]:
@@ -135,26 +103,15 @@ def _fixed_loads(
     messages: Sequence[Any], history: History, results: list[tuple[Found, list[_Sent]]], limits: Limits
 ) -> list[Counter[str]]:
     """For each message, what it takes of the limits apart from the media of tools."""
-    loads = [Counter({REQUEST: _weight(message)}) for message in messages]
+    loads = [Counter({REQUEST: weight(message)}) for message in messages]
     for spot in history.own:
         loads[int(spot.path[0])].update(shares_of([spot.item]))
     for found, spots in results:
         for spot in (sent.spot for sent in spots if sent.media):
-            loads[int(spot.path[0])][REQUEST] += _BLOCK_BYTES - _weight(node_at(messages, spot.path))
+            loads[int(spot.path[0])][REQUEST] += _BLOCK_BYTES - weight(node_at(messages, spot.path))
         excess = length_of([item for sent in spots for item in sent.items]) - limits.text_characters
         loads[int(found.path[0])][REQUEST] -= int(max(excess, 0))
     return loads
-
-
-def _weight(node: Any) -> int:
-    """About the bytes that a part of a conversation takes as JSON."""
-    if isinstance(node, str):
-        return len(node) if node.isascii() else len(node.encode(errors="replace"))
-    if isinstance(node, BYTES):
-        return len(node) * 4 // 3
-    if isinstance(node, list | tuple):
-        return sum(map(_weight, node))
-    return 8 + sum(_weight(key) + _weight(value) for key, value in fields(node).items())
 
 
 def _rewrite(
@@ -168,6 +125,8 @@ def _rewrite(
         for item in group
         if isinstance(item, Note) and not (sent.why_dropped or (item is sent.spot.item and sent.spot.is_foreign))
     ]
+    if found.is_mute_failure:
+        groups[0][:] = [Text(FAILED)]
     inside, moved = groups[: len(found.inside)], list[Item]()
     for spot, group in zip(found.inside, inside, strict=True):
         if is_checked(api.terms, spot):
@@ -204,10 +163,3 @@ def _rewrite(
     if moved:
         edits.add_after(found.end, api.follow_up(blocks(moved, found.path)))
     return losses
-
-
-def is_checked(terms: Terms, spot: Spot) -> bool:
-    """Whether we know where the spot's media may stand."""
-    return not is_left_alone(terms, spot) or (
-        isinstance(spot.item, Media) and not spot.is_foreign and terms.takes_after(spot.item)
-    )

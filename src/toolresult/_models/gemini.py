@@ -17,7 +17,7 @@ _INSIDE = frozenset({"image/png", "image/jpeg", "image/webp", PDF})
 _AUDIO = frozenset({"audio/wav", "audio/mpeg", "audio/aiff", "audio/aac", "audio/ogg", "audio/flac"})
 _AFTER = _INSIDE | _AUDIO | {"image/heic", "image/heif"}
 # The API takes a $ref key as a reference of its own, and holds numbers as doubles. An object would have a real NUL.
-_NOT_AS_OBJECT = re.compile(r'"\$ref"\s*:|[:,\[]\s*-?\d{16}|\\u0000')
+_NOT_AS_OBJECT = re.compile(r'(?P<refused>"\$ref")\s*:|[:,\[]\s*-?\d{16}|\\u0000')
 
 
 def _takes_after(media: Media) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from toolresult_types import ValidationError
 
-from .._content.centre import Item, Media, Note, Text, left_out
+from .._content.centre import Item, Media, Note, Text, is_blank, left_out
 from .._content.mime import UNKNOWN
 from .._content.outputs import Reader, to_text
 from .._content.payload import BYTES, is_data_uri, read_payload
@@ -46,6 +46,10 @@ class Found:
     after: list[Spot] = field(default_factory=list)
     end: Path = ()
 
+    @property
+    def is_mute_failure(self) -> bool:
+        return self.failed and all(is_blank(spot.item) for spot in self.inside)
+
 
 class Asked(NamedTuple):
     id: str
@@ -65,6 +69,7 @@ class History(NamedTuple):
 def history_of(events: Iterable[Event]) -> History:
     history = History([], [])
     names: dict[str, str] = {}
+    turns: list[list[Found]] = []
     turn: list[Found] = []
     previous: Event | None = None
     label: tuple[Found, Spot] | None = None
@@ -75,12 +80,10 @@ def history_of(events: Iterable[Event]) -> History:
         elif isinstance(event, Found):
             event.name = event.name or names.get(event.id, "")
             # A turn's results share a message, unless each is a message itself.
-            turn = turn if isinstance(previous, Found) and event.path[:-1][:1] == previous.path[:-1][:1] else []
+            if not (isinstance(previous, Found) and event.path[:-1][:1] == previous.path[:-1][:1]):
+                turns.append(turn := [])
             turn.append(event)
             history.results.append(event)
-            end = event.end or event.path
-            for result in turn:
-                result.end = end
         elif labelled and not isinstance(event.item, Text):
             event.label = labelled[1].path
             labelled[0].after.append(event)
@@ -92,6 +95,9 @@ def history_of(events: Iterable[Event]) -> History:
         elif isinstance(event.item, Media) or event.fault:
             history.own.append(event)
         previous = event
+    for turn in turns:
+        for result in turn:
+            result.end = turn[-1].end or turn[-1].path
     return history
 
 
@@ -128,7 +134,7 @@ def content_spots(
     node: Mapping[str, Any], key: str, path: Path, read: Callable[[Mapping[str, Any], Path], Spot]
 ) -> list[Spot]:
     """Content that is one string, or a list of blocks."""
-    if isinstance(text := node.get(key), str):
+    if isinstance(text := node.get(key) or "", str):
         return [Spot(Text(text), (*path, key), wrap=str)]
     return [read(block, at) for block, at in children(node, key, path)]
 
@@ -169,12 +175,14 @@ class Edits:
 
     def __init__(self) -> None:
         self._replaced: dict[Path, Any] = {}
+        self._new_keys: dict[Path, list[Any]] = {}
         self._added: dict[Path, list[Any]] = {}
         self._on_the_way: set[Path] = set()
 
     def replace(self, path: Path, new: Any) -> None:
         """In a list, `new` is the list of what takes the place."""
         self._replaced[path] = new
+        self._new_keys.setdefault(path[:-1], []).append(path[-1])
         self._on_the_way.update(path[:end] for end in range(len(path)))
 
     def add_after(self, path: Path, new: list[Any]) -> None:
@@ -187,7 +195,8 @@ class Edits:
         if path not in self._on_the_way:
             return node
         if not isinstance(node, list | tuple):
-            pairs = ((key, old, self.applied(old, (*path, key))) for key, old in fields(node).items())
+            olds = {**fields(node), **{key: fields(node).get(key) for key in self._new_keys.get(path, ())}}
+            pairs = ((key, old, self.applied(old, (*path, key))) for key, old in olds.items())
             return {key: new for key, old, new in pairs if new is old or new != []}
         items: list[Any] = []
         for index, item in enumerate(node):

@@ -129,10 +129,11 @@ class Picture:
 @contextlib.contextmanager
 def _strict_pillow() -> Iterator[None]:
     """Many programs tell Pillow to accept truncated files, which no API does."""
-    from PIL import ImageFile
+    from PIL import Image, ImageFile
 
     with _STRICT, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="PIL")
+        warnings.simplefilter("ignore", Image.DecompressionBombWarning)
         lenient, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
         try:
             yield

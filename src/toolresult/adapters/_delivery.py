@@ -12,11 +12,12 @@ from .._models.api import Call
 from .._models.limits import Limits
 from .._models.turn import fit_turn
 from .._models.warning import warn
+from ._wrapping import Tool, name_of
 
 # What Anthropic and OpenAI both take.
 _TERMS = anthropic.TERMS._replace(
     limits=Limits(*map(min, anthropic.TERMS.limits, openai.RESPONSES.terms.limits)),
-    may_take=re.compile(""),
+    may_take=re.compile(""),  # The API in use may well take any other type.
     call_id=None,
     has_error_flag=False,
     takes_animations=False,
@@ -38,13 +39,13 @@ class Delivery:
         self._media = media
         self._limits = _TERMS.limits.overridden(limits or {})
 
-    def fit(self, name: str, value: Any, *, failure_media: str) -> Call:
+    def fit(self, tool: Tool, value: Any, *, failure_media: str) -> Call:
         """A failure's media goes "inside" the result, "after" it, or "nowhere"."""
-        call = _Run("", name, seen_by_model(content_of(value)))
+        call = _Run("", name_of(tool), seen_by_model(content_of(value)))
         if call.content.failed and failure_media == "nowhere":
             call.content.items = [*map(_text_only, call.content.items)]
         terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else _TERMS
-        warn(fit_turn(terms, [call], self._media, self._limits))
+        warn(fit_turn(terms, [call], self._media, self._limits), tool)
         return call
 
 

@@ -14,7 +14,7 @@ from .._content.centre import Item, Media
 from .._messages import result_of
 from .._models.openai import file_name_of
 from ._delivery import Delivery, one_text
-from ._wrapping import Tool, is_native, name_of, wrapped
+from ._wrapping import Tool, is_native, wrapped
 
 _CALL: ContextVar[tuple[str | None, str]] = ContextVar("call", default=(None, ""))
 
@@ -47,7 +47,7 @@ def adapt(function: Tool, delivery: Delivery) -> BaseTool:
         if is_native(value, (ToolOutputMixin,)):
             return value
         # A failure's picture would land inside Anthropic's error result, which takes only text.
-        seen = delivery.fit(name_of(function), value, failure_media="nowhere").content
+        seen = delivery.fit(function, value, failure_media="nowhere").content
         content: Any = one_text(seen.items) or [*map(_block, seen.items)]
         call_id, name = _CALL.get()
         if call_id is None:

@@ -21,7 +21,7 @@ def adapt(function: Tool, output: type | None, protocol: str | None) -> Tool:
         if isinstance(value, Result) or is_one_of(value, [FASTMCP_TOOL_RESULT]):
             return value
         content = _content("null" if value is None else value, declared)
-        warn(f"tool {name_of(function)}: {loss}" for loss in content.losses)
+        warn((f"tool {name_of(function)}: {loss}" for loss in content.losses), function)
         return CallToolResult.model_validate(call_tool_result(content, protocol).to_dict())
 
     annotated: Any = Annotated

@@ -8,14 +8,14 @@ from .._content.blocks import IMAGE
 from .._content.centre import Item, Media
 from .._models.openai import file_name_of
 from ._delivery import Delivery, one_text
-from ._wrapping import Tool, is_native, name_of, wrapped
+from ._wrapping import Tool, is_native, wrapped
 
 
 def adapt(function: Tool, delivery: Delivery) -> Tool:
     def finish(value: Any, arguments: object) -> Any:
         if is_native(value, (ToolOutputText, ToolOutputImage, ToolOutputFileContent)):
             return value
-        items = delivery.fit(name_of(function), value, failure_media="inside").content.items
+        items = delivery.fit(function, value, failure_media="inside").content.items
         return one_text(items) or [*map(_output, items)]
 
     return wrapped(function, finish)

@@ -9,7 +9,7 @@ from .._content.centre import Item, Media
 from .._messages import result_of
 from .._models.labels import text_beside_media
 from ._delivery import Delivery
-from ._wrapping import Tool, is_native, name_of, wrapped
+from ._wrapping import Tool, is_native, wrapped
 
 
 def adapt(function: Tool, delivery: Delivery) -> Tool:
@@ -18,7 +18,7 @@ def adapt(function: Tool, delivery: Delivery) -> Tool:
             return value
         # A failure holds only text, and only a tool that takes the context can send more.
         context = next((each for each in arguments if isinstance(each, RunContext)), None)
-        call = delivery.fit(name_of(function), value, failure_media="nowhere" if context is None else "after")
+        call = delivery.fit(function, value, failure_media="nowhere" if context is None else "after")
         # Several strings would reach the model as one JSON list.
         text = "\n".join(text_beside_media(call.content.items))
         if context is not None and call.after:

@@ -1,0 +1,57 @@
+"""One search through a record of any shape, and through the JSON in its strings."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from toolresult_types import ValidationError
+from toolresult_types._support import MAX_DEPTH, parse, pointer
+
+from .embedded import json_in
+from .finding import Place
+
+_T = TypeVar("_T")
+Look = Callable[[Any, Place], Iterable[_T] | None]
+"""Gives what a list or an object holds, or None if the search is to go on inside it."""
+
+_STRINGS_IN_STRINGS = 4
+# What a model passed to a tool is no result, whatever it looks like.
+_NEVER_ENTERED = ("arguments", "inputSchema", "outputSchema")
+
+
+def search(data: Any, place: Place, look: Look[_T]) -> Iterator[_T]:
+    """In the order of the file. A path runs on into the JSON of a string, as if that stood there unquoted."""
+    stack = [(iter([("", data)]), place, 0)]
+    while stack:
+        children, parent, quoting = stack[-1]
+        for step, node in children:
+            if isinstance(node, str) and "{" in node and quoting < _STRINGS_IN_STRINGS:
+                stack.append((_held_by(node), parent.at(step), quoting + 1))
+                break
+            if isinstance(node, dict | list) and node and len(stack) <= 2 * MAX_DEPTH:
+                if (found := look(node, here := parent.at(step))) is None:
+                    stack.append((_children(node), here, quoting))
+                    break
+                yield from found
+        else:
+            stack.pop()
+
+
+def _children(node: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
+    pairs = node.items() if isinstance(node, dict) else enumerate(node)
+    return ((pointer(k), v) for k, v in pairs if isinstance(v, dict | list | str) and k not in _NEVER_ENTERED)
+
+
+def _held_by(text: str) -> Iterator[tuple[str, Any]]:
+    """Where a string holds several values, as a stream of events does, the step to each is its line."""
+    values = _parsed([(1, text)]) or _parsed(json_in(enumerate(text.split("\n"), 1)))
+    return iter([("" if len(values) == 1 else f"/{line}", value) for line, value in values])
+
+
+def _parsed(texts: Iterable[tuple[int, str]]) -> list[tuple[int, Any]]:
+    values = []
+    for line, text in texts:
+        try:
+            values.append((line, parse(text)))
+        except ValidationError:
+            continue
+    return values
