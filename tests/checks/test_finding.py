@@ -56,6 +56,7 @@ TEXTS = {
     "events after HTTP's headers": (f"HTTP/1.1 200 OK\ncontent-type: text/event-stream\n\n{EVENTS}", 8),
     "a prefix in brackets": (f"[12:00:01] up\n[12:00:02] <- {rpc(GOOD)}\n[12:00:03] <- {rpc(BAD)}\n", 3),
     "a prefix that is a YAML key": (f"recv: {rpc(GOOD)}\nrecv: {rpc(BAD)}\n", 2),
+    "levels that are YAML keys": (f"info: up\nerror: slow\ninfo: got {rpc(BAD)}\n", 3),
     "words after it": (f"12:00 {{main}} got {rpc(BAD)} {{ metadata: undefined }}\n", 1),
     "two on a line": (f'12:00 {{"pid": 1}} {rpc(BAD)}\n', 1),
     "indented JSON": (f"12:00 up\n12:01 got {PRETTY}\n12:02 down\n", 2),

@@ -45,14 +45,11 @@ _STANDALONE = tuple(
 )
 _TAGS = {CLASSES[name].slots["type"].constant: name for name in _STANDALONE if "type" in CLASSES[name].slots}
 _KNOWN_KEYS = frozenset(key for info in CLASSES.values() for key in info.slots)
+REQUIRED_KEYS = frozenset(key for info in CLASSES.values() for key, slot in info.slots.items() if slot.required)
 _RESULT_KEYS = CLASSES[RESULT].slots.keys()
 _MARKS = _RESULT_KEYS - {"content", "_meta"}
 """Keys that little else has."""
 _ALWAYS_WRITTEN = {"output", "success", "error", "metadata"}
-
-
-def is_known_key(key: str) -> bool:
-    return key in _KNOWN_KEYS
 
 
 def meant_key(key: str, class_name: str, cutoff: float) -> str | None:

@@ -4,7 +4,7 @@ import errno
 import os
 from collections.abc import Callable
 
-from .reading import SUFFIXES
+from .formats import SUFFIXES
 
 
 def files_in(path: str, on_error: Callable[[OSError], object]) -> list[str]:

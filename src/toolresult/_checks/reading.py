@@ -5,27 +5,18 @@ import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import jiter
 
 from toolresult_types._support import TOO_DEEP, syntax_error
 
-from .classes import is_known_key
 from .embedded import json_in
 from .finding import Finding, Place
+from .formats import Format, format_of, has_prefixed_json, is_named_json
 from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt
 
-_LINES_SUFFIXES = (".jsonl", ".ndjson")
-_YAML_SUFFIXES = (".yaml", ".yml")
-_JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
-SUFFIXES = (*_JSON_SUFFIXES, *_YAML_SUFFIXES, ".sse")
-_LINES_TO_LOOK_AT = 20
 _YAML_MARKER = re.compile(r"(---|\.\.\.)(\s|$)")
-_JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
-_YAML_START = re.compile(r"""\s*(---|%YAML|-\s|(?!event:)["']?[a-z_][\w-]*["']?:(\s|$))""")
-_LABELLED_JSON = re.compile(r'(\w+): ?\[?\{\s*("|$)')
 
 
 class Value(NamedTuple):
@@ -79,45 +70,24 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
 
 
 def _read_any_format(lines: Iterator[str], file: str) -> Iterator[Value | Finding]:
-    suffix = PurePath(file).suffix.lower()
-    if suffix in _YAML_SUFFIXES:
-        return _read_yaml(lines, file)
-    start, is_json_lines = _look_ahead(lines, named_so=suffix in _LINES_SUFFIXES)
-    lines = itertools.chain(start, lines)
-    said = [line for line in start if line.strip() and not line.startswith("#")]
-    if suffix in _JSON_SUFFIXES or (said and _JSON_START.match(said[0])):
-        if is_json_lines:
-            return _read_lines(lines, file, may_be_log=suffix not in _JSON_SUFFIXES)
-        if suffix == ".json" and said and _is_event_stream(said):
+    format_, lines = format_of(lines, file)
+    match format_:
+        case Format.JSON:
+            return _read_json(_joined(lines), file, None)
+        case Format.JSON_LINES:
+            return _read_lines(lines, file)
+        case Format.YAML:
+            return _read_yaml(lines, file)
+        case Format.LOG:
             return _read_log(enumerate(lines, 1), file)
-        if suffix in _JSON_SUFFIXES or not any(map(_has_prefixed_json, said[1:] * _is_json(said[0]))):
-            return _read_json(_joined(lines), file, None) if any(map(str.strip, start)) else iter(())
-    elif suffix not in (".log", ".sse") and not _is_log(said):
-        return _read_yaml(lines, file)
-    return _read_log(enumerate(lines, 1), file)
 
 
-def _is_event_stream(lines: list[str]) -> bool:
-    return all(line.startswith(("event:", "data:", "id:", "retry:", ":")) for line in lines)
-
-
-def _is_log(lines: list[str]) -> bool:
-    """A line such as `sent: {...}` is YAML too, but `sent` is no key of ours, and our `data` is never an object."""
-    if any(line.startswith(("content:", "type:", "role:", "success:")) for line in lines):
-        return False
-    labels = (found[1] for line in lines if (found := _LABELLED_JSON.match(line)))
-    return bool(lines) and (not _YAML_START.match(lines[0]) or any(k == "data" or not is_known_key(k) for k in labels))
-
-
-def _has_prefixed_json(line: str) -> bool:
-    return not _JSON_START.match(line) and any(json_in([(1, line)]))
-
-
-def _read_lines(lines: Iterator[str], file: str, *, may_be_log: bool) -> Iterator[Value | Finding]:
+def _read_lines(lines: Iterator[str], file: str) -> Iterator[Value | Finding]:
     numbered = enumerate(lines, 1)
     for number, line in numbered:
-        if not line.startswith("{") and _has_prefixed_json(line):
-            yield from _read_log(itertools.chain([(number, line)], numbered if may_be_log else ()), file)
+        if not line.startswith("{") and has_prefixed_json(line):
+            # From here on it is a log, unless its name says that every line must be JSON.
+            yield from _read_log(itertools.chain([(number, line)], () if is_named_json(file) else numbered), file)
         elif line.strip():
             yield from _read_json(line, file, number)
 
@@ -125,33 +95,6 @@ def _read_lines(lines: Iterator[str], file: str, *, may_be_log: bool) -> Iterato
 def _read_log(lines: Iterable[tuple[int, str]], file: str) -> Iterator[Value | Finding]:
     for number, text in json_in(lines):
         yield from _read_json(text, file, number)
-
-
-def _look_ahead(lines: Iterator[str], *, named_so: bool) -> tuple[list[str], bool]:
-    """The first lines, and whether they are JSON Lines, which people also save as .json or pipe in."""
-    start, count, previous_is_whole = [], 0, False
-    for line in lines:
-        start.append(line)
-        if not line.strip():
-            continue
-        count += 1
-        if count == 1 and named_so and line.strip() not in ("{", "["):
-            return start, True
-        # Inside one JSON document, a whole value is followed by a comma or a closing bracket.
-        if previous_is_whole and (count == 2 or line.startswith("{")):
-            return start, True
-        if count == _LINES_TO_LOOK_AT or line.rstrip() == "---":
-            return start, False
-        previous_is_whole = line.startswith(("{", "[")) and _is_json(line)
-    return start, previous_is_whole and count > 1
-
-
-def _is_json(line: str) -> bool:
-    try:
-        jiter.from_json(line.encode())
-    except ValueError:
-        return False
-    return True
 
 
 def _joined(lines: Iterable[str]) -> str:

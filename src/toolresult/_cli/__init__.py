@@ -15,7 +15,8 @@ from .._checks.classes import NAMED
 from .._checks.entries import find_entries
 from .._checks.files import files_in
 from .._checks.finding import Entry, Finding, Place, Tally
-from .._checks.reading import SUFFIXES, Value, read_values
+from .._checks.formats import SUFFIXES
+from .._checks.reading import Value, read_values
 from .._mcp.revisions import REVISIONS
 from .._models import APIS
 from .report import Report

@@ -1,0 +1,93 @@
+"""Tell a file's format from its name and its first lines."""
+
+import enum
+import itertools
+import re
+from collections.abc import Iterator
+
+import jiter
+
+from .classes import REQUIRED_KEYS
+from .embedded import json_in
+
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
+_YAML_SUFFIXES = (".yaml", ".yml")
+_LOG_SUFFIXES = (".sse", ".log")
+SUFFIXES = (*_JSON_SUFFIXES, *_YAML_SUFFIXES, ".sse")
+"""Those that are read in a folder. Most logs hold no result, and each would be an error."""
+
+_LINES_TO_LOOK_AT = 20
+_JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
+_YAML_START = re.compile(r"""\s*(---|%(?i:yaml)|-\s|(?!event:)["']?[a-z_][\w-]*["']?:(\s|$))""")
+_EVENT_FIELDS = ("event:", "data:", "id:", "retry:", ":")
+_LABELLED_JSON = re.compile(r'\w+:.*\{\s*("|$)')
+
+
+class Format(enum.Enum):
+    JSON = enum.auto()
+    JSON_LINES = enum.auto()
+    YAML = enum.auto()
+    LOG = enum.auto()
+
+
+def is_named_json(file: str) -> bool:
+    return file.lower().endswith(_JSON_SUFFIXES)
+
+
+def has_prefixed_json(line: str) -> bool:
+    return not _JSON_START.match(line) and any(json_in([(1, line)]))
+
+
+def format_of(lines: Iterator[str], file: str) -> tuple[Format, Iterator[str]]:
+    """The format, and all the lines again."""
+    if file.lower().endswith(_YAML_SUFFIXES):
+        return Format.YAML, lines
+    start, is_json_lines = _look_ahead(lines, named_so=file.lower().endswith(_LINES_SUFFIXES))
+    said = [line for line in start if line.strip() and not line.startswith("#")]
+    return _format(said, file, is_json_lines) if said else Format.YAML, itertools.chain(start, lines)
+
+
+def _format(said: list[str], file: str, is_json_lines: bool) -> Format:
+    first, *rest = said
+    if all(line.startswith(_EVENT_FIELDS) for line in said) and any(map(_LABELLED_JSON.match, said)):
+        return Format.LOG
+    if not is_named_json(file) and not _JSON_START.match(first):
+        return Format.YAML if _is_yaml(said) and not file.lower().endswith(_LOG_SUFFIXES) else Format.LOG
+    if is_json_lines or (_is_json(first) and any(map(has_prefixed_json, rest))):
+        return Format.JSON_LINES
+    return Format.JSON
+
+
+def _is_yaml(lines: list[str]) -> bool:
+    """A log's `sent: {...}` is YAML too, so it takes a key of ours to make such lines a document."""
+    if any(line.partition(":")[0] in REQUIRED_KEYS for line in lines if not line.startswith(_EVENT_FIELDS)):
+        return bool(_YAML_START.match(lines[0].lower()))
+    return bool(_YAML_START.match(lines[0])) and not any(map(_LABELLED_JSON.match, lines))
+
+
+def _look_ahead(lines: Iterator[str], *, named_so: bool) -> tuple[list[str], bool]:
+    """The first lines, and whether they are JSON Lines, which people also save as .json or pipe in."""
+    start, count, previous_is_whole = [], 0, False
+    for line in lines:
+        start.append(line)
+        if not line.strip():
+            continue
+        count += 1
+        if count == 1 and named_so and line.strip() not in ("{", "["):
+            return start, True
+        # Inside one JSON document, a whole value is followed by a comma or a closing bracket.
+        if previous_is_whole and (count == 2 or line.startswith("{")):
+            return start, True
+        if count == _LINES_TO_LOOK_AT or line.rstrip() == "---":
+            return start, False
+        previous_is_whole = line.startswith(("{", "[")) and _is_json(line)
+    return start, previous_is_whole and count > 1
+
+
+def _is_json(line: str) -> bool:
+    try:
+        jiter.from_json(line.encode())
+    except ValueError:
+        return False
+    return True
