@@ -194,3 +194,11 @@ def test_text_is_read_a_bounded_number_of_times(piece, tmp_path, monkeypatch):
     (tmp_path / "a.log").write_text("log " + piece * 5000)
     assert [each.rule for each in validate_file(tmp_path / "a.log")] == ["nothing-to-check"]
     assert sum(read) < 10 * 5000 * len(piece)
+
+
+@pytest.mark.parametrize("block", [{"type": "hologram"}, {"text": "a"}, "a"])
+def test_faulty_result_with_keys_of_its_recorder_is_still_checked(block):
+    more = {"tool": "a", "ms": 3}
+    (found,) = paths({"content": [block]} | more)
+    (nested,) = paths({"call": {"content": [text("a"), block]} | more})
+    assert found.startswith("/content/0") and nested.startswith("/call/content/1")

@@ -146,6 +146,8 @@ def test_yaml_binary_is_its_base64(check):
     assert check("a.yaml", "type: audio\nmimeType: audio/basic\ndata: !!binary |\n  AAAA\n  AAAA") == []
 
 
-@pytest.mark.parametrize("source", ['Vendor: {"a": 1}\ncontent: 5', "# mine\nid: a\ntype: tool_use\nname: b\ninput: 5"])
+@pytest.mark.parametrize(
+    "source", ['Vendor: {"a": 1}\ncontent: [5]', "# mine\nid: a\ntype: tool_use\nname: b\ninput: 5"]
+)
 def test_yaml_without_a_suffix_is_not_taken_for_a_log(check, source):
     assert [rule for _, rule, _ in check("a", source)] == ["schema"]

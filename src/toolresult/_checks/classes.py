@@ -125,8 +125,9 @@ def result_class(node: dict[str, Any]) -> str | None:
     if is_marked and node.keys() <= _RESULT_KEYS and not any(map(_tag, node.values())):
         return RESULT
     for key, items in node.items():
-        is_blocks = isinstance(items, list) and items and all(_tag(i) in BLOCK_CLASSES and _is_block(i) for i in items)
-        if is_blocks and meant_key(key, RESULT, 0.8) == "content":
+        blocks = [item for item in items if _tag(item) in _TAGS] if isinstance(items, list) else []
+        is_mcps = bool(blocks) and all(_tag(block) in BLOCK_CLASSES and _is_block(block) for block in blocks)
+        if is_mcps and meant_key(key, RESULT, 0.8) == "content":
             return _among(RESULTS, node)
     return None
 
@@ -155,4 +156,4 @@ def resembled_class(node: dict[str, Any]) -> str | None:
         is_result = name in RESULTS and (len(keys) > 2 or any(meant_key(key, name, 1) in _MARKS for key in node))
         if (len(keys) * 2 > len(node) and (has_core or is_result)) or (has_tag and required <= keys):
             return name
-    return None
+    return RESULT if isinstance(node.get("content"), list) and "type" not in node else None
