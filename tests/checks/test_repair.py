@@ -69,6 +69,9 @@ BLOCKS = [
     (image(mimeType=None), image()),
     (image(data=b64(JPEG)), image(data=b64(JPEG), mimeType="image/jpeg")),
     ({"data": b64(WAV)}, AUDIO),
+    (image(data=b64(WAV)), AUDIO),
+    (image(data=f"{b64(PNG)[:40]} {b64(PNG)[40:]}"), image()),
+    ({"type": "image", "data": b64(b"<svg/>")}, image(data=b64(b"<svg/>"), mimeType="image/svg+xml")),
     ({"type": "audio", "data": "data:audio/pcm;base64,AAAA"}, AUDIO | {"data": "AAAA", "mimeType": "audio/pcm"}),
     ({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": b64(PNG)}}, image()),
     (LINK | {"type": "resourceLink"}, LINK),
@@ -109,6 +112,7 @@ def test_block_with_one_clear_meaning_is_mended(sloppy, mended):
         (image(data="https://example.org/a.png"), None),
         (image(data=b64(PNG)[:42]), None),
         ({"type": "image", "data": "AAAA"}, None),
+        (image(data="a bar chart"), None),
         (resource(uri="db://a"), None),
         ({"type": "video", "annotations": {"audience": "user"}}, ["user"]),
         ({"type": "video", "annotations": {"audience": ["assistant"]}}, ["assistant"]),
@@ -138,6 +142,10 @@ def test_block_that_cannot_be_mended_becomes_a_note_that_keeps_it(block, audienc
 def test_flag(fields, failed):
     result, _ = repaired({"content": [text("a")]} | fields)
     assert result["isError"] is failed and result.get("error") == fields.get("error")
+
+
+def test_list_of_lists_becomes_one_list():
+    assert repaired({"content": [[text("a"), "b"], text("c")]})[0] == {"content": [text("a"), text("b"), text("c")]}
 
 
 def test_each_change_has_one_finding():

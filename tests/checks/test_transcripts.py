@@ -42,7 +42,7 @@ REFUSED = {
     "no picture": ([answer(picture(b"<svg/>", "image/svg+xml"))], DATA, "as text"),
     "empty": ([answer(picture(b""))], DATA, "empty"),
     "encrypted": ([answer(document(pdf(password="a")))], DATA, "encrypted"),
-    "too many pages": ([answer(document(pdf(101)))], DATA, "pdf_pages=100"),
+    "too many pages": ([answer(document(pdf(101)))], DATA, "pdf_pages, which leaves it 100"),
     "large in a crowd": ([answer(picture(png(2001, 1)), *[picture(PNG)] * 20)], DATA, "above 20 images"),
     "too many": ([answer(*[picture(PNG)] * 102)], "/messages/0/content/0/content/100", "images=100"),
     "in a failure": ([answer(text("a"), picture(PNG), is_error=True)], "/messages/0/content/0/content/1", "failed"),

@@ -36,6 +36,13 @@ def test_unreadable_pdf_becomes_a_note(send, raw, why):
     assert media_in(messages) == [] and why in text_in(messages)
 
 
+def test_pdfs_of_one_turn_share_the_pages():
+    turn = [("c1", "f", multimodal_content(*[file_part(pdf(3))] * 3))]
+    messages, warned = with_warnings(to_messages, "anthropic", turn, limits={"pdf_pages": 5})
+    assert [len(pypdf.PdfReader(io.BytesIO(raw)).pages) for raw in media_in(messages)] == [3, 2]
+    assert warned[1].endswith("over the limit pdf_pages, which leaves it 0")
+
+
 def test_long_pdf_sends_its_first_pages(send):
     with pytest.warns(DeliveryWarning, match="has 5 pages"):
         messages = send(multimodal_content(file_part(pdf(5), name="a.pdf")), limits={"pdf_pages": 2})

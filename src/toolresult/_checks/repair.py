@@ -132,6 +132,8 @@ class _Repair:
 
     def _mend(self, node: Node, base: str) -> None:
         self._run_steps(node, base)
+        if node.name in BLOCK_CLASSES.values():  # Its bytes may have changed its type.
+            node = node._replace(name=BLOCK_CLASSES[node.data["type"]])
         for key, slot in node.info.slots.items():
             names = [name for name in slot.ranges if name in CLASSES]
             for path, inner in node.objects(key) if names else ():

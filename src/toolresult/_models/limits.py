@@ -34,5 +34,9 @@ class Limits(NamedTuple):
 
     def broken_by(self, **amounts: float) -> str | None:
         """The words for the first limit that an amount is over."""
-        broken = (name for name, amount in amounts.items() if amount > getattr(self, name))
-        return next((f"over the limit {name}={getattr(self, name):,.0f}" for name in broken), None)
+        for name, amount in amounts.items():
+            if amount > (limit := getattr(self, name)):
+                # Other media may have taken a share of these two already.
+                is_shared = name in ("total_bytes", "pdf_pages")
+                return f"over the limit {name}{', which leaves it ' if is_shared else '='}{limit:,.0f}"
+        return None

@@ -6,9 +6,9 @@ import re
 from toolresult_types import ValidationError
 from toolresult_types._support import pointer, quoted
 
-from ..._content.blocks import FILE
+from ..._content.blocks import AUDIO, FILE, IMAGE
 from ..._content.centre import Media
-from ..._content.mime import UNKNOWN, actual_type, essence, from_name
+from ..._content.mime import PDF, UNKNOWN, actual_type, essence, from_name
 from ..._content.payload import HEAD, Payload, first_bytes, is_data_uri, read_payload
 from ..nodes import Node, keys_with_range
 from .problem import Mend, Problem, Problems, Unmendable
@@ -22,14 +22,17 @@ def _start(node: Node) -> bytes:
     return b"".join(first_bytes(data) for _, data in node.texts("Base64"))
 
 
-def _retyped(key: str, mime: str) -> Mend | None:
-    return None if mime == UNKNOWN else Mend(f"set to {mime}", {key: mime})
+def _retyped(node: Node, key: str, mime: str) -> Mend | None:
+    """A recording in an image block makes that an audio block, and the reverse."""
+    major, tags = mime.partition("/")[0], (IMAGE, AUDIO)
+    retagged = {"type": major} if major in tags and node.data.get("type") in tags else {}
+    return None if mime == UNKNOWN else Mend(f"set to {mime}", {key: mime} | retagged)
 
 
 def mime_malformed(node: Node) -> Problems:
     for key, mime in node.texts("MimeText"):
         if not _MIME.fullmatch(mime):
-            mend = _retyped(key, actual_type(start, None) if (start := _start(node)) else from_name(f"a.{mime}"))
+            mend = _retyped(node, key, actual_type(start, None) if (start := _start(node)) else from_name(f"a.{mime}"))
             yield Problem(pointer(key), f"{quoted(mime)} is not a MIME type; write type/subtype, as in image/png", mend)
 
 
@@ -42,7 +45,7 @@ def mime_mismatch(node: Node) -> Problems:
                 yield Problem(pointer(key), f"the bytes are not {declared}")
             elif actual != declared:
                 message = f"the bytes are {actual}, not {declared}; write {actual}"
-                yield Problem(pointer(key), message, _retyped(key, actual))
+                yield Problem(pointer(key), message, _retyped(node, key, actual))
 
 
 def mime_missing(node: Node) -> Problems:
@@ -51,21 +54,24 @@ def mime_missing(node: Node) -> Problems:
         if node.info.slots[key].required and not isinstance(node.data.get(key), str):
             hints = (value for value in node.data.values() if isinstance(value, str) and len(value) < 100)
             hint = next((value for value in hints if value.startswith(f"{node.data['type']}/")), None)
-            mime = actual_type(_start(node), hint if _MIME.fullmatch(hint or "") else None)
-            if mime != UNKNOWN and not mime.startswith("text/"):
-                yield Problem(pointer(key), "", _retyped(key, mime))
+            mime = actual_type(_start(node), hint if _MIME.fullmatch(hint or "") else "image/png")
+            if mime != UNKNOWN:
+                yield Problem(pointer(key), "", _retyped(node, key, mime))
 
 
 def base64_form(node: Node) -> Problems:
     """For a repair. It leaves only base64 that every decoder takes."""
     for key, data in node.texts("Base64"):
+        # Spaces are what tells prose from base64, unless the bytes begin as a known type does.
+        compact = "".join(data.split())
+        is_media = actual_type(first_bytes(compact), None).startswith((IMAGE, AUDIO, PDF))
         try:
-            payload, stated = read_payload(data.strip())
+            payload, stated = read_payload(compact if is_media else data.strip())
         except ValidationError:
             raise Unmendable("its data is not base64, or is cut short") from None
         if (standard := payload.base64()) != data:
             # Padding would hide that the data was cut.
-            if len(standard) > len("".join(data.split())) and not is_data_uri(data) and (fault := _damage(payload)):
+            if len(standard) > len(compact) and not is_data_uri(data) and (fault := _damage(payload)):
                 raise Unmendable(fault)
             declared = {"mimeType": stated} if stated and not node.data.get("mimeType") else {}
             yield Problem(pointer(key), "", Mend("rewrote it as plain, standard base64", {key: standard} | declared))

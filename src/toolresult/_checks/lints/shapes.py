@@ -5,7 +5,6 @@ from typing import Any
 
 from toolresult_types import (
     BlobResourceContents,
-    CallToolResult,
     EmbeddedResource,
     ResourceLink,
     TextResourceContents,
@@ -33,9 +32,11 @@ def _mended(key: str, words: str, value: Any, **others: Any) -> Problem:
 
 def block_list(node: Node) -> Problems:
     content = node.data.get("content")
-    if node.name != CallToolResult.__name__ or isinstance(content, list):
-        return
-    if content is None:
+    if isinstance(content, list):
+        if any(isinstance(item, list) for item in content):
+            blocks = [block for item in content for block in (item if isinstance(item, list) else [item])]
+            yield _mended("content", "made one list of the lists in it", blocks)
+    elif content is None:
         if node.data.get("structuredContent") is None:
             yield _mended("content", "added an empty list", [])
     elif isinstance(content, dict) and ("type" in content or likely_tag(content)):
