@@ -113,6 +113,21 @@ def test_output_is_published_and_checked(serve, output, good, data, bad, field):
     assert (answer.is_error, answer.structured_content) == (True, None) and field in answer.content[0].text
 
 
+@dataclasses.dataclass
+class Shelf:
+    """As the generator writes a dictionary of short entries: with a reference into a definition."""
+
+    @classmethod
+    def json_schema(cls):
+        entries = {"additionalProperties": {"$ref": "#/$defs/Book/properties/pages"}}
+        return {"type": "object", "$defs": {"Book": {"properties": {"pages": {"type": "integer"}}}}} | entries
+
+
+def test_reference_into_a_definition_is_published(serve):
+    published = jsonschema.Draft202012Validator(serve(returning({"a": 1}, output=Shelf))[0].output_schema)
+    assert published.is_valid({"a": 1}) and not published.is_valid({"a": "1"})
+
+
 def test_output_that_does_not_fit_is_not_quoted(serve):
     _, answer = serve(returning(ToolResult({"x": "secret"}, model_output="Saved."), output=Point))
     assert answer.is_error and "secret" not in answer.model_dump_json()
