@@ -43,6 +43,11 @@ CASES = {
         {"a": "d"},
         True,
     ),
+    "enum minus": (
+        box("range: E") + "\nenums: {E: {permissible_values: {d: , e: }, minus: [{permissible_values: {d: }}]}}",
+        {"a": "d"},
+        False,
+    ),
     "unique key": (box("range: Lid, multivalued: true", KEYED), {"a": {"1": "x", "2": "x"}}, False),
     "deactivated rule": (ruled("", "a: {required: true}", "deactivated: true,"), {"b": ""}, True),
     "several absent": (ruled("", f"a: {ABSENT}, c: {ABSENT}"), {"a": "", "b": ""}, False),
@@ -51,13 +56,26 @@ CASES = {
         {"a": [], "b": ""},
         False,
     ),
+    "member in a condition": (
+        ruled("multivalued: true", "a: {has_member: {equals_string: x}}"),
+        {"a": ["y"], "b": ""},
+        False,
+    ),
+    "setting in another file": (
+        box("range: string, structured_pattern: {syntax: '{digits}', interpolated: true}")
+        + "\nimports: [linkml:types, settings]",
+        {"a": "12"},
+        True,
+    ),
 }
+SETTINGS = "{id: 'https://example.org/settings', name: settings, settings: {digits: '[0-9]+'}}"
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_linkml_gives_the_other_verdict(write_schema, build, case):
     body, instance, is_valid = CASES[case]
     schema = write_schema(f"prefixes: {{linkml: 'https://w3id.org/linkml/'}}\n{body}")
+    schema.with_name("settings.yaml").write_text(SETTINGS, encoding="utf-8")
     types, _ = build(schema)
     assert accepts(types.Box.from_dict, instance, types.ValidationError) == is_valid
     linkml = Validator(str(schema), validation_plugins=[JsonschemaValidationPlugin(closed=True)])
