@@ -299,6 +299,11 @@ class Class:
         of_slots = (At(slot.key, slot.condition) for slot in self.slots if slot.condition != ALWAYS)
         return all_of([*of_slots, self.condition])
 
+    @property
+    def ranges(self) -> tuple[Range, ...]:
+        """Those of its slots, and those that its conditions name."""
+        return *(slot.range for slot in self.slots), *ranges_in(self.whole_condition)
+
 
 @dataclass(frozen=True)
 class Alias:

@@ -1,6 +1,6 @@
 """Two versions of a schema, and which classes differ between them."""
 
-from .._model import Class, Model, Range, leaves, members_of, ranges_in
+from .._model import Class, Model, Range, leaves, members_of
 
 
 class Versions:
@@ -9,7 +9,7 @@ class Versions:
         self.new = new
         holders: dict[str, list[str]] = {}
         for cls in new.classes.values():
-            for range_ in (*(slot.range for slot in cls.slots), *ranges_in(cls.whole_condition)):
+            for range_ in cls.ranges:
                 for member in members_of(leaves(range_)):
                     holders.setdefault(member, []).append(cls.name)
         pending = [name for name, cls in new.classes.items() if _demands(cls) != _demands(old.classes.get(name))]

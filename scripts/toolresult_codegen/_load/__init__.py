@@ -5,7 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .._logic import simplified
-from .._model import Alias, Class, Element, Instance, JsonObject, JsonValue, Model, Range, leaves, options_of, ranges_in
+from .._model import (
+    Alias,
+    Class,
+    Element,
+    Instance,
+    JsonObject,
+    JsonValue,
+    Model,
+    Range,
+    leaves,
+    members_of,
+    options_of,
+)
 from .._names import type_name
 from .._problems import Problems
 from .classes import Classes, check_distinct, description_of
@@ -67,8 +79,8 @@ def _with_instances(schema: Schema, built: dict[str, Class], aliases: dict[str, 
     }
 
 
-def _instances(range_: Range) -> Iterator[str]:
-    return (member for option in options_of(range_) if isinstance(option, Instance) for member in option.members)
+def _instances(range_: Range) -> tuple[str, ...]:
+    return members_of(options_of(range_))
 
 
 def _aliases(schema: Schema, ranges: Ranges, built: dict[str, Class]) -> Iterator[Alias]:
@@ -83,8 +95,7 @@ def _aliases(schema: Schema, ranges: Ranges, built: dict[str, Class]) -> Iterato
     while pending:
         if (name := pending.pop()) not in used:
             used.add(name)
-            cls = built[name]
-            found = (*(slot.range for slot in cls.slots), *ranges_in(cls.whole_condition))
+            found = built[name].ranges
             pending += (
                 leaf.name for r in found for leaf in leaves(r) if isinstance(leaf, Instance) and leaf.name in built
             )

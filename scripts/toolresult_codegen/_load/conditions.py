@@ -28,8 +28,9 @@ from .._model import (
 )
 from .arrays import cardinality
 from .definitions import Definition
-from .ranges import OPERATORS, Ranges, key_of
-from .scalars import NUMBER, NUMBER_KEYS, STRING
+from .metamodel import NUMBER_KEYS, OPERATORS
+from .ranges import Ranges, key_of
+from .scalars import NUMBER, STRING
 from .schema import Schema
 
 _Context = tuple[str, ...]

@@ -7,7 +7,7 @@ from jsonschema import Draft201909Validator
 from yaml.constructor import SafeConstructor
 
 from .._model import Default, Range, Scalar, options_of
-from .definitions import Definition
+from .definitions import NUMERAL, Definition
 from .schema import Schema
 
 _COMPUTED = re.compile(r"bnode|default_ns|(date|datetime|time)\((today|now)?\)|.*\{\w+\}.*(?<!\))", re.DOTALL)
@@ -46,7 +46,7 @@ def _literal(text: str, scalar: Scalar) -> Default:
         return SafeConstructor.bool_values.get(text.lower())
     if re.fullmatch(r"[+-]?\d{1,100}", text):
         return int(text)
-    if scalar.kind == "number" and re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", text):
+    if scalar.kind == "number" and NUMERAL.fullmatch(text):
         return float(text) if math.isfinite(float(text)) else None
     return None
 

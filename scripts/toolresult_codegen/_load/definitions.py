@@ -17,8 +17,7 @@ _MAX_DEPTH = 50
 _MAX_VALUES = 2_000_000
 _TAG = "tag:yaml.org,2002:"
 _BOOLEANS = SafeConstructor.bool_values | {"1": True, "0": False}
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_BOUNDS = ("minimum_value", "maximum_value", "equals_number")
+NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _ELEMENTS = {f"{kind}_definition": kind for kind in ("class", "slot", "enum", "type", "subset")}
 # The key that a definition written as one value gives that value to.
 _SHORT_FORMS = {
@@ -167,7 +166,7 @@ class _Reader:
 
     def _key(self, name: str, node: yaml.Node, kind: str, place: Place) -> Any:
         key = metamodel.keys_of(kind)[name]
-        if name in _BOUNDS:
+        if name in metamodel.NUMBER_KEYS:
             return self._bound(name, node, place)
         is_read = name in metamodel.ENFORCED[kind] or name == "annotations" or not key.is_many
         if key.range == "anything" or not is_read:
@@ -200,11 +199,11 @@ class _Reader:
 
     def _bound(self, name: str, node: yaml.Node, place: Place) -> float | None:
         value = self._anything(node)
-        if isinstance(value, str) and _NUMBER.fullmatch(value) and not getattr(node, "style", None):
+        if isinstance(value, str) and NUMERAL.fullmatch(value) and not getattr(node, "style", None):
             value = float(value)  # YAML 1.1 reads 1e3 as text.
         if type(value) in (int, float) and abs(value) < float("inf"):
             return value  # type: ignore[no-any-return]
-        if isinstance(value, str) and _NUMBER.fullmatch(value):
+        if isinstance(value, str) and NUMERAL.fullmatch(value):
             self._problems.error(place, f"{name} must be a number without quotes")
         else:
             self._problems.unenforced(place, f"a {name} that is not a finite number")

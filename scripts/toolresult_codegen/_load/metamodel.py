@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import yaml
 
 STANDARD_SCHEMAS = Path(str(resources.files("linkml_runtime"))) / "linkml_model" / "model" / "schema"
+OPERATORS = ("any_of", "all_of", "exactly_one_of", "none_of")
+NUMBER_KEYS = ("minimum_value", "maximum_value", "equals_number")
 
 
 def _names(text: str) -> frozenset[str]:
@@ -16,7 +18,7 @@ def _names(text: str) -> frozenset[str]:
 
 
 _INHERITANCE = _names("is_a mixins abstract mixin")
-_OPERATORS = _names("any_of all_of exactly_one_of none_of")
+_OPERATORS = frozenset(OPERATORS)
 _VALUE = _names("pattern structured_pattern minimum_value maximum_value equals_string equals_number")
 _CARDINALITY = _names("minimum_cardinality maximum_cardinality exact_cardinality")
 _SLOT_EXPRESSION = (_OPERATORS | _VALUE | _CARDINALITY) | _names(

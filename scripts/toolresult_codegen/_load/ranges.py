@@ -9,10 +9,10 @@ from .._logic import narrowed
 from .._model import DictOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, any_of, members_of, options_of
 from .arrays import array_of, cardinality
 from .definitions import Definition
+from .metamodel import OPERATORS
 from .scalars import STRING, Scalars
 from .schema import Schema, listed
 
-OPERATORS = ("any_of", "all_of", "exactly_one_of", "none_of")
 LIST_KEYS = ("minimum_cardinality", "maximum_cardinality", "exact_cardinality", "has_member", "all_members")
 
 

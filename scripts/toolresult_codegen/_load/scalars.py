@@ -10,6 +10,7 @@ from linkml_runtime.utils.formatutils import underscore
 from .._model import Kind, Scalar
 from .definitions import Definition
 from .enums import enum_values
+from .metamodel import NUMBER_KEYS
 from .schema import Schema
 
 # A type's `base` decides its JSON kind and format, as it does in LinkML's validator. Any other base is a string.
@@ -24,7 +25,6 @@ _BASES: dict[str, tuple[Kind, str | None]] = {
 }
 _NCNAME = r"^[a-zA-Z_][\w.-]*$"
 STRING_KEYS = ("pattern", "structured_pattern", "equals_string", "equals_string_in", "subproperty_of")
-NUMBER_KEYS = ("minimum_value", "maximum_value", "equals_number")
 STRING, NUMBER = Scalar("string", "string"), Scalar("float", "number")
 
 

@@ -3,7 +3,8 @@
 import re
 
 from .._problems import suggestion
-from .ranges import OPERATORS, Ranges
+from .metamodel import OPERATORS
+from .ranges import Ranges
 from .schema import Schema, listed
 
 

@@ -24,7 +24,6 @@ from ..._model import (
     holds_instances,
     leaves,
     members_of,
-    ranges_in,
     walk,
 )
 from ..._names import attribute_name, type_name
@@ -57,8 +56,7 @@ class Module:
         self.unions = [alias for alias in self.aliases if holds_instances(alias.range)]
         self.classes = [Dataclass(self, cls) for cls in model.classes.values() if cls.name not in model.borrowed]
         self.exports = sorted([*(type_name(alias.name) for alias in self.aliases), *(cls.name for cls in self.classes)])
-        conditions = (range_ for cls in model.classes.values() for range_ in ranges_in(cls.whole_condition))
-        ranges = (*conditions, *(slot.range for cls in model.classes.values() for slot in cls.slots))
+        ranges = (range_ for cls in model.classes.values() for range_ in cls.ranges)
         self.in_dictionaries = set(
             members_of(r.item for range_ in ranges for r in walk(range_) if isinstance(r, DictOf))
         )
