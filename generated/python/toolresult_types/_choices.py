@@ -57,5 +57,7 @@ def remembered(purpose: object, value: Any, make: Callable[[Any], _T]) -> _T:
     attempts = _attempts.get()
     if attempts is None:
         return make(value)
-    made: _T = attempts.setdefault((id(value), purpose), (make(value), value))[0]
+    if (key := (id(value), purpose)) not in attempts:
+        attempts[key] = make(value), value
+    made: _T = attempts[key][0]
     return made
