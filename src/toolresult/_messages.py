@@ -1,11 +1,12 @@
 """Put results in front of a model, keep a conversation within its API's limits, and read results back out of one."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from toolresult_types import CallToolResult, ValidationError
 
+from ._arguments import require_known
 from ._content.centre import Content, Note
 from ._content.outputs import Split, register
 from ._content.seen import seen_by_model, sendable
@@ -139,8 +140,3 @@ def _listed(messages: Iterable[Any]) -> list[Any]:
     if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
         raise ValueError(f"expected the list of a conversation's messages, found a {type(messages).__name__}")
     return list(messages)
-
-
-def require_known(what: str, value: str, known: Collection[str]) -> None:
-    if value not in known:
-        raise ValueError(f"unknown {what} {value!r}; use one of {', '.join(known)}")

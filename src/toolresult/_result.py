@@ -11,7 +11,7 @@ from ._content import mime as mimes
 from ._content import wrapper
 from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
 from ._content.converters import picture_data
-from ._content.outputs import Reader
+from ._content.outputs import Reader, stored_value
 from ._content.parts import read_parts
 from ._content.payload import first_bytes, well_formed
 from ._content.wrapper import Attributes, attributes_of
@@ -76,7 +76,7 @@ class ToolResult:
         stored = wrapper.stored_form(attributes_of(self))
         for key, attribute in _FURTHER_SLOTS.items():
             if (value := vars(self).get(attribute)) is not None:
-                stored[key] = Reader(inline=True).read(value, key, for_model=False).whole
+                stored[key] = stored_value(value, key)
         return stored
 
     def to_json(self) -> str:

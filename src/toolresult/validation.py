@@ -6,6 +6,7 @@ from typing import Any
 
 from toolresult_types import CallToolResult
 
+from ._arguments import require_known
 from ._checks import classes, reading
 from ._checks.checking import Options, check
 from ._checks.finding import Finding, Place
@@ -52,8 +53,8 @@ def _data(value: Any) -> Any:
 
 def _options(class_name: str | None, protocol: str | None, api: str | None) -> Options:
     check_revision(protocol)
-    if class_name is not None and class_name not in classes.NAMED:
-        raise ValueError(f"unknown class {class_name!r}; use one of {', '.join(classes.NAMED)}")
+    if class_name is not None:
+        require_known("class", class_name, classes.NAMED)
     if api is not None:
         api_named(api)
     if (options := Options(class_name, protocol, api)).conflict():

@@ -11,7 +11,7 @@ from toolresult_types._support import CLASSES, MAX_DEPTH, TOO_DEEP, describe, po
 
 from .._content.blocks import ORIGINAL_KEY, user_only
 from .._content.centre import left_out
-from .._content.outputs import Reader, to_text
+from .._content.outputs import stored_value, to_text
 from .._content.payload import BYTES, read_payload, well_formed
 from .._mcp.read import refuse_unfinished
 from .._result import ToolResult
@@ -85,7 +85,7 @@ class _Repair:
             return self.plain(list(value), path, depth)
         if isinstance(value, BYTES):
             return read_payload(value)[0].base64()
-        return Reader(inline=True).read(value, "result", for_model=False).whole
+        return stored_value(value, "result")
 
     def unwrapped(self, data: Any, path: str) -> tuple[dict[str, Any], str]:
         """The result that the data is or stands for, and its path."""

@@ -21,6 +21,11 @@ class Text:
     source: Any = None
     name: str | None = None
 
+    @property
+    def with_name(self) -> str:
+        """The text, under a line that names the file if it is one."""
+        return f"[file: {self.name}]\n{self.text}" if self.name else self.text
+
 
 @dataclass(slots=True, eq=False, repr=False)
 class Link:

@@ -162,7 +162,7 @@ class Reader:
         if isinstance(item, Note) and item.for_model and self._for_model:
             self.losses.append(item.words)
         if not isinstance(item, Media):
-            return f"[file: {item.name}]\n{item.text}" if isinstance(item, Text) and item.name else item.text
+            return item.with_name if isinstance(item, Text) else item.text
         if self._inline:
             return part_of(item, 0)
         if item.for_model and not self._for_model:
@@ -170,6 +170,11 @@ class Reader:
             item.source.annotations = user_only()
         self.media.append(item)
         return f"[{item.tag} {len(self.media)}]"
+
+
+def stored_value(value: Any, field: str) -> Any:
+    """The whole of a value that no model reads, as JSON data with its media inline."""
+    return Reader(inline=True).read(value, field, for_model=False).whole
 
 
 def _side(data: Any, side: int) -> Any:

@@ -87,4 +87,4 @@ def _decoded(media: Media) -> list[Item]:
 
 def _text_file(name: str | None, text: str) -> Text:
     """Text files go as text, the one form that every model of every API reads."""
-    return Text(sendable(f"[file: {name or 'unnamed'}]\n{text}"))
+    return Text(sendable(Text(text, name=name or "unnamed").with_name))

@@ -9,7 +9,7 @@ from toolresult_types._support import describe
 
 from . import converters  # noqa: F401  It fills the registry.
 from .centre import Content, Item, Text, is_blank, texts_for_model, words
-from .outputs import ABSENT, NO_OUTPUT, Pieces, Reader, Split, register, to_text
+from .outputs import ABSENT, NO_OUTPUT, Pieces, Reader, Split, register, stored_value, to_text
 from .parts import part_of, read_parts, stored_part
 from .payload import well_formed
 
@@ -72,7 +72,7 @@ def _values(result: Attributes, *, with_hidden: bool = True) -> _Values:
 
 
 def _metadata(result: Attributes) -> dict[str, Any]:
-    metadata = Reader(inline=True).read(result.metadata or {}, "metadata", for_model=False).whole
+    metadata = stored_value(result.metadata or {}, "metadata")
     if not isinstance(metadata, dict):
         raise ValidationError(f"expected an object, found {describe(metadata)}", "/metadata")
     return metadata

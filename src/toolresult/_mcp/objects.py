@@ -10,7 +10,7 @@ from toolresult_types import (
     ToolResultContent,
 )
 
-from .._content.outputs import Reader, class_names
+from .._content.outputs import class_names, stored_value
 
 
 def _namesakes(*classes: type) -> list[str]:
@@ -40,4 +40,4 @@ def wire_form(value: Any) -> Any:
         data = value.model_dump(by_alias=True, exclude_none=True)
     else:
         return value.to_dict()
-    return Reader(inline=True).read(data, "result", for_model=False).whole
+    return stored_value(data, "result")

@@ -8,7 +8,7 @@ from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 from .._content.blocks import read_block, tag_of
 from .._content.centre import Content, Item, Text, is_blank, texts_for_model, words
 from .._content.mime import UNKNOWN, actual_type
-from .._content.outputs import Pieces, Reader, Split, register, to_text
+from .._content.outputs import Pieces, Split, register, stored_value, to_text
 from .._content.parts import Part, cleaned, part_of, read_parts
 from .._content.payload import Payload, first_bytes
 from .._content.wrapper import Attributes
@@ -135,7 +135,7 @@ def nested_result(value: Any) -> Split:
 
 
 def _dumped(model: Any) -> Any:
-    return Reader(inline=True).read(model.model_dump(by_alias=True), "output", for_model=False).whole
+    return stored_value(model.model_dump(by_alias=True), "output")
 
 
 def attached_part(helper: Any) -> Part | None:
@@ -155,6 +155,5 @@ def _attachment(helper: Any) -> Item:
     return read_parts([attached_part(helper)])[0]
 
 
-register(
-    *((name, nested_result) for name in RESULTS + BLOCKS + RESOURCES), *((name, _attachment) for name in ATTACHMENTS)
-)
+# Results and blocks are registered in `_messages`, which can repair them first.
+register(*((name, nested_result) for name in RESOURCES), *((name, _attachment) for name in ATTACHMENTS))

@@ -5,6 +5,8 @@ from typing import get_args
 from toolresult_types import CallToolResult, ProtocolRevision
 from toolresult_types._support import CLASSES, ClassInfo, SlotInfo
 
+from .._arguments import require_known
+
 REVISIONS: tuple[str, ...] = get_args(ProtocolRevision)
 _RESULT_TYPES = CLASSES[CallToolResult.__name__].slots["resultType"].annotations
 FINISHED_TYPE = _RESULT_TYPES["finished"]
@@ -12,8 +14,8 @@ UNFINISHED_TYPES = tuple(_RESULT_TYPES["unfinished"].split())
 
 
 def check_revision(protocol: str | None) -> None:
-    if protocol is not None and protocol not in REVISIONS:
-        raise ValueError(f"unknown protocol revision {protocol!r}; use one of {', '.join(REVISIONS)}")
+    if protocol is not None:
+        require_known("protocol revision", protocol, REVISIONS)
 
 
 def is_before(protocol: str, element: ClassInfo | SlotInfo, annotation: str = "since") -> bool:

@@ -3,6 +3,7 @@
 import functools
 import importlib
 
+from .._arguments import require_known
 from .api import Api
 
 # Each is loaded when it is first used, since most programs talk to one.
@@ -17,8 +18,7 @@ APIS = {
 
 @functools.cache
 def api_named(name: str) -> Api:
-    if name not in APIS:
-        raise ValueError(f"unknown api {name!r}; use one of {', '.join(APIS)}")
+    require_known("api", name, APIS)
     module, constant = APIS[name]
     api: Api = getattr(importlib.import_module(f".{module}", __name__), constant)
     return api

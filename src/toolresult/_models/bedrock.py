@@ -7,7 +7,7 @@ from typing import Any
 
 from .._content.blocks import AUDIO, FILE, IMAGE
 from .._content.centre import Item, Media, Text
-from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES, from_name
+from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES, from_name
 from . import anthropic
 from . import history as h
 from .api import Api, Call, Message, Terms
@@ -80,7 +80,7 @@ def _spot(block: Mapping[str, Any], path: h.Path) -> h.Spot:
     body = h.fields(block[kind])
     extension, source = h.string(body.get("format")), h.fields(body.get("source"))
     known = (mime for mime, name in _FORMATS.items() if name == extension)
-    mime = f"video/{extension}" if kind == "video" else next(known, from_name(f"a.{extension}") or UNKNOWN)
+    mime = f"video/{extension}" if kind == "video" else next(known, from_name(f"a.{extension}"))
     media = Media(_BLOCKS[kind], mime, h.string(body.get("name")) or None)
     if "s3Location" in source:
         return h.address_spot(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from toolresult_types import ValidationError
 
-from .._content.centre import Item, Media, Note, Text, is_blank, left_out
+from .._content.centre import Item, Media, Text, is_blank, left_out
 from .._content.mime import UNKNOWN
 from .._content.outputs import Reader, to_text
 from .._content.payload import BYTES, is_data_uri, read_payload
@@ -158,7 +158,7 @@ def media_spot(media: Media, data: object, path: Path, *key: str) -> Spot:
         media.payload, stated = read_payload(data)
     except ValidationError:
         fault = "its data is not base64, or is cut short"
-        return Spot(Note(left_out(media.name or media.tag, fault).words), path, key, fault=fault)
+        return Spot(left_out(media.name or media.tag, fault), path, key, fault=fault)
     media.mime = stated or media.mime or UNKNOWN
     return Spot(media, path, key)
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from math import inf
 from typing import NamedTuple
 
+from .._arguments import require_known
+
 
 class Limits(NamedTuple):
     """Bytes are counted before base64. In a request with over `many_images`, no side may pass `many_image_pixels`."""
@@ -23,8 +25,7 @@ class Limits(NamedTuple):
 
     def overridden(self, changes: Mapping[str, float | None]) -> "Limits":
         for name, limit in changes.items():
-            if name not in self._fields:
-                raise ValueError(f"unknown limit {name!r}; use one of {', '.join(self._fields)}")
+            require_known("limit", name, self._fields)
             if not isinstance(limit, int | float | None):
                 raise ValueError(f"the limit {name} must be a number or None, not {limit!r}")
         return self._replace(**{name: inf if limit is None else limit for name, limit in changes.items()})

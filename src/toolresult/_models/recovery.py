@@ -26,7 +26,7 @@ def _item(spot: Spot) -> Item:
     item = spot.item
     if isinstance(item, Media) and spot.is_foreign:
         return left_out(item.name or item.tag, "only its own API can read it")
-    return Text(f"[file: {item.name}]\n{item.text}") if isinstance(item, Text) and item.name else item
+    return Text(item.with_name) if isinstance(item, Text) and item.name else item
 
 
 def _with_media(text: str, rest: list[Item], *, has_follow_up: bool) -> list[Item]:

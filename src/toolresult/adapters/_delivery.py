@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .._arguments import require_known
 from .._content.centre import Item, Media, left_out
 from .._content.seen import seen_by_model
-from .._messages import content_of, require_known
+from .._messages import content_of
 from .._models import anthropic, openai
 from .._models.api import Call
 from .._models.limits import Limits
