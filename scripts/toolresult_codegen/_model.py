@@ -226,10 +226,11 @@ def ranges_in(condition: Condition) -> Iterator[Range]:
 
 @dataclass(frozen=True)
 class Slot:
-    """A slot as one class has it. `definition` is its LinkML, with all that it inherits."""
+    """A slot as one class has it: `key` in JSON, `attribute` in Python. `definition` is its LinkML, as inherited."""
 
     name: str
     key: str
+    attribute: str
     description: str
     range: Range
     condition: Condition
@@ -329,7 +330,8 @@ class Element:
 
 @dataclass(frozen=True)
 class Model:
-    """`classes` has parents first. `borrowed` names the classes and aliases that `toolresult_types` provides.
+    """`classes` has parents first. `type_names` and `definition_names` have each class and enum's name in Python and
+    in the JSON Schema. `borrowed` has those that `toolresult_types` provides, each with the name that it has there.
 
     `headers` has each file without its elements, the entry point last. `elements` is by section, then by name.
     """
@@ -340,7 +342,9 @@ class Model:
     classes: dict[str, Class]
     aliases: dict[str, Alias]
     mixins: dict[str, Class]
-    borrowed: frozenset[str]
+    type_names: dict[str, str]
+    definition_names: dict[str, str]
+    borrowed: dict[str, str]
     warnings: tuple[Problem, ...]
 
     @property

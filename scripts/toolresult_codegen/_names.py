@@ -40,5 +40,10 @@ def type_name(element: str) -> str:
     return name[0].upper() + name[1:]
 
 
+def definition_name(element: str) -> str:
+    """As in the JSON Schema that LinkML writes."""
+    return str(camelcase(element))
+
+
 def package_name(schema: str) -> str:
     return _identifier(f"{schema.lower()}_types", prefix="schema_")

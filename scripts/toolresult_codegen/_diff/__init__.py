@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .._model import Class, Instance, Model, Range, Slot
-from .._names import attribute_name, package_name, type_name
+from .._names import package_name
 from .choices import choice_changes
 from .conditions import condition_changes
 from .ranges import range_changes
@@ -47,7 +47,11 @@ def compare(old: Model, new: Model) -> list[Change]:
             found = _range_changes(alias.range, new.aliases[name].range, versions)
             changes += (Change(rule, name, text) for rule, text in found)
         else:
-            changes.append(Change("type-removed", name, f"the type {type_name(name)} is gone"))
+            changes.append(Change("type-removed", name, f"the type {old.type_names[name]} is gone"))
+    for name in (*old.classes, *old.aliases):
+        before, after = old.type_names[name], new.type_names.get(name)
+        if after not in (None, before):
+            changes.append(Change("type-removed", name, f"its name in Python went from {before} to {after}"))
     added = (name for name in (*new.classes, *new.aliases) if name not in old.classes and name not in old.aliases)
     changes += (Change("element-added", name, "it is new") for name in added)
     return sorted(changes, key=lambda change: not change.breaking)
@@ -103,7 +107,7 @@ def _class_changes(old: Class, new: Class, versions: Versions) -> Iterator[Chang
 
 def _renamed(slot: Slot, old: Class, candidates: list[Slot]) -> Slot | None:
     new_keys = (other for other in candidates if other.key not in old.by_key)
-    return next((other for other in new_keys if attribute_name(other.name) == attribute_name(slot.name)), None)
+    return next((other for other in new_keys if other.attribute == slot.attribute), None)
 
 
 def _addition(slot: Slot, old: Class) -> tuple[str, str]:
@@ -117,8 +121,8 @@ def _addition(slot: Slot, old: Class) -> tuple[str, str]:
 def _slot_changes(old: Slot, new: Slot, versions: Versions) -> _Changes:
     if old.key != new.key:
         yield "key-renamed", f"the key {old.key} is now {new.key}"
-    if attribute_name(old.name) != attribute_name(new.name):
-        yield "attribute-renamed", f"the attribute {attribute_name(old.name)} is now {attribute_name(new.name)}"
+    if old.attribute != new.attribute:
+        yield "attribute-renamed", f"the attribute {old.attribute} is now {new.attribute}"
     if new.required and not old.required:
         yield "slot-made-required", "the slot is now required"
     if old.required and not new.required:

@@ -26,7 +26,6 @@ from .._model import (
     parts_of,
     walk,
 )
-from .._names import type_name
 from .._problems import Problem
 from .merged import as_yaml
 from .templates import environment
@@ -38,7 +37,13 @@ _KINDS = {"classes": "class", "slots": "slot", "enums": "enum", "types": "type",
 def reference_pages(model: Model, templates: Path) -> dict[str, str]:
     reference = _Reference(model)
     env = environment(templates / "docs")
-    env.filters |= {"text": text, "fenced": fenced, "cardinality": cardinality, "node": type_name, "label": label}
+    env.filters |= {
+        "text": text,
+        "fenced": fenced,
+        "cardinality": cardinality,
+        "node": model.type_names.get,
+        "label": label,
+    }
     env.globals |= {"model": model, "gen": reference}
     pages = {"index": env.get_template("index.md.jinja2").render()}
     for header in model.headers:

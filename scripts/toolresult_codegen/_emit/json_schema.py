@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
-from linkml_runtime.utils.formatutils import camelcase
-
 from .._logic import of_short_entry
 from .._model import (
     ALWAYS,
@@ -40,13 +38,9 @@ _Schema = dict[str, Any]
 _NULL = {"type": "null"}
 
 
-def definition_name(element: str) -> str:
-    return str(camelcase(element))
-
-
 def json_schema(model: Model) -> str:
     definitions = _Definitions(model).all()
-    schema = (definitions[definition_name(model.root)] if model.root else {"type": "object"}) | {
+    schema = (definitions[model.definition_names[model.root]] if model.root else {"type": "object"}) | {
         "$schema": "https://json-schema.org/draft/2019-09/schema",
         "$id": model.header["id"],
         "$defs": definitions,
@@ -83,6 +77,7 @@ def _nullable(schema: _Schema) -> _Schema:
 class _Definitions:
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._names = model.definition_names
         self._classes = model.mixins | model.classes
         self._without_identifier: dict[str, tuple[str, str]] = {}
         self._nested: dict[Nested, tuple[str, _Schema]] = {}
@@ -90,12 +85,11 @@ class _Definitions:
     def all(self) -> dict[str, _Schema]:
         definitions = {}
         elements = self._model.elements["enums"] | self._model.elements["classes"]
-        # A mixin comes first, so that it gives way to a class or an enum whose name is spelled alike.
-        for name in sorted(elements, key=lambda name: name in self._model.classes or name in self._model.aliases):
-            words = {"title": definition_name(name), "description": elements[name].definition.get("description")}
-            definitions[definition_name(name)] = self._definition(name) | _present(words)
+        for name in elements:
+            words = {"title": self._names[name], "description": elements[name].definition.get("description")}
+            definitions[self._names[name]] = self._definition(name) | _present(words)
         for name, (member, key) in self._without_identifier.items():
-            whole = definitions[definition_name(member)]
+            whole = definitions[self._names[member]]
             definitions[name] = whole | {"required": [other for other in whole.get("required", ()) if other != key]}
         return definitions | dict(self._nested.values())
 
@@ -138,7 +132,7 @@ class _Definitions:
         name = getattr(range_, "name", "")
         alias = self._model.aliases.get(name)
         if alias and alias.range == range_ and name != defines:
-            return _ref(definition_name(name))
+            return _ref(self._names[name])
         match range_:
             case Scalar(choices=choices):
                 keywords = {key: getattr(range_, key) for key in ("format", "pattern", "minimum", "maximum")}
@@ -149,7 +143,7 @@ class _Definitions:
             case JsonValue(takes_lists):
                 return {} if takes_lists else {"type": ["null", "boolean", "object", "number", "string"]}
             case Instance(members=members):
-                return self._choice(members) if defines else _any_of(_ref(definition_name(m)) for m in members)
+                return self._choice(members) if defines else _any_of(_ref(self._names[m]) for m in members)
             case ListOf(item, minimum, maximum):
                 return _present(
                     {"type": "array", "items": self._range(item), "minItems": minimum or None, "maxItems": maximum}
@@ -170,11 +164,11 @@ class _Definitions:
         """Choosing by the tag lets a validator name the faulty field, and not just list every member."""
         key = self._model.tag_key(members) if set(members) <= self._model.classes.keys() else None
         if key is None or not all(self._classes[member].by_key[key].required for member in members):
-            return {"type": "object"} | _any_of(_ref(definition_name(member)) for member in members)
+            return {"type": "object"} | _any_of(_ref(self._names[member]) for member in members)
         by_tag: dict[str, list[_Schema]] = {}
         for member in members:
             for tag in self._classes[member].by_key[key].tags:
-                by_tag.setdefault(tag, []).append(_ref(definition_name(member)))
+                by_tag.setdefault(tag, []).append(_ref(self._names[member]))
         branches = [
             {"if": {"properties": {key: {"const": tag}}, "required": [key]}, "then": _any_of(refs)}
             for tag, refs in by_tag.items()
@@ -182,7 +176,7 @@ class _Definitions:
         return {"type": "object", "properties": {key: {"enum": list(by_tag)}}, "required": [key], "allOf": branches}
 
     def _entry_forms(self, member: str, range_: DictOf) -> Iterable[_Schema]:
-        name, cls = f"{definition_name(member)}__identifier_optional", self._classes[member]
+        name, cls = f"{self._names[member]}__identifier_optional", self._classes[member]
         self._without_identifier[name] = member, range_.key
         yield _ref(name)
         required = {slot.key for slot in cls.slots if slot.required} - {range_.key}

@@ -20,8 +20,10 @@ from .._model import (
 )
 from .._names import type_name
 from .._problems import Problems
-from .classes import Classes, check_distinct, description_of
+from .borrowing import keep_names_apart, original_name
+from .classes import Classes, description_of
 from .conditions import Conditions
+from .naming import definition_names, type_names
 from .ranges import Ranges
 from .schema import SECTIONS, Schema
 from .slips import check_definitions
@@ -32,14 +34,13 @@ from .unions import disagreements
 def load(path: Path) -> Model:
     """Raises SchemaError if the schema cannot be used."""
     problems = Problems()
-    schema = Schema(read_sources(path, problems), problems)
+    sources = read_sources(path, problems)
+    keep_names_apart(sources, problems)
+    schema = Schema(sources, problems)
     ranges = Ranges(schema)
     conditions = Conditions(schema, ranges)
     check_definitions(schema, ranges)
-    builder = Classes(schema, ranges, conditions)
-    names = (name for name in schema.classes if not ranges.is_union(name) and not ranges.is_free_form(name))
-    built = {name: builder.build(name) for name in sorted(names, key=lambda name: len(list(schema.lineage(name))))}
-    built = {name: _simplified(cls, built) for name, cls in built.items()}
+    built = _built(schema, ranges, conditions)
     aliases = {alias.name: alias for alias in _aliases(schema, ranges, built)}
     classes = _with_instances(schema, built, aliases)
     for name in filter(ranges.is_union, schema.classes):
@@ -47,8 +48,8 @@ def load(path: Path) -> Model:
         if isinstance(union := ranges.of_class(name), Instance):
             for message in disagreements(union, condition, built):
                 problems.error(schema.classes[name].at("union_of"), message)
-    ranged = schema.classes | schema.enums
-    check_distinct(problems, "Python name", ((n, type_name(n), ranged[n].place) for n in (*classes, *aliases)))
+    generated = classes.keys() | aliases.keys()
+    python_names = type_names(schema, generated)
     problems.stop_on_errors()
     return Model(
         headers=tuple({k: v for k, v in file.schema.items() if k not in SECTIONS} for file in schema.sources),
@@ -57,9 +58,27 @@ def load(path: Path) -> Model:
         classes=classes,
         aliases={name: alias for name, alias in aliases.items() if name not in classes},
         mixins={name: cls for name, cls in built.items() if name not in classes},
-        borrowed=frozenset(name for name, body in ranged.items() if schema.source_of(body).origin == "toolresult"),
+        type_names=python_names,
+        definition_names=definition_names(schema, generated),
+        borrowed=_borrowed(schema),
         warnings=tuple(sorted(set(problems.warnings))),
     )
+
+
+def _built(schema: Schema, ranges: Ranges, conditions: Conditions) -> dict[str, Class]:
+    """Every class that has slots, parents first."""
+    builder = Classes(schema, ranges, conditions)
+    names = [name for name in schema.classes if not ranges.is_union(name) and not ranges.is_free_form(name)]
+    built: dict[str, Class] = {}
+    for name in sorted(names, key=lambda name: len(list(schema.lineage(name)))):
+        ancestors = (built[ancestor] for ancestor in schema.lineage(name) if ancestor in built)
+        built[name] = builder.build(name, next(ancestors, None))
+    return {name: _simplified(cls, built) for name, cls in built.items()}
+
+
+def _borrowed(schema: Schema) -> dict[str, str]:
+    elements = schema.classes | schema.enums
+    return {name: type_name(original_name(name)) for name, body in elements.items() if schema.is_borrowed(body)}
 
 
 def _simplified(cls: Class, classes: dict[str, Class]) -> Class:

@@ -1,16 +1,16 @@
 """Build the model's classes and their slots."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from .._model import Class, Range, Scalar, Slot, UniqueKey
-from .._names import attribute_name
-from .._problems import Place, Problems, suggestion
+from .._problems import suggestion
 from .conditions import Conditions
 from .defaults import default_value
 from .definitions import Definition
-from .ranges import Ranges, key_of
-from .schema import Schema
+from .naming import attribute_names
+from .ranges import Ranges
+from .schema import Schema, key_of
 
 
 class Classes:
@@ -20,14 +20,15 @@ class Classes:
         self._ranges = ranges
         self._conditions = conditions
 
-    def build(self, name: str) -> Class:
-        """Its parent and the simplest form of its conditions are left for when all classes are known."""
+    def build(self, name: str, ancestor: Class | None) -> Class:
+        """`ancestor` is the nearest by is_a, which may be a mixin.
+
+        The class's `parent` and the simplest form of its conditions are left for when all classes are known.
+        """
         definition = self._schema.classes[name]
         induced = self._schema.class_slots(name)
-        slots = [self._slot(name, slot_name, slot) for slot_name, slot in induced.items()]
-        places = [(slot, induced[slot.name].place) for slot in slots]
-        check_distinct(self._problems, "key", ((slot.name, slot.key, place) for slot, place in places))
-        check_distinct(self._problems, "attribute", ((s.name, attribute_name(s.name), place) for s, place in places))
+        attributes = attribute_names(self._schema, induced, ancestor)
+        slots = [self._slot(name, slot_name, attributes[slot_name], slot) for slot_name, slot in induced.items()]
         extra = definition.get("extra_slots", {})
         return Class(
             name=name,
@@ -45,7 +46,7 @@ class Classes:
             annotations=_annotations(definition),
         )
 
-    def _slot(self, owner: str, name: str, induced: Definition) -> Slot:
+    def _slot(self, owner: str, name: str, attribute: str, induced: Definition) -> Slot:
         slot = induced.copy()
         declared_in = slot.pop("owner")
         if "range" not in slot:
@@ -62,6 +63,7 @@ class Classes:
         return Slot(
             name=name,
             key=key,
+            attribute=attribute,
             description=description_of(slot),
             range=designator or range_,
             condition=self._conditions.of_slot(slot),
@@ -109,14 +111,6 @@ class Classes:
                 elif names:
                     keys = tuple(key_of(slot, slots[slot]) for slot in names)
                     yield UniqueKey(owner, key_name, keys, key.get("consider_nulls_inequal", False))
-
-
-def check_distinct(problems: Problems, what: str, names: Iterable[tuple[str, str, Place]]) -> None:
-    """`names` has each name in the schema, what is made of it, and its place."""
-    owners: dict[str, str] = {}
-    for name, derived, place in names:
-        if (other := owners.setdefault(derived, name)) != name:
-            problems.error(place, f"name clash: {other} and {name} both give {derived} as their {what}; rename one")
 
 
 def description_of(definition: Definition) -> str:

@@ -29,9 +29,9 @@ from .._model import (
 from .arrays import cardinality
 from .definitions import Definition
 from .metamodel import NUMBER_KEYS, OPERATORS
-from .ranges import Ranges, key_of
+from .ranges import Ranges
 from .scalars import NUMBER, STRING
-from .schema import Schema
+from .schema import Schema, key_of
 
 _Context = tuple[str, ...]
 """The classes whose slots a condition may name."""

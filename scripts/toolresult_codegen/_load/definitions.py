@@ -49,6 +49,23 @@ class Definition(dict[str, Any]):
         return duplicate
 
 
+def listed(definition: Definition, key: str) -> list[str]:
+    """The names under a key that holds one name or several."""
+    value = definition.get(key, [])
+    return value if isinstance(value, list) else [value]
+
+
+def expressions_in(value: object) -> Iterator[Definition]:
+    """Every definition in the value, at any depth, and the value itself if it is one."""
+    if isinstance(value, Definition):
+        yield value
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from expressions_in(item)
+
+
 class _Loader(Composer, CParser, SafeConstructor, Resolver):
     """libyaml's parser for speed, with Python's composer, which cannot overflow the C stack."""
 

@@ -1,9 +1,9 @@
 """The values of an enum, with those that it takes from others."""
 
 from .._problems import suggestion
-from .definitions import Definition
+from .definitions import Definition, listed
 from .metamodel import DYNAMIC_ENUM
-from .schema import Schema, listed
+from .schema import Schema
 
 
 def enum_values(schema: Schema, name: str) -> tuple[str, ...] | None:

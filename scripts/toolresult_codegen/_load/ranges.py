@@ -3,22 +3,15 @@
 import dataclasses
 import functools
 
-from linkml_runtime.utils.formatutils import underscore
-
 from .._logic import narrowed
 from .._model import DictOf, Instance, JsonObject, JsonValue, ListOf, Range, Scalar, any_of, members_of, options_of
 from .arrays import array_of, cardinality
-from .definitions import Definition
+from .definitions import Definition, listed
 from .metamodel import OPERATORS
 from .scalars import STRING, Scalars
-from .schema import Schema, listed
+from .schema import Schema, key_of
 
 LIST_KEYS = ("minimum_cardinality", "maximum_cardinality", "exact_cardinality", "has_member", "all_members")
-
-
-def key_of(name: str, slot: Definition) -> str:
-    """The slot's key in JSON."""
-    return str(underscore(slot.get("alias", name)))
 
 
 class Ranges:

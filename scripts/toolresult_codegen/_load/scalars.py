@@ -48,7 +48,7 @@ class Scalars:
     def named(self, name: str, expression: Definition) -> Scalar:
         """A type or an enum, under the constraints of a slot. These replace the type's own."""
         scalar = self.plain(name)
-        if name not in self._schema.types:
+        if name in self._schema.enums or name not in self._schema.types:
             return self.constrained(scalar, expression)
         type_ = self._schema.induced_type(name)
         constraints = type_.copy()

@@ -1,6 +1,7 @@
 """The definitions of all files under one set of names, with LinkML's rules of inheritance."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from types import SimpleNamespace
@@ -11,7 +12,7 @@ from linkml_runtime.utils.namespaces import Namespaces
 from linkml_runtime.utils.pattern import PatternResolver
 
 from .._problems import Place, Problems, suggestion
-from .definitions import Definition
+from .definitions import Definition, listed
 from .metamodel import inherited_keys
 from .sources import Source, by_precedence
 
@@ -21,10 +22,9 @@ _PARENT_KEYS = ("mixins", "is_a", "typeof")
 _TIGHTEST: dict[str, Callable[[float, float], float]] = {"minimum_value": max, "maximum_value": min}
 
 
-def listed(definition: Definition, key: str) -> list[str]:
-    """The names under a key that holds one name or several."""
-    value = definition.get(key, [])
-    return value if isinstance(value, list) else [value]
+def key_of(name: str, slot: Definition) -> str:
+    """The slot's key in JSON."""
+    return str(underscore(slot.get("alias", name)))
 
 
 class Schema:
@@ -54,6 +54,10 @@ class Schema:
     def source_of(self, definition: Definition) -> Source:
         return self._by_file[definition.place.file]
 
+    def is_borrowed(self, definition: Definition) -> bool:
+        """Whether it comes from `imports: [toolresult]`."""
+        return self.source_of(definition).origin == "toolresult"
+
     def is_defined(self, name: str, place: Place, kind: str, *sections: str) -> bool:
         """Reports the name if it is not."""
         if any(name in self.sections[section] for section in sections):
@@ -78,28 +82,29 @@ class Schema:
 
     def _gather(self) -> dict[str, dict[str, Definition]]:
         sections = {s: {k: v for file in self.sources for k, v in file.schema.get(s, {}).items()} for s in SECTIONS}
-        # Classes, enums and types can all be a range, so they share one set of names.
-        owners: dict[tuple[str, str], tuple[str, Definition]] = {}
+        defined: set[tuple[str, str]] = set()
         for source in by_precedence(self.sources[-1]):
             for section in SECTIONS:
                 for name, definition in source.schema.get(section, {}).items():
-                    key = (section if section in ("slots", "subsets") else "ranges", name)
-                    if key in owners and section != "subsets":
-                        self._redefine(name, section, definition, *owners[key])
-                    owners[key] = section, definition
+                    if (section, name) in defined and section != "subsets":
+                        self._redefine(definition, sections[section][name])
+                    defined.add((section, name))
                     sections[section][name] = definition
+        self._settle_shared_names(sections)
         return sections
 
-    def _redefine(self, name: str, section: str, later: Definition, earlier_section: str, earlier: Definition) -> None:
-        (mine, _), (other, other_section) = sorted(
-            [(later, section), (earlier, earlier_section)], key=lambda pair: self.source_of(pair[0]).origin != "user"
-        )
-        source = self.source_of(other)
-        if source.origin == "toolresult" or section != earlier_section:
-            advice = "reuse it, make yours an attribute, or rename yours" if section == "slots" else "rename yours"
-            where = f"the {SECTIONS[other_section]} {name} of the schema {source.schema['name']}"
-            self.problems.error(mine.place, f"name clash with {where}; {advice}")
-            return
+    def _settle_shared_names(self, sections: dict[str, dict[str, Definition]]) -> None:
+        """A range names a class, an enum or a type. As in gen-pydantic, it means the first of these with the name."""
+        for winner, loser in itertools.combinations(("classes", "enums", "types"), 2):
+            for name in sections[winner].keys() & sections[loser].keys():
+                message = (
+                    f"the {SECTIONS[loser]} {name} has the same name, so as a range it means this {SECTIONS[winner]}"
+                )
+                self.problems.warn(sections[winner][name].place, message, kind="one name for two kinds of range")
+                if loser == "enums":  # A type stays, since others may name it in typeof.
+                    del sections[loser][name]
+
+    def _redefine(self, later: Definition, earlier: Definition) -> None:
         loser = self.source_of(earlier).schema["name"]
         message = f"the name is defined twice, and this definition replaces that in the schema {loser}"
         self.problems.warn(later.place, message, kind="a name defined twice")
@@ -154,7 +159,25 @@ class Schema:
             for slot, usage in cls.get("slot_usage", {}).items():
                 if slot in slots:
                     _refine(slots[slot], self._resolved(usage))
-        return slots
+        return self._one_slot_for_each_key(slots)
+
+    def _one_slot_for_each_key(self, slots: dict[str, Definition]) -> dict[str, Definition]:
+        """A key holds one value, so slots that share a key are read as one. That of a subclass refines its parent's.
+
+        LinkML writes such slots when it materialises a slot_usage: `Row_name`, with the alias `name`.
+        """
+        merged: dict[str, Definition] = {}
+        names_by_key: dict[str, str] = {}
+        for name in sorted(slots, key=lambda name: len(self.ancestors("classes", slots[name]["owner"]))):
+            key = key_of(name, slots[name])
+            first = names_by_key.setdefault(key, name)
+            if first == name:
+                merged[name] = slots[name]
+                continue
+            message = f"the slot {first} also has the key {key}, so the two are read as one"
+            self.problems.warn(slots[name].place, message, kind="two slots with one key")
+            _refine(merged[first], slots[name])
+        return {name: merged[name] for name in slots if name in merged}
 
     def _induced_type(self, name: str) -> Definition:
         return self._inherit("types", name)

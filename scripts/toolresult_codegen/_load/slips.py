@@ -3,9 +3,10 @@
 import re
 
 from .._problems import suggestion
+from .definitions import listed
 from .metamodel import OPERATORS
 from .ranges import Ranges
-from .schema import Schema, listed
+from .schema import Schema
 
 
 def check_definitions(schema: Schema, ranges: Ranges) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..._model import Model, leaves
-from ..._names import BASE_SCHEMA, package_name, type_name
+from ..._names import BASE_SCHEMA, package_name
 from ..templates import environment
 from .module import Module
 from .source import docstring, literal
@@ -13,7 +13,7 @@ def python_package(model: Model, templates: Path) -> dict[str, str]:
     """The package's source files by name."""
     module = Module(model)
     env = environment(templates / "python")
-    env.filters |= {"literal": literal, "docstring": docstring, "type_name": type_name, "leaves": leaves}
+    env.filters |= {"literal": literal, "docstring": docstring, "leaves": leaves}
     env.globals |= {
         "model": model,
         "module": module,

@@ -23,6 +23,19 @@ class Expressions:
         self.used.add(name)
         return name
 
+    def named(self, element: str) -> str:
+        """The Python name of a class or an enum."""
+        return self.use(self._model.type_names[element])
+
+    def borrowed_imports(self) -> list[str]:
+        """What stands behind `from toolresult_types import`, for the borrowed names that were used."""
+        imports = []
+        for element, original in self._model.borrowed.items():
+            name = self._model.type_names[element]
+            if name in self.used:
+                imports.append(name if name == original else f"{original} as {name}")
+        return sorted(imports)
+
     def builtin(self, name: str, hidden: Container[str]) -> str:
         """In a class with a field named `list`, only `builtins.list` still means the type."""
         return f"{self.use('builtins')}.{name}" if name in hidden else name
@@ -70,13 +83,13 @@ class Expressions:
                 name not in self._model.aliases or self._model.aliases[name].range != range_
             ):
                 return self._families(members)
-        return [self.use(type_name(range_.name))]
+        return [self.named(range_.name)]
 
     def _families(self, classes: tuple[str, ...]) -> list[str]:
         """The classes without those that inherit from another of them."""
         names = dict.fromkeys(classes)
         tops = (name for name in names if not any(ancestor in names for ancestor in self._model.ancestors(name)))
-        return [self.use(type_name(name)) for name in tops]
+        return [self.named(name) for name in tops]
 
     def test(self, range_: Range, value: str, level: int = 0) -> Test:
         """Whether `value` is a valid attribute. For a range without instances, also whether it is valid JSON."""
@@ -120,7 +133,7 @@ class Expressions:
         elif len(scalar.choices) == 1:
             tests = [comparison(value, "==", literal(scalar.choices[0]))]
         elif self._model.is_whole_enum(scalar):
-            values = f"{self.use('get_args')}({self.use(type_name(scalar.name))})"
+            values = f"{self.use('get_args')}({self.named(scalar.name)})"
             tests = [comparison(value, "in", self._constant(scalar, "values", values))]
         else:
             tests = [comparison(value, "in", literal(scalar.choices))]

@@ -26,8 +26,6 @@ from ..._model import (
     members_of,
     walk,
 )
-from ..._names import attribute_name, type_name
-from ..json_schema import definition_name
 from ..words import expected
 from .checks import Checks
 from .expressions import Expressions
@@ -55,7 +53,8 @@ class Module:
         self.aliases = [alias for alias in model.aliases.values() if alias.name not in model.borrowed]
         self.unions = [alias for alias in self.aliases if holds_instances(alias.range)]
         self.classes = [Dataclass(self, cls) for cls in model.classes.values() if cls.name not in model.borrowed]
-        self.exports = sorted([*(type_name(alias.name) for alias in self.aliases), *(cls.name for cls in self.classes)])
+        alias_names = [model.type_names[alias.name] for alias in self.aliases]
+        self.exports = sorted([*alias_names, *(cls.name for cls in self.classes)])
         ranges = (range_ for cls in model.classes.values() for range_ in cls.ranges)
         self.in_dictionaries = set(
             members_of(r.item for range_ in ranges for r in walk(range_) if isinstance(r, DictOf))
@@ -66,12 +65,12 @@ class Dataclass:
     def __init__(self, module: Module, source: Class) -> None:
         self.module = module
         self.source = source
-        self.name = type_name(source.name)
-        self.attributes = {attribute_name(slot.name): slot for slot in source.slots}
+        self.name = module.model.type_names[source.name]
+        self.attributes = {slot.attribute: slot for slot in source.slots}
         self.fields = [Field(self, attribute, slot) for attribute, slot in self.attributes.items()]
         self.keys = tuple(source.by_key)
         # The JSON Schema's names for the classes that `from_dict` can return.
-        self.definitions = tuple(map(definition_name, source.reads_as))
+        self.definitions = tuple(module.model.definition_names[name] for name in source.reads_as)
         self.has_instances = source.reads_as == (source.name,)
         self.has_checks = source.whole_condition != ALWAYS
         self.inherits_extra = any(module.model.classes[name].is_open for name in module.model.ancestors(source.name))
@@ -81,7 +80,7 @@ class Dataclass:
         """A borrowed parent comes second, so that this package relies on nothing private in it."""
         parent = self.source.parent
         own = ["_rt.Record"] if not parent or parent in self.module.model.borrowed else []
-        return own + ([self.module.expressions.use(type_name(parent))] if parent else [])
+        return own + ([self.module.expressions.named(parent)] if parent else [])
 
     @property
     def leading(self) -> list["Field"]:
@@ -116,7 +115,7 @@ class Dataclass:
     def unique_keys(self) -> list[tuple[str, str, tuple[str, ...], bool]]:
         """The arguments of each `_unique.Key`."""
         return [
-            (key.owner, key.name, tuple(attribute_name(self.source.by_key[k].name) for k in key.keys), key.nulls_differ)
+            (key.owner, key.name, tuple(self.source.by_key[k].attribute for k in key.keys), key.nulls_differ)
             for key in self.source.unique_keys
         ]
 
@@ -142,7 +141,7 @@ class Field:
         members = members_of(leaves(slot.range))
         # What no test of ours walks through, counting its depth, must still be shown to be JSON.
         is_deep = any(isinstance(inner, Nested) for inner in walk(slot.range))
-        self.needs_walk = is_free or is_deep or not self._model.borrowed.isdisjoint(members)
+        self.needs_walk = is_free or is_deep or not self._model.borrowed.keys().isdisjoint(members)
         is_collection = any(isinstance(inner, ListOf | DictOf) for inner in walk(slot.range))
         self.has_unique_keys = is_collection and any(self._model.classes[member].unique_keys for member in members)
 

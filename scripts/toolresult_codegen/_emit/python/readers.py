@@ -89,7 +89,7 @@ class Readers:
 
     def _class_choice(self, members: tuple[str, ...], label: str, range_: Range) -> str:
         if len(members) == 1 and members[0] not in self._model.borrowed:
-            return f"{type_name(members[0])}._read"
+            return f"{self._expressions.named(members[0])}._read"
         if members not in self.class_choices:
             key = self._model.tag_key(members)
             slots = [self._model.classes[member].by_key[key] for member in members] if key else []
@@ -109,7 +109,7 @@ class Readers:
     def _best_fit(self, members: tuple[str, ...]) -> str:
         if len(members) == 1:
             # This package relies on nothing private in the one that it borrows from.
-            name = self._expressions.use(type_name(members[0]))
+            name = self._expressions.named(members[0])
             return f"{name}.from_dict(data)" if members[0] in self._model.borrowed else f"{name}._read(data, depth)"
         readers = (self.reader(Instance(member, (member,)), member) for member in members)
         candidates = (f"({read}, {self._keys(member)})" for read, member in zip(readers, members, strict=True))
@@ -118,7 +118,7 @@ class Readers:
     def _keys(self, name: str) -> str:
         if name in self._model.borrowed:
             return f"frozenset({literal(tuple(self._model.classes[name].by_key))})"
-        return f"{type_name(name)}._KEYS"
+        return f"{self._expressions.named(name)}._KEYS"
 
     def _new_name(self, label: str) -> str:
         name = f"_read_{snake_case(type_name(label))}"
