@@ -7,7 +7,7 @@ READY := $(VENV)/.ready
 # What only tests, checks and the site need is slow to install, so `make` leaves it out.
 TOOLS := $(VENV)/.tools
 SCHEMA := schema/toolresult.yaml
-GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates
+GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates --strict
 MANIFEST := generated/.generated-files
 # Folders are listed too, so that deleting a file counts as a change.
 INPUTS := $(shell find schema templates) $(shell find scripts/toolresult_codegen -name "*.py")

@@ -12,6 +12,9 @@ from ._output import OutputError, stale_files, write_files
 from ._problems import SchemaError, warning_lines
 
 _SCHEMA = click.Path(exists=True, dir_okay=False, path_type=Path)
+_importmap = click.option(
+    "--importmap", "-im", type=_SCHEMA, help="A JSON or YAML file that gives the path of each import, as in LinkML."
+)
 
 
 def _say(line: str, *, err: bool = False) -> None:
@@ -49,10 +52,13 @@ def _clear_errors() -> Iterator[None]:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A changed copy of the templates folder.",
 )
+@_importmap
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the output folder is stale.")
 @click.option("--strict", is_flag=True, help="Fail on a warning, such as a constraint that is not enforced.")
 @click.version_option(package_name="toolresult")
-def gen(schema: Path, directory: Path, templates: Path | None, check: bool, strict: bool) -> None:
+def gen(
+    schema: Path, directory: Path, templates: Path | None, importmap: Path | None, check: bool, strict: bool
+) -> None:
     """Generate dataclasses, JSON Schema, reference pages and a merged schema from a LinkML SCHEMA.
 
     Exits 2, with the old output whole, if the schema cannot be used.
@@ -61,9 +67,10 @@ def gen(schema: Path, directory: Path, templates: Path | None, check: bool, stri
         from ._emit import emit
         from ._load import load
 
-        model = load(schema)
-        if strict and model.warnings:
-            raise SchemaError(*warning_lines(model.warnings, "error"))
+        model = load(schema, importmap)
+        faults = [problem for problem in model.warnings if not problem.is_hint]
+        if strict and faults:
+            raise SchemaError(*warning_lines(faults, "error"))
         for line in warning_lines(model.warnings):
             _say(line, err=True)
         files = emit(model, templates)
@@ -82,8 +89,9 @@ def gen(schema: Path, directory: Path, templates: Path | None, check: bool, stri
 @click.option(
     "--format", "format_", type=click.Choice(["text", "json"]), default="text", help="json gives one change a line."
 )
+@_importmap
 @click.version_option(package_name="toolresult")
-def diff(old: Path, new: Path, format_: str) -> None:
+def diff(old: Path, new: Path, format_: str, importmap: Path | None) -> None:
     """List what changed from the OLD schema to the NEW one, and whom each change hurts.
 
     Exits 1 if a change breaks Python callers or stored data, and 2 if a schema cannot be used.
@@ -92,7 +100,7 @@ def diff(old: Path, new: Path, format_: str) -> None:
         from ._diff import compare
         from ._load import load
 
-        changes = compare(load(old), load(new))
+        changes = compare(load(old, importmap), load(new, importmap))
     for change in changes:
         _say(json.dumps(change.to_dict()) if format_ == "json" else str(change))
     breaking = sum(change.breaking for change in changes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from ._problems import Problem
@@ -334,9 +335,12 @@ class Model:
     in the JSON Schema. `borrowed` has those that `toolresult_types` provides, each with the name that it has there.
 
     `headers` has each file without its elements, the entry point last. `elements` is by section, then by name.
+    `files` has what was read, and `standard_imports` names LinkML's own schemas among it.
     """
 
     headers: tuple[Mapping[str, Any], ...]
+    files: dict[Path, bytes]
+    standard_imports: tuple[str, ...]
     elements: dict[str, dict[str, Element]]
     root: str | None
     classes: dict[str, Class]

@@ -24,11 +24,12 @@ class Place(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Problems with one `cause` are reported together."""
+    """Problems with one `cause` are reported together. A hint is about what the author may well have meant."""
 
     place: Place
     message: str
     cause: str
+    is_hint: bool = False
 
 
 class SchemaError(Exception):
@@ -41,12 +42,22 @@ class Problems:
     def __init__(self) -> None:
         self.errors: list[Problem] = []
         self.warnings: list[Problem] = []
+        self.constraints_dropped = 0
 
     def error(self, place: Place, message: str) -> None:
         self.errors.append(Problem(place, message, message))
 
     def warn(self, place: Place, message: str, *, kind: str = "") -> None:
         self.warnings.append(Problem(place, message, kind or message))
+
+    def hint(self, place: Place, message: str, *, kind: str) -> None:
+        """A warning that does not fail `--strict`."""
+        self.warnings.append(Problem(place, message, kind, is_hint=True))
+
+    def drop(self, place: Place, message: str, *, kind: str = "") -> None:
+        """Warn of a faulty constraint, without which its expression takes more values than its author meant."""
+        self.constraints_dropped += 1
+        self.warn(place, message, kind=kind)
 
     def unenforced(self, place: Place, feature: str, advice: str = "") -> None:
         self.warn(place, f"{feature} is not enforced{advice and f'; {advice}'}", kind=feature)

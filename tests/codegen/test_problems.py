@@ -55,10 +55,10 @@ def box(slot):
         ("range: int", "undefined range int; did you mean integer?"),
         ("requried: true", "unknown key requried; did you mean required?"),
         ("required: maybe", 'required must be true or false, not "maybe"'),
-        ("is_a: nothing", "undefined slot nothing"),
-        ("pattern: '('", "pattern"),
-        ("range: integer, minimum_value: '0'", "minimum_value must be a number"),
-        ("range: integer, minimum_value: 1, ifabsent: int(0)", "ifabsent"),
+        ("any_of: [{range: Nothing}]", "undefined range Nothing"),
+        ("range: [string]", "range must be text, not a list"),
+        ("range: integer, ifabsent: many", "ifabsent"),
+        ("array: {minimum_number_dimensions: 3, maximum_number_dimensions: 2}", "must agree"),
     ],
 )
 def test_faulty_slot_is_an_error(write_schema, slot, words):
@@ -96,7 +96,8 @@ def test_slot_that_is_not_enforced_is_a_warning(write_schema, slot, words):
     [
         ("classes: {Box: {is_a: Nothing}}", "undefined class Nothing"),
         ("classes: {Box: {slots: [nothing]}}", "undefined slot nothing"),
-        ("slots: {size: {is_a: nothing}}", "slot size: undefined slot nothing"),
+        ("{slots: {size: {is_a: nothing}}, classes: {Box: {slots: [size]}}}", "slot size: undefined slot nothing"),
+        (f"{{types: {{Size: {{typeof: nothing}}}}, {box('range: Size')}}}", "type Size: undefined type nothing"),
         ("classes: {A: {is_a: B}, B: {is_a: A}}", "circle"),
         ("classes: {Box: {atributes: {}}}", "did you mean attributes?"),
         ("imports: [nothing]", "nothing.yaml"),
@@ -129,7 +130,6 @@ def test_usable_schema_with_a_slip_is_a_warning(write_schema, body, words):
         ("id: a\nname: [", "not valid YAML"),
         ("id: a\nname: a\nname: b", "a.yaml:3: error: not valid YAML: the key name is repeated"),
         ("", "needs an id and a name"),
-        ("id: a\nname: a\nenums: {Answer: {permissible_values: {no: }}}", "needs quotes"),
         ("id: a\nname: a\nx: " + "[" * 500 + "]" * 500, "nests more than 50 levels"),
     ],
     ids=lambda value: value[:30],
@@ -158,6 +158,28 @@ def test_name_in_two_of_the_users_files_is_a_warning(typed):
     typed("id: https://example.org/b\nname: b\nclasses: {Box: {attributes: {theirs: {}}}}", "b.yaml")
     schema = typed(HEAD.replace("types]", "types, b]") + "classes: {Box: {attributes: {mine: {}}}}")
     assert "a.yaml:4: warning: class Box: the name is defined twice" in warning(schema)
+
+
+@pytest.mark.parametrize(
+    ("syntax", "flag", "is_hinted"),
+    [("{digits}", "", True), ("{digits}", "interpolated: true", False), (r"a{2,3}\{b\}", "", False)],
+)
+def test_braces_that_are_not_interpolated_draw_a_warning_that_passes_strict(write_schema, syntax, flag, is_hinted):
+    schema = write_schema("settings: {digits: '[0-9]'}\n" + box(f"structured_pattern: {{syntax: '{syntax}', {flag}}}"))
+    done = generate(schema, "--strict")
+    assert done.exit_code == 0
+    assert ("warning: class Box, slot size: {digits} is matched as it stands" in done.stderr) == is_hinted
+
+
+def test_unreadable_import_hides_no_other_error(typed):
+    slots = "      a: {range: int}\n      b: {requried: true}\n      c: {range: Lid}\n"
+    schema = typed(HEAD.replace("types]", "types, lids]") + f"classes:\n  Box:\n    attributes:\n{slots}")
+    assert refusal(schema).splitlines() == [
+        "a.yaml:3: error: lids.yaml cannot be read: No such file or directory",
+        "a.yaml:7: error: class Box, slot a: undefined range int; did you mean integer?",
+        "a.yaml:8: error: class Box, slot b: unknown key requried; did you mean required?",
+        "a.yaml:9: error: class Box, slot c: undefined range Lid; it may be in the import that was not read",
+    ]
 
 
 def test_no_schema_gives_a_traceback(typed):

@@ -22,11 +22,7 @@ def _plain(node: Any) -> Any:
 
 
 def merged_yaml(model: Model) -> str:
-    imports = {name for header in model.headers for name in header.get("imports", ()) if ":" in name}
-    merged = {
-        **model.header,
-        "imports": sorted({f"linkml:{name.replace(':', '/').rpartition('/')[2]}" for name in imports}),
-    }
+    merged = {**model.header, "imports": [f"linkml:{name}" for name in model.standard_imports]}
     if "string" in model.elements["types"]:
         merged.setdefault("default_range", "string")
     own_sources = {

@@ -31,10 +31,10 @@ from .sources import read_sources
 from .unions import disagreements
 
 
-def load(path: Path) -> Model:
+def load(path: Path, importmap: Path | None = None) -> Model:
     """Raises SchemaError if the schema cannot be used."""
     problems = Problems()
-    sources = read_sources(path, problems)
+    sources = read_sources(path, importmap, problems)
     keep_names_apart(sources, problems)
     schema = Schema(sources, problems)
     ranges = Ranges(schema)
@@ -47,12 +47,14 @@ def load(path: Path) -> Model:
         condition = simplified(conditions.of_class(name), JsonObject(), built)
         if isinstance(union := ranges.of_class(name), Instance):
             for message in disagreements(union, condition, built):
-                problems.error(schema.classes[name].at("union_of"), message)
+                problems.warn(schema.classes[name].at("union_of"), message)
     generated = classes.keys() | aliases.keys()
     python_names = type_names(schema, generated)
     problems.stop_on_errors()
     return Model(
         headers=tuple({k: v for k, v in file.schema.items() if k not in SECTIONS} for file in schema.sources),
+        files={source.path: source.content for source in sources},
+        standard_imports=tuple(sorted(source.path.stem for source in sources if source.origin == "linkml")),
         elements={section: dict(_elements(schema, section)) for section in SECTIONS},
         root=schema.root,
         classes=classes,

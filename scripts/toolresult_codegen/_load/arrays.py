@@ -22,9 +22,12 @@ def array_of(item: Range, array: Definition, problems: Problems) -> Range:
     """The listed dimensions are the outer ones, and any others have no bound on their length."""
     dimensions = array.get("dimensions", [])
     least, most = _dimension_counts(array, len(dimensions))
-    if type(most or 0) is not int or not least <= (least if most is None else most) <= _MAX_DIMENSIONS:
-        problems.error(array.place, f"the numbers of dimensions must agree, and be at most {_MAX_DIMENSIONS}")
+    if type(most) is int and least > most:
+        problems.error(array.place, "the numbers of dimensions must agree")
         return item
+    if type(most or 0) is not int or (most or least) > _MAX_DIMENSIONS:
+        problems.unenforced(array.place, f"a number of dimensions that is not from 1 to {_MAX_DIMENSIONS}")
+        return ListOf(Nested(item))
     counts = range(least - len(dimensions), (least if most is None else most) - len(dimensions) + 1)
     range_ = any_of(_lists(Nested(item) if most is None else item, count) for count in counts)
     for dimension in reversed(dimensions):

@@ -57,6 +57,7 @@ class Classes:
         if slot.get("alias", key) != key:
             message = f"the key is {key}, as LinkML's validator has it, and not the alias {slot['alias']}"
             self._problems.warn(slot.at("alias"), message, kind="an alias that is respelled")
+        self._ranges.require_defined(slot)
         range_ = self._ranges.of_slot(slot)
         designator = self._designator(owner, slot, range_) if slot.get("designates_type") else None
         is_identifier = bool(slot.get("identifier") or slot.get("key"))

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from .._logic import negation
 from .._model import (
@@ -18,6 +19,7 @@ from .._model import (
     JsonValue,
     ListOf,
     Others,
+    Range,
     Rule,
     Scalar,
     Some,
@@ -53,7 +55,9 @@ class Conditions:
         rules = (rule for owner in self._schema.ancestors("classes", name) for rule in self._rules(owner, context))
         slots = self._schema.class_slots(name)
         absent = (negation(has(key_of(*item))) for item in slots.items() if self.presence(item[1]) == "ABSENT")
-        operators = _operators(definition, lambda part, key: self._object(part, context, required=key == "none_of"))
+        operators = self._operators(
+            definition, lambda part, key: self._object(part, context, required=key == "none_of")
+        )
         others: Condition = ALWAYS
         if extra := definition.get("extra_slots", {}).get("range_expression"):
             others = Others(tuple(key_of(*item) for item in slots.items()), self._option(extra, ()))
@@ -94,27 +98,34 @@ class Conditions:
                 # LinkML's validator and its compliance suite both pass over such a rule.
                 self._problems.unenforced(rule.place, "a rule without preconditions", "put its conditions in all_of")
                 continue
-            test, then, otherwise = (
-                self._object(rule[key], context, required=key == "preconditions" or not rule.get("open_world"))
-                if key in rule
-                else ALWAYS
-                for key in ("preconditions", "postconditions", "elseconditions")
-            )
-            converse = If(then, test) if rule.get("bidirectional") and "postconditions" in rule else ALWAYS
+            test, is_test_whole = self._rule_part(rule, "preconditions", context)
+            then, is_then_whole = self._rule_part(rule, "postconditions", context)
+            otherwise, _ = self._rule_part(rule, "elseconditions", context)
+            if not is_test_whole:
+                self._problems.unenforced(rule.place, "a rule with a faulty precondition")
+                continue
+            is_mutual = rule.get("bidirectional") and "postconditions" in rule and is_then_whole
+            converse = If(then, test) if is_mutual else ALWAYS
             words = " ".join(rule.get("title", rule.get("description", "")).split())
             name = f'the rule "{words}"' if words else f"rule {number} of {owner}"
             yield Rule(all_of([If(test, then, otherwise), converse]), name)
+
+    def _rule_part(self, rule: Definition, key: str, context: _Context) -> tuple[Condition, bool]:
+        if key not in rule:
+            return ALWAYS, True
+        required = key == "preconditions" or not rule.get("open_world")
+        return self._checked_for_drops(partial(self._object, rule[key], context, required=required))
 
     def _object(self, expression: Definition, context: _Context, *, required: bool) -> Condition:
         """A class expression. `required` says whether a slot that it names must be there by default."""
         conditions = expression.get("slot_conditions", {})
         slots = all_of(self._slot_condition(name, slot, context, required) for name, slot in conditions.items())
-        operators = _operators(expression, lambda part, _: self._object(part, context, required=required))
+        operators = self._operators(expression, lambda part, _: self._object(part, context, required=required))
         return all_of([self._is_a(expression), If(Is(JsonObject()), slots) if conditions else ALWAYS, operators])
 
     def _is_a(self, expression: Definition) -> Condition:
         name, ranges = expression.get("is_a"), self._ranges
-        if name is None or not self._schema.is_defined(
+        if name is None or not self._schema.can_enforce(
             name, expression.at("is_a"), "class", "classes", "enums", "types"
         ):
             return ALWAYS
@@ -130,7 +141,7 @@ class Conditions:
             return negation(has(key))
         if "range" in condition:
             self._problems.unenforced(condition.at("range"), "range in a slot condition", "put it inside any_of")
-        item_range = self._ranges.declared(slot)
+        item_range, slot_range = self._ranges_of(slot)
         if isinstance(item_range, Scalar) and item_range.kind != "string":
             for key_name in condition.keys() & {"equals_string", "equals_string_in"}:
                 message = f"{key_name} is never met, since the slot's range is not a string"
@@ -140,11 +151,16 @@ class Conditions:
         counted = Is(ListOf(JsonValue(), *cardinality(condition, self._problems)))
         of_list = all_of([counted, *self._members(condition, inner), Each(item) if slot.get("multivalued") else ALWAYS])
         demand = all_of([ALWAYS if slot.get("multivalued") else item, If(Is(ListOf(JsonValue())), of_list)])
-        if isinstance(self._ranges.of_slot(slot), DictOf) and of_list != all_of(
-            [Is(ListOf(JsonValue())), Each(ALWAYS)]
-        ):
+        if isinstance(slot_range, DictOf) and of_list != all_of([Is(ListOf(JsonValue())), Each(ALWAYS)]):
             self._problems.unenforced(condition.place, "a condition on the items of an array or a dictionary")
         return At(key, demand, presence == "PRESENT" if presence else condition.get("required", required))
+
+    def _ranges_of(self, slot: Definition) -> tuple[Range, Range]:
+        """That of one value and that of the whole slot. A fault in the slot takes nothing from a condition on it."""
+        dropped = self._problems.constraints_dropped
+        ranges = self._ranges.declared(slot), self._ranges.of_slot(slot)
+        self._problems.constraints_dropped = dropped
+        return ranges
 
     def _slot_named(self, name: str, condition: Definition, context: _Context) -> Definition:
         slots = [item for owner in context for item in self._schema.class_slots(owner).items()]
@@ -157,7 +173,7 @@ class Conditions:
 
     def _item(self, expression: Definition, context: _Context, *, has_limits: bool) -> Condition:
         """What an expression asks of one value, apart from its range."""
-        operators = _operators(expression, lambda part, _: self._option(part, context))
+        operators = self._operators(expression, lambda part, _: self._option(part, context))
         nested = expression.get("range_expression")
         of_object = self._object(nested, context, required=False) if nested else ALWAYS
         return all_of([*(self._limits(expression) if has_limits else ()), operators, of_object])
@@ -183,14 +199,26 @@ class Conditions:
             bounded = Is(scalars.bounded(NUMBER, expression))
             yield bounded if "equals_number" in expression else If(Is(NUMBER), bounded)
 
+    def _operators(self, expression: Definition, read: Callable[[Definition, str], Condition]) -> Condition:
+        """An option that lost a constraint takes too much, so no value may be refused for meeting it."""
+        conditions: list[Condition] = []
+        for key in OPERATORS:
+            if key not in expression:
+                continue
+            is_whole = dict(self._checked_for_drops(partial(read, option, key)) for option in expression[key])
+            options = tuple(is_whole)
+            if key == "all_of":
+                conditions += options
+            elif key == "none_of":
+                conditions += (negation(option) for option in options if is_whole[option])
+            elif key == "exactly_one_of" and all(is_whole.values()):
+                conditions.append(ExactlyOne(options))
+            else:
+                conditions.append(Either(options))
+        return all_of(conditions)
 
-def _operators(expression: Definition, read: Callable[[Definition, str], Condition]) -> Condition:
-    def combined(key: str) -> Condition:
-        parts = tuple(dict.fromkeys(read(part, key) for part in expression[key]))
-        if key == "all_of":
-            return all_of(parts)
-        if key == "none_of":
-            return all_of(map(negation, parts))
-        return Either(parts) if key == "any_of" else ExactlyOne(parts)
-
-    return all_of(combined(key) for key in OPERATORS if key in expression)
+    def _checked_for_drops(self, read: Callable[[], Condition]) -> tuple[Condition, bool]:
+        """The condition, and whether it has all the constraints that its author wrote."""
+        before = self._problems.constraints_dropped
+        condition = read()
+        return condition, self._problems.constraints_dropped == before

@@ -18,6 +18,7 @@ _MAX_VALUES = 2_000_000
 _TAG = "tag:yaml.org,2002:"
 _BOOLEANS = SafeConstructor.bool_values | {"1": True, "0": False}
 NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+WHOLE_NUMBER = re.compile(r"[+-]?\d{1,100}")
 _ELEMENTS = {f"{kind}_definition": kind for kind in ("class", "slot", "enum", "type", "subset")}
 # The key that a definition written as one value gives that value to.
 _SHORT_FORMS = {
@@ -27,6 +28,8 @@ _SHORT_FORMS = {
     "permissible_value": "description",
     "unique_key": "unique_key_slots",
 }
+# Without one of these the classes would be other ones than the author meant. Any other faulty text is passed over.
+_ESSENTIAL_TEXT = ("id", "imports", "default_range", "range", "is_a", "mixins", "slots", "union_of", "meaning")
 
 
 class Definition(dict[str, Any]):
@@ -82,8 +85,8 @@ def read_schema(content: bytes, file: str, problems: Problems) -> Definition | N
         if isinstance(node, yaml.MappingNode):
             _measure(node, {}, 0)
             schema = _Reader(loader, problems).definition(node, "schema_definition", Place(file, 1))
-            if "id" in schema and "name" in schema:
-                return schema
+            if "id" in schema:
+                return _with_name(schema, problems)
         problems.error(Place(file, 1), "not a LinkML schema: it needs an id and a name")
     except yaml.MarkedYAMLError as error:
         start = f"{error.context} from line {error.context_mark.line + 1}, " if error.context_mark else ""
@@ -95,6 +98,14 @@ def read_schema(content: bytes, file: str, problems: Problems) -> Definition | N
     except RecursionError:
         problems.error(Place(file, 1), f"not valid YAML: it nests more than {_MAX_DEPTH} levels deep")
     return None
+
+
+def _with_name(schema: Definition, problems: Problems) -> Definition:
+    if "name" not in schema:
+        last_step = re.split("[/#:]", schema["id"].rstrip("/#"))[-1]
+        schema["name"] = re.sub(r"[^\w.-]|^\W|^$", "_", last_step)
+        problems.warn(schema.place, f"the schema has no name, so it is called {schema['name']}, after its id")
+    return schema
 
 
 def _refusal(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
@@ -173,6 +184,8 @@ class _Reader:
             self._problems.warn(
                 place, f"{node.value} is ignored, since it has no key{advice}", kind="value with no key"
             )
+        elif kind in _ELEMENTS and not _is_null(node):
+            self._problems.warn(_on(node, place), "expected keys and values here, so this list is ignored")
         elif not _is_null(node):
             self._problems.error(_on(node, place), f"expected keys and values here, found {_words(node)}")
         return {}
@@ -211,19 +224,25 @@ class _Reader:
         if text is not None and range_ == "integer" and re.fullmatch(r"[+-]?[0-9]{1,18}(\.0*)?", text):
             return int(text.partition(".")[0])
         expected = {"text": "text", "boolean": "true or false", "integer": "a whole number"}[range_]
-        self._problems.error(place, f"{name} must be {expected}, not {_words(node)}")
+        message = f"{name} must be {expected}, not {_words(node)}"
+        is_other_number = range_ == "integer" and isinstance(self._anything(node), int | float)
+        if is_other_number or (range_ == "text" and name not in _ESSENTIAL_TEXT):
+            self._problems.warn(place, f"{message}, so it is ignored")
+        else:
+            self._problems.error(place, message)
         return None
 
     def _bound(self, name: str, node: yaml.Node, place: Place) -> float | None:
         value = self._anything(node)
-        if isinstance(value, str) and NUMERAL.fullmatch(value) and not getattr(node, "style", None):
-            value = float(value)  # YAML 1.1 reads 1e3 as text.
+        if isinstance(value, str) and NUMERAL.fullmatch(value):
+            if getattr(node, "style", None):
+                message = f"{name} is in quotes; it holds as its number here, but not in LinkML's tools"
+                self._problems.warn(place, message, kind="a bound in quotes")
+            # It may also be unquoted: YAML 1.1 reads 1e3 as text.
+            value = int(value) if WHOLE_NUMBER.fullmatch(value) else float(value)
         if type(value) in (int, float) and abs(value) < float("inf"):
             return value  # type: ignore[no-any-return]
-        if isinstance(value, str) and NUMERAL.fullmatch(value):
-            self._problems.error(place, f"{name} must be a number without quotes")
-        else:
-            self._problems.unenforced(place, f"a {name} that is not a finite number")
+        self._problems.unenforced(place, f"a {name} that is not a finite number")
         return None
 
     def _named(self, name: str, node: yaml.Node, kind: str, place: Place) -> Iterator[tuple[str, Definition]]:
@@ -237,7 +256,8 @@ class _Reader:
             if isinstance(item, yaml.ScalarNode):
                 pairs = [(item, yaml.ScalarNode(f"{_TAG}null", "", item.start_mark))]
             elif isinstance(item, yaml.SequenceNode):
-                self._problems.error(_on(item, place), f"{name} must map each name to its definition")
+                message = f"{name} must map each name to its definition, so this list is ignored"
+                self._problems.warn(_on(item, place), message)
                 continue
             elif own_name and is_named and _is_one(entries, item is node, kind):
                 pairs = [(own_name, item)]
@@ -251,9 +271,10 @@ class _Reader:
         if kind in _ELEMENTS:
             at = at.inside(_ELEMENTS[kind], name)
         if name_node.tag == f"{_TAG}bool":
-            self._problems.error(at, f"the name {name} needs quotes, since YAML reads it as true or false")
+            message = f"the name {name} is taken as written, but needs quotes: LinkML's tools read it as true or false"
+            self._problems.warn(at, message, kind="a name that needs quotes")
         elif not name.strip() and kind in _ELEMENTS:
-            self._problems.error(at, "a name cannot be empty")
+            self._problems.warn(at, "the name is empty")
         definition = self.definition(body, kind, at)
         if (stated := definition.pop(metamodel.name_key(kind) or "", name)) != name:
             self._problems.error(at, f"it is listed as {name} but calls itself {stated}")

@@ -8,10 +8,17 @@ from .._model import DictOf, Instance, JsonObject, JsonValue, ListOf, Range, Sca
 from .arrays import array_of, cardinality
 from .definitions import Definition, listed
 from .metamodel import OPERATORS
-from .scalars import STRING, Scalars
-from .schema import Schema, key_of
+from .scalars import CHOICE_KEYS, STRING, Scalars
+from .schema import Schema, key_of, parents_named
 
 LIST_KEYS = ("minimum_cardinality", "maximum_cardinality", "exact_cardinality", "has_member", "all_members")
+_RANGE_SECTIONS = ("types", "enums", "classes")
+_STAND_INS_FOR_A_RANGE = {*OPERATORS, *CHOICE_KEYS}
+
+
+def _is_implied(slot: Definition) -> bool:
+    """Whether the range is a string only because the schema names none. That needs no import."""
+    return slot["range"] == "string" and "range" not in slot.places
 
 
 class Ranges:
@@ -57,9 +64,7 @@ class Ranges:
         if name is None or self._gives_way(slot):
             return JsonValue()
         if name not in schema.classes:
-            # A schema that names no type needs no import.
-            is_implied = name == "string" and "range" not in slot.places
-            if is_implied or schema.is_defined(name, slot.at("range"), "range", "types", "enums", "classes"):
+            if _is_implied(slot) or schema.can_enforce(name, slot.at("range"), "range", *_RANGE_SECTIONS):
                 return self.scalars.named(name, slot)
             return JsonValue()
         if not self._is_inlined(slot):
@@ -68,6 +73,24 @@ class Ranges:
         if not isinstance(range_, JsonValue):
             self.scalars.warn_misfits(slot, strings=False, numbers=False)
         return range_
+
+    def require_defined(self, slot: Definition) -> None:
+        """An undefined range is an error where nothing else says what the slot holds."""
+        expressions = list(slot.get("any_of", ()))
+        if not _is_implied(slot):
+            expressions.append(slot)
+        for expression in expressions:
+            if "range" not in expression or expression.keys() & _STAND_INS_FOR_A_RANGE:
+                continue
+            name = expression["range"]
+            self._schema.require(name, expression.at("range"), "range", *_RANGE_SECTIONS)
+            if name in self._schema.types and "base" not in self._schema.induced_type(name):
+                self._require_parent_types(name)
+
+    def _require_parent_types(self, name: str) -> None:
+        for ancestor in self._schema.ancestors("types", name):
+            for parent, place in parents_named(self._schema.types[ancestor]):
+                self._schema.require(parent, place, "type", "types")
 
     def _gives_way(self, slot: Definition) -> bool:
         """Whether LinkML's validator lets the slot's options take the place of its range."""
@@ -134,7 +157,7 @@ class Ranges:
         for member in definition["union_of"]:
             if member in (*unions, name):
                 self._problems.error(definition.at("union_of"), f"union_of goes in a circle through {member}")
-            elif self._schema.is_defined(member, definition.at("union_of"), "class", "classes"):
+            elif self._schema.require(member, definition.at("union_of"), "class", "classes"):
                 options += options_of(self._of_class(member, (*unions, name)))
         others = [option for option in options if not isinstance(option, Instance)]
         members = members_of(options)

@@ -24,7 +24,8 @@ _BASES: dict[str, tuple[Kind, str | None]] = {
     "uri": ("string", "uri"),
 }
 _NCNAME = r"^[a-zA-Z_][\w.-]*$"
-STRING_KEYS = ("pattern", "structured_pattern", "equals_string", "equals_string_in", "subproperty_of")
+CHOICE_KEYS = ("equals_string", "equals_string_in", "subproperty_of")
+STRING_KEYS = ("pattern", "structured_pattern", *CHOICE_KEYS)
 STRING, NUMBER = Scalar("string", "string"), Scalar("float", "number")
 
 
@@ -65,9 +66,14 @@ class Scalars:
         if scalar.kind == "string":
             choices = self.choices(expression, scalar)
             if choices == ():
-                self._problems.error(expression.place, "equals_string or equals_string_in leaves no allowed value")
+                self._warn_of_no_choice(scalar, expression)
             return dataclasses.replace(scalar, choices=choices or scalar.choices, pattern=self.pattern(expression))
         return scalar if scalar.kind == "boolean" else self.bounded(scalar, expression)
+
+    def _warn_of_no_choice(self, scalar: Scalar, expression: Definition) -> None:
+        keys = [key for key in CHOICE_KEYS if key in expression]
+        message = f"{' with '.join(keys)} leaves no value of {scalar.name}, so only the range holds"
+        self._problems.drop(expression.at(keys[0]), message, kind=f"{keys[0]} that leaves no value")
 
     def warn_misfits(self, expression: Definition, *, strings: bool, numbers: bool) -> None:
         for keys, applies, kind in ((STRING_KEYS, strings, "string"), (NUMBER_KEYS, numbers, "number")):
@@ -95,14 +101,15 @@ class Scalars:
             with warnings.catch_warnings(action="ignore"):
                 re.compile(pattern or "")
         except (re.error, OverflowError, RecursionError) as error:
-            self._problems.error(expression.at("pattern"), f"pattern is not a regular expression: {error}")
+            message = f"pattern is not enforced, since Python cannot read it as a regular expression: {error}"
+            self._problems.drop(expression.at("pattern"), message)
             return None
         return pattern
 
     def _subproperties(self, expression: Definition, range_name: str) -> list[str] | None:
         """How a value names the slot in `subproperty_of`, or one of that slot's descendants."""
         schema, parent = self._schema, expression.get("subproperty_of")
-        if parent is None or not schema.is_defined(parent, expression.at("subproperty_of"), "slot", "slots"):
+        if parent is None or not schema.can_enforce(parent, expression.at("subproperty_of"), "slot", "slots"):
             return None
         if range_name in schema.classes:
             self._problems.unenforced(expression.at("subproperty_of"), "subproperty_of on a range that is not a string")

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,7 +19,15 @@ from .sources import Source, by_precedence
 SECTIONS = {"subsets": "subset", "types": "type", "enums": "enum", "slots": "slot", "classes": "class"}
 _URI_KEYS = {"classes": "class_uri", "slots": "slot_uri", "enums": "enum_uri", "types": "uri", "subsets": ""}
 _PARENT_KEYS = ("mixins", "is_a", "typeof")
+# A name in braces, but not a count such as {2,4}, an escaped brace, or a class such as \p{L}.
+_SETTING = re.compile(r"(?<!\\)(?<!\\[pPN])\{[^\W\d][\w .-]*\}")
 _TIGHTEST: dict[str, Callable[[float, float], float]] = {"minimum_value": max, "maximum_value": min}
+
+
+def parents_named(definition: Definition) -> Iterator[tuple[str, Place]]:
+    for key in _PARENT_KEYS:
+        for parent in listed(definition, key):
+            yield parent, definition.at(key)
 
 
 def key_of(name: str, slot: Definition) -> str:
@@ -58,14 +66,31 @@ class Schema:
         """Whether it comes from `imports: [toolresult]`."""
         return self.source_of(definition).origin == "toolresult"
 
-    def is_defined(self, name: str, place: Place, kind: str, *sections: str) -> bool:
-        """Reports the name if it is not."""
-        if any(name in self.sections[section] for section in sections):
-            return True
-        lacks_types = "types" in sections and "string" not in self.types
-        advice = "; is linkml:types among the imports?" if lacks_types else self._suggestion(name, sections)
-        self.problems.error(place, f"undefined {kind} {name}{advice}")
-        return False
+    def defines(self, name: str, *sections: str) -> bool:
+        return any(name in self.sections[section] for section in sections)
+
+    def undefined(self, name: str, kind: str, *sections: str) -> str:
+        """The words for a name that none of the sections has."""
+        advice = self._suggestion(name, sections)
+        if "types" in sections and "string" not in self.types:
+            advice = "; is linkml:types among the imports?"
+        elif not advice and any(source.lacks_import for source in self.sources):
+            advice = "; it may be in the import that was not read"
+        return f"undefined {kind} {name}{advice}"
+
+    def require(self, name: str, place: Place, kind: str, *sections: str) -> bool:
+        """Whether the name is defined. It is an error if not."""
+        is_defined = self.defines(name, *sections)
+        if not is_defined:
+            self.problems.error(place, self.undefined(name, kind, *sections))
+        return is_defined
+
+    def can_enforce(self, name: str, place: Place, kind: str, *sections: str) -> bool:
+        """Whether a name in a constraint is defined. The constraint is dropped if not."""
+        is_defined = self.defines(name, *sections)
+        if not is_defined:
+            self.problems.drop(place, f"not enforced: {self.undefined(name, kind, *sections)}")
+        return is_defined
 
     def warn_stray(self, name: str, definition: Definition, what: str, slots: Iterable[str]) -> None:
         message = f"{what} names {name}, which is not a slot of the class{suggestion(name, slots)}"
@@ -115,19 +140,19 @@ class Schema:
             ]
 
     def _link(self, section: str) -> dict[str, list[str]]:
-        """Each name's parents, mixins first."""
-        parents = {
-            name: [
-                parent
-                for key in _PARENT_KEYS
-                for parent in listed(definition, key)
-                if self.is_defined(parent, definition.at(key), SECTIONS[section], section)
-            ]
-            for name, definition in self.sections[section].items()
-        }
+        """Each name's parents, mixins first. Only a class is of no use without them."""
+        report = self.problems.error if section == "classes" else self.problems.warn
+        parents: dict[str, list[str]] = {}
+        for name, definition in self.sections[section].items():
+            parents[name] = []
+            for parent, place in parents_named(definition):
+                if self.defines(parent, section):
+                    parents[name].append(parent)
+                else:
+                    report(place, self.undefined(parent, SECTIONS[section], section))
         for name in parents:
             if any(name in closure(parent, parents.__getitem__) for parent in parents[name]):
-                self.problems.error(self.sections[section][name].place, "its parents go in a circle")
+                report(self.sections[section][name].place, "its parents go in a circle")
                 parents[name] = []
         return parents
 
@@ -150,7 +175,7 @@ class Schema:
         attributes = {k: v for cls in reversed(lineage.values()) for k, v in cls.get("attributes", {}).items()}
         slots: dict[str, Definition] = {}
         for owner, cls in lineage.items():
-            shared = [s for s in cls.get("slots", ()) if self.is_defined(s, cls.at("slots"), "slot", "slots")]
+            shared = self._listed_slots(cls, attributes)
             for slot in (slot for slot in (*shared, *cls.get("attributes", ())) if slot not in slots):
                 # As in LinkML, an attribute takes nothing from the slot that its is_a names.
                 slots[slot] = self._resolved(attributes[slot]) if slot in attributes else self._inherit("slots", slot)
@@ -160,6 +185,25 @@ class Schema:
                 if slot in slots:
                     _refine(slots[slot], self._resolved(usage))
         return self._one_slot_for_each_key(slots)
+
+    def _listed_slots(self, cls: Definition, attributes: Container[str]) -> Iterator[str]:
+        """The slots that a class lists. As in LinkML, it may name an attribute, or write `my_slot` for `my slot`."""
+        for name in cls.get("slots", ()):
+            if name in self.slots:
+                yield name
+            elif name in attributes:
+                self.problems.warn(cls.at("slots"), f"{name} is an attribute, and need not be listed under slots")
+                yield name
+            elif name in self._slots_by_underscored_name:
+                meant = self._slots_by_underscored_name[name]
+                self.problems.warn(cls.at("slots"), f"{name} is read as the slot {meant}")
+                yield meant
+            else:
+                self.problems.error(cls.at("slots"), self.undefined(name, "slot", "slots"))
+
+    @functools.cached_property
+    def _slots_by_underscored_name(self) -> dict[str, str]:
+        return {underscore(name): name for name in self.slots}
 
     def _one_slot_for_each_key(self, slots: dict[str, Definition]) -> dict[str, Definition]:
         """A key holds one value, so slots that share a key are read as one. That of a subclass refines its parent's.
@@ -203,6 +247,9 @@ class Schema:
         structured = definition.get("structured_pattern", {})
         if "syntax" not in structured:
             return definition.get("pattern")
+        if not structured.get("interpolated") and (braces := _SETTING.search(structured["syntax"])):
+            message = f"{braces[0]} is matched as it stands; to fill it in from settings, add interpolated: true"
+            self.problems.hint(definition.at("structured_pattern"), message, kind="braces that are not interpolated")
         resolver = self._patterns(self.source_of(definition))
         fill = resolver.resolve if structured.get("interpolated") else resolver.escape_uninterpolated
         pattern = str(fill(structured["syntax"]))

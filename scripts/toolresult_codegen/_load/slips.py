@@ -3,10 +3,9 @@
 import re
 
 from .._problems import suggestion
-from .definitions import listed
 from .metamodel import OPERATORS
 from .ranges import Ranges
-from .schema import Schema
+from .schema import Schema, parents_named
 
 
 def check_definitions(schema: Schema, ranges: Ranges) -> None:
@@ -26,6 +25,17 @@ def check_definitions(schema: Schema, ranges: Ranges) -> None:
             problems.warn(slot.at("range"), message, kind="undefined range of an unused slot")
     for name in schema.classes:
         _check_class(schema, ranges, name)
+    _require_parents(schema, used & schema.slots.keys())
+
+
+def _require_parents(schema: Schema, used_slots: set[str]) -> None:
+    """A slot that a class has would be another one without its parents. An attribute hands nothing down."""
+    attributes = {name for cls in schema.classes.values() for name in cls.get("attributes", ())}
+    lineage = {ancestor for name in used_slots for ancestor in schema.ancestors("slots", name)}
+    for name in lineage:
+        for parent, place in parents_named(schema.slots[name]):
+            if parent not in attributes:
+                schema.require(parent, place, "slot", "slots")
 
 
 def _check_class(schema: Schema, ranges: Ranges, name: str) -> None:
@@ -35,9 +45,9 @@ def _check_class(schema: Schema, ranges: Ranges, name: str) -> None:
         if not any(slot in schema.class_slots(heir) for heir in schema.descendants("classes", name)):
             schema.warn_stray(slot, usage, "slot_usage", slots)
     for attribute in cls.get("attributes", {}).values():
-        for key, parent in ((k, p) for k in ("is_a", "mixins") for p in listed(attribute, k)):
-            if parent not in slots:
-                schema.is_defined(parent, attribute.at(key), "slot", "slots")
+        for parent, place in parents_named(attribute):
+            if parent not in slots and parent not in schema.slots:
+                problems.warn(place, schema.undefined(parent, "slot", "slots"))
     if "union_of" in cls and not ranges.is_union(name):
         problems.unenforced(cls.at("union_of"), "union_of on a class with slots or children")
     if ranges.is_free_form(name) and (keys := sorted(cls.keys() & {"rules", *OPERATORS})):
