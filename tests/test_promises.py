@@ -14,7 +14,7 @@ import pytest
 import toolresult_types
 from support import DATA, MODULES, ROOT, class_of, load, output_of, run
 from toolresult import ToolResult, to_messages
-from toolresult._checks.lints import LINTS
+from toolresult._checks.rules import LINTS
 from toolresult._cli import main
 from toolresult._models.limits import Limits
 from toolresult.validation import validate_file

@@ -10,8 +10,9 @@ from linkml.validator.plugins import JsonschemaValidationPlugin, ValidationPlugi
 from linkml.validator.report import Severity, ValidationResult
 from linkml.validator.validation_context import ValidationContext
 
-from ._checks import classes, entries, files, judge, reading
+from ._checks import classes, entries, judge, reading
 from ._checks.finding import Entry, Finding, Place, Tally
+from ._checks.reading import files
 from ._mcp.revisions import check_revision
 
 __all__ = ["LintPlugin", "RecordLoader"]

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from conversations import conversation
 from support import APIS, DATA, PNG, b64, image, run, text
 from toolresult import ToolResult, image_part
-from toolresult._checks import embedded
+from toolresult._checks.reading import embedded
 from toolresult._cli import main
 from toolresult.validation import validate, validate_file
 

@@ -6,7 +6,8 @@ from click.testing import CliRunner
 
 from benchmarks.measure import peak_bytes
 from support import text
-from toolresult._checks import reading, yaml_document
+from toolresult._checks import reading
+from toolresult._checks.reading import yaml_document
 from toolresult._cli import main
 from toolresult.validation import validate_file
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolresult_types._support import quoted
 
-from .lints.results import TOOL_RESULT, TOOL_USE
+from .rules.results import TOOL_RESULT, TOOL_USE
 
 _Problem = tuple[str, str, str]
 

@@ -10,7 +10,7 @@ from .classes import MESSAGE, RESULTS
 from .conversation import check_conversation
 from .finding import Entry, Finding, Place, Tally
 from .reading import Value, records_in
-from .search import search
+from .reading.search import search
 from .traffic import CALL_TOOL, SAMPLING, Traffic, is_unfinished
 from .transcripts import api_of, is_chat_message
 

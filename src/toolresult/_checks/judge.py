@@ -5,9 +5,9 @@ from toolresult_types import ToolResultRecord, ValidationError
 from toolresult_types._support import CLASSES
 
 from .finding import Entry, Finding
-from .lints import NULL_FIELD, checks_for
 from .nodes import walk
 from .protocol import check_protocol, takes_null
+from .rules import NULL_FIELD, checks_for
 
 _STORED_SOURCE = CLASSES[ToolResultRecord.__name__].source
 

@@ -1,4 +1,4 @@
-"""Make a valid CallToolResult of a sloppy one. The repairs themselves stand with their rules, in `lints`."""
+"""Make a valid CallToolResult of a sloppy one. The repairs themselves stand with their rules, in `rules`."""
 
 import copy
 import math
@@ -17,9 +17,9 @@ from .._mcp.read import refuse_unfinished
 from .._result import ToolResult
 from .classes import BLOCK_CLASSES, RESULT, STORED, is_stored_form, is_valid, meant_key
 from .finding import Finding, Place
-from .lints import LINTS, Check, applies, audience, media, results, shapes
-from .lints.problem import DROP, Problem, Unmendable
 from .nodes import Node
+from .rules import LINTS, Check, applies, audience, media, results, shapes
+from .rules.problem import DROP, Problem, Unmendable
 
 _SCHEMA = "schema"
 _MOST_ROUNDS = 10

@@ -13,10 +13,10 @@ import toolresult_types
 from .._checks.checking import Options, check
 from .._checks.classes import NAMED
 from .._checks.entries import find_entries
-from .._checks.files import files_in
 from .._checks.finding import Entry, Finding, Place, Tally
-from .._checks.formats import SUFFIXES
 from .._checks.reading import Value, read_values
+from .._checks.reading.files import files_in
+from .._checks.reading.formats import SUFFIXES
 from .._mcp.revisions import REVISIONS
 from .._models import APIS
 from .report import Report

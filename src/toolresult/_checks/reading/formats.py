@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import jiter
 
-from .classes import REQUIRED_KEYS
+from ..classes import REQUIRED_KEYS
 from .embedded import json_in
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")

@@ -11,8 +11,8 @@ import jiter
 
 from toolresult_types._support import TOO_DEEP, syntax_error
 
+from ..finding import Finding, Place
 from .embedded import json_in
-from .finding import Finding, Place
 from .formats import Format, format_of, has_prefixed_json, is_named_json
 from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable, excerpt
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from toolresult_types import ValidationError
 from toolresult_types._support import MAX_DEPTH, parse, pointer
 
+from ..finding import Place
 from .embedded import json_in
-from .finding import Place
 
 _T = TypeVar("_T")
 Look = Callable[[Any, Place], Iterable[_T] | None]
