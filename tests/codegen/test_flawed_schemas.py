@@ -38,6 +38,7 @@ FLAWS = [
     (box("multivalued: true, ifabsent: []"), "ifabsent must be text", ["x"], "x"),
     (box("range: integer, minimum_value: 1, ifabsent: int(0)"), "not filled in", 1, 0),
     (box("range: E, subproperty_of: s", f"{ENUM}\nslots: {{s: }}"), "subproperty_of leaves no value of E", "x", "s"),
+    (box("range: E, ifabsent: 'string(\"x\")'", ENUM), "not filled in", "x", "z"),
     (box("range: E, equals_string: z", ENUM), "equals_string leaves no value of E", "x", "z"),
     (box("subproperty_of: 'rdfs:label'"), "undefined slot rdfs:label", "x", 1),
     (box("range: integer, array: {exact_number_dimensions: 40}"), "number of dimensions", [[1]], [["x"]]),

@@ -57,7 +57,6 @@ def box(slot):
         ("required: maybe", 'required must be true or false, not "maybe"'),
         ("any_of: [{range: Nothing}]", "undefined range Nothing"),
         ("range: [string]", "range must be text, not a list"),
-        ("range: integer, ifabsent: many", "ifabsent"),
         ("array: {minimum_number_dimensions: 3, maximum_number_dimensions: 2}", "must agree"),
     ],
 )

@@ -8,7 +8,6 @@ from yaml.constructor import SafeConstructor
 
 from .._model import Default, Range, Scalar, options_of
 from .definitions import NUMERAL, WHOLE_NUMBER, Definition
-from .enums import enum_values
 from .schema import Schema
 
 _COMPUTED = re.compile(r"bnode|default_ns|(date|datetime|time)\((today|now)?\)|.*\{\w+\}.*(?<!\))", re.DOTALL)
@@ -30,22 +29,9 @@ def default_value(schema: Schema, owner: str, name: str, slot: Definition, range
         argument = call[1] if call else text if text in (scalar.choices or ()) else named.get(text, text)
         if (value := _literal(argument, scalar)) is not None and _allows(scalar, value):
             return value
-    # Where the range is narrowed elsewhere, the default was right where it was written.
-    is_beside_range = slot.at("range").path == place.path
-    is_checked = isinstance(range_, Scalar) and is_beside_range
-    if is_checked and _names_nothing(schema, call[1] if call else text, scalars[0]):
-        schema.problems.error(place, f"ifabsent: {text} is not a value that the slot allows")
-    else:
-        message = f"ifabsent: {text} is not filled in, since it is not a value that the slot allows"
-        schema.problems.warn(place, message, kind="default that does not fit")
+    message = f"ifabsent: {text} is not filled in, since it is not a value that the slot allows"
+    schema.problems.warn(place, message, kind="default that does not fit")
     return None
-
-
-def _names_nothing(schema: Schema, word: str, scalar: Scalar) -> bool:
-    """Whether the default is a word that its enum lacks, or a word where a number or a flag belongs."""
-    if scalar.name in schema.enums:
-        return word not in (enum_values(schema, scalar.name) or [word])
-    return scalar.kind != "string" and word.isidentifier() and word.lower() not in SafeConstructor.bool_values
 
 
 def _literal(text: str, scalar: Scalar) -> Default:
