@@ -1,6 +1,7 @@
 """Small random changes to JSON data, and the judges whose verdicts on them must agree."""
 
 import copy
+import importlib
 import json
 
 import jsonschema
@@ -79,6 +80,13 @@ def accepts(read, value, error=ValidationError):
     return True
 
 
+def faults_of(cls, value):
+    """The path and the message of every fault."""
+    module = importlib.import_module(cls.__module__.removesuffix("_classes") + "_faults")
+    target = module.targets[module.python_names.get(cls.__name__, cls.__name__)]
+    return [(fault.path, fault.message) for fault in target.faults(value)]
+
+
 def assert_classes_agree(cls, values, error=ValidationError):
     """The readers and the JSON Schema agree on each value, and what is read is written back. Gives the verdicts."""
     checker = jsonschema.Draft201909Validator
@@ -89,11 +97,13 @@ def assert_classes_agree(cls, values, error=ValidationError):
             written, fault = cls.from_dict(value).to_dict(), ""
         except error as caught:
             fault = str(caught)
+            assert faults_of(cls, value)[0] == (caught.path, caught.message), value
         seen.add(not fault)
         assert accepts(cls.from_json, json.dumps(value), error) == (not fault), value
         if "breaks the unique key" not in fault:  # JSON Schema has no word for that.
             assert json_schema.is_valid(value) == (not fault), (cls, fault, value)
         if not fault:
+            assert faults_of(cls, value) == []
             assert json.dumps(without_nulls(written), sort_keys=True) == json.dumps(
                 without_nulls(value), sort_keys=True
             )

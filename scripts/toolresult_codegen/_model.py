@@ -222,6 +222,27 @@ def ranges_in(condition: Condition) -> Iterator[Range]:
             yield from ranges_in(condition.condition)
 
 
+def keys_in(condition: Condition) -> tuple[str, ...] | None:
+    """The known keys that a condition on an object is about, or None if it is about the whole object."""
+    match condition:
+        case At(key):
+            return (key,)
+        case Others():
+            return ()
+        case Not(inner) | Rule(inner):
+            return keys_in(inner)
+        case If(test, then, otherwise):
+            return keys_in(All((test, then, otherwise)))
+        case All(parts) | Either(parts) | ExactlyOne(parts):
+            keys: list[str] = []
+            for part in parts:
+                if (found := keys_in(part)) is None:
+                    return None
+                keys += found
+            return tuple(dict.fromkeys(keys))
+    return None
+
+
 # Definitions.
 
 
@@ -366,6 +387,11 @@ class Model:
     def is_whole_enum(self, scalar: Scalar) -> bool:
         alias = self.aliases.get(scalar.name)
         return alias is not None and isinstance(alias.range, Scalar) and alias.range.choices == scalar.choices
+
+    def has_unique_keys(self, range_: Range) -> bool:
+        """Whether it is a list or a dictionary of objects that have any."""
+        is_collection = any(isinstance(inner, ListOf | DictOf) for inner in walk(range_))
+        return is_collection and any(self.classes[member].unique_keys for member in members_of(leaves(range_)))
 
     def ancestors(self, name: str) -> Iterator[str]:
         parent = self.classes[name].parent

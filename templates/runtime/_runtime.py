@@ -66,9 +66,13 @@ def bad_field(data: dict[str, Any], key: str, expected: str, known: Keys | None 
     if key in data:
         return mismatch(expected, data[key], key)
     message = f"expected {expected}, found nothing: {quoted(key)} is required"
-    if similar := near_miss(key, data.keys() - (known or ()), _ALIKE if known else 1):
+    if similar := misspelling_of(key, data, known):
         message += f"; rename {quoted(similar)} to {quoted(key)}"
     return ValidationError(message, pointer(key))
+
+
+def misspelling_of(key: str, data: dict[str, Any], known: Keys | None) -> str | None:
+    return near_miss(key, data.keys() - (known or ()), _ALIKE if known else 1)
 
 
 def bad_item(items: list[Any], item: Any, key: str, expected: str) -> ValidationError:
@@ -92,9 +96,15 @@ def _broken(message: str, steps: tuple[str | int, ...], rule: str) -> Validation
 
 def unknown_key(data: dict[str, Any], known: Keys) -> ValidationError:
     key = next(key for key in data if key not in known)
-    similar = near_miss(key, known, _ALIKE)
-    advice = f"did you mean {quoted(similar)}?" if similar else f"the keys are {', '.join(sorted(known)) or 'none'}"
+    advice = _advice_on(key[:100], known)
     return ValidationError(f"expected a known key, found {quoted(key)}; {advice}", pointer(key))
+
+
+@functools.lru_cache(maxsize=1024)
+def _advice_on(key: str, known: Keys) -> str:
+    """Remembered, since a wrong key tends to be in every record of a file and comparing words is slow."""
+    similar = near_miss(key, known, _ALIKE)
+    return f"did you mean {quoted(similar)}?" if similar else f"the keys are {', '.join(sorted(known)) or 'none'}"
 
 
 def abstract(cls: type) -> TypeError:

@@ -49,11 +49,8 @@ class Entries(dict[str, Any]):
 def read_entries(
     read: Callable[[Any, Depth], Any], data: dict[str, Any], depth: Depth, *, key: str, simple: str | None
 ) -> Entries:
-    def spelled_out(entries: dict[str, Any]) -> dict[str, list[tuple[_Form, Any]]]:
-        return {name: list(_readings(name, value, key, simple)) for name, value in entries.items()}
-
     entries, forms = Entries(), {}
-    for name, readings in remembered((key, simple), data, spelled_out).items():
+    for name, readings in spelled_out(data, key, simple).items():
         errors = []
         for form, whole in readings:
             try:
@@ -66,6 +63,13 @@ def read_entries(
             raise within(errors[0] if errors else mismatch("an object", data[name]), name) from None
     entries._key, entries._simple, entries._forms = key, simple, forms
     return entries
+
+
+def spelled_out(data: dict[str, Any], key: str, simple: str | None) -> dict[str, list[tuple[_Form, Any]]]:
+    def spell_out(entries: dict[str, Any]) -> dict[str, list[tuple[_Form, Any]]]:
+        return {name: list(_readings(name, value, key, simple)) for name, value in entries.items()}
+
+    return remembered((key, simple), data, spell_out)
 
 
 def _readings(name: str, value: Any, key: str, simple: str | None) -> Iterator[tuple[_Form, Any]]:

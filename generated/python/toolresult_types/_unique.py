@@ -21,6 +21,11 @@ Keys = tuple[Key, ...]
 
 
 def check(collection: Any, field: str) -> None:
+    for error in repeats(collection, field):
+        raise error
+
+
+def repeats(collection: Any, field: str) -> Iterator[ValidationError]:
     seen: dict[Hashable, _Steps] = {}
     for steps, item in _items(collection, (field,)):
         for key in getattr(item, "_UNIQUE_KEYS", ()):
@@ -31,7 +36,7 @@ def check(collection: Any, field: str) -> None:
             if (first := seen.setdefault((key, _frozen(write_any(values))), steps)) != steps:
                 words = f"{' and '.join(key.attributes)} to differ from {printable(pointer(*first), 200)}"
                 message = f"expected {words}, found the same; this breaks the unique key {quoted(key.name)}"
-                raise ValidationError(message, pointer(*steps))
+                yield ValidationError(message, pointer(*steps))
 
 
 def _items(value: Any, steps: _Steps) -> Iterator[tuple[_Steps, Any]]:

@@ -1,4 +1,4 @@
-"""A condition as Python statements that raise one error, with the path of the fault."""
+"""A condition as Python statements that give an error, with the path of the fault."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -47,7 +47,10 @@ class _Spot(NamedTuple):
 
 
 class Checks:
-    def __init__(self, expressions: Expressions, readers: Readers, label: str) -> None:
+    """The statements raise the first error. With `goes_on`, they yield every one."""
+
+    def __init__(self, expressions: Expressions, readers: Readers, label: str, *, goes_on: bool = False) -> None:
+        self._goes_on = goes_on
         self._expressions = expressions
         self._readers = readers
         self._label = label
@@ -55,7 +58,12 @@ class Checks:
     def statements(self, condition: Condition, spot: _Spot = _Spot("data")) -> Iterator[Statement]:  # noqa: B008
         match condition:
             case All(parts):
-                for part in parts:
+                for count, part in enumerate(parts, 1):
+                    if isinstance(part, Is):
+                        # The parts behind it count on the value's kind.
+                        (check,) = self.statements(part, spot)
+                        yield from self._if_passed(check, All(parts[count:]), spot)
+                        return
                     yield from self.statements(part, spot)
             case Rule(inner, name):
                 yield from self.statements(inner, spot._replace(rule=name))
@@ -66,15 +74,15 @@ class Checks:
                 if otherwise != ALWAYS:
                     yield self._block("else:", otherwise, spot)
             case At(key, inner, True):
-                yield _raise_if(spot.is_absent(key), "lacking", [literal((key,))], spot)
-                yield from self.statements(inner, spot.at(key))
+                check = self._error_if(spot.is_absent(key), "lacking", [literal((key,))], spot)
+                yield from self._if_passed(check, inner, spot.at(key))
             case At(key, inner):
                 yield self._block(f"if {~spot.is_absent(key)}:", inner, spot.at(key))
             case Not(At(key, inner, True)):
                 arguments = [literal("nothing" if inner == ALWAYS else demand(Not(inner))), spot.at(key).value]
-                yield _raise_if(self._test(condition.condition, spot), "unmet", arguments, spot.at(key))
+                yield self._error_if(self._test(condition.condition, spot), "unmet", arguments, spot.at(key))
             case Either(parts) if parts and len(keys := _plain_keys(parts)) == len(parts):
-                yield _raise_if(both(map(spot.is_absent, keys)), "lacking", [literal(keys)], spot)
+                yield self._error_if(both(map(spot.is_absent, keys)), "lacking", [literal(keys)], spot)
             case Each(inner):
                 item = spot.item(index := loop_name("index", spot.level))
                 yield self._block(f"for {index}, {item.value} in enumerate({spot.value}):", inner, item)
@@ -82,7 +90,22 @@ class Checks:
                 item = spot.item(key := loop_name("key", spot.level))
                 yield self._block(f"for {key}, {item.value} in {_others(known, spot)}.items():", inner, item)
             case _:
-                yield _raise_if(~self._test(condition, spot), "unmet", [literal(demand(condition)), spot.value], spot)
+                yield self._error_if(
+                    ~self._test(condition, spot), "unmet", [literal(demand(condition)), spot.value], spot
+                )
+
+    def _if_passed(self, check: Statement, rest: Condition, spot: _Spot) -> Iterator[Statement]:
+        yield check
+        if not self._goes_on:
+            yield from self.statements(rest, spot)
+        elif check.body and rest != ALWAYS:
+            yield self._block("else:", rest, spot)
+
+    def _error_if(self, failed: Test, error: str, arguments: list[str], spot: _Spot) -> Statement:
+        rule = [f"rule={literal(spot.rule)}"] if spot.rule else []
+        verb = "yield" if self._goes_on else "raise"
+        statement = Statement(f"{verb} _rt.{error}({', '.join([*arguments, *spot.steps, *rule])})")
+        return statement if failed == TRUE else Statement(f"if {failed}:", (statement,))
 
     def _block(self, line: str, condition: Condition, spot: _Spot) -> Statement:
         return Statement(line, tuple(self.statements(condition, spot)))
@@ -124,9 +147,3 @@ def _plain_keys(parts: tuple[Condition, ...]) -> tuple[str, ...]:
 
 def _others(known: tuple[str, ...], spot: _Spot) -> str:
     return f"_rt.others({spot.value}, {literal(known)})"
-
-
-def _raise_if(failed: Test, error: str, arguments: list[str], spot: _Spot) -> Statement:
-    rule = [f"rule={literal(spot.rule)}"] if spot.rule else []
-    statement = Statement(f"raise _rt.{error}({', '.join([*arguments, *spot.steps, *rule])})")
-    return statement if failed == TRUE else Statement(f"if {failed}:", (statement,))

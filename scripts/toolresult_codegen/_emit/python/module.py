@@ -142,8 +142,7 @@ class Field:
         # What no test of ours walks through, counting its depth, must still be shown to be JSON.
         is_deep = any(isinstance(inner, Nested) for inner in walk(slot.range))
         self.needs_walk = is_free or is_deep or not self._model.borrowed.keys().isdisjoint(members)
-        is_collection = any(isinstance(inner, ListOf | DictOf) for inner in walk(slot.range))
-        self.has_unique_keys = is_collection and any(self._model.classes[member].unique_keys for member in members)
+        self.has_unique_keys = self._model.has_unique_keys(slot.range)
 
     @property
     def annotation(self) -> str:

@@ -1,5 +1,6 @@
 """The module-level functions that read a range, each called as `read(value, depth)`."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from ..._model import (
@@ -10,6 +11,7 @@ from ..._model import (
     Model,
     Nested,
     Range,
+    Scalar,
     holds_instances,
     members_of,
     options_of,
@@ -42,10 +44,13 @@ class ShapeChoice:
 
 
 class Readers:
+    _LIST_HELPERS = "_rt"
+
     def __init__(self, model: Model, expressions: Expressions) -> None:
         self._model = model
         self._expressions = expressions
         self._names: set[str] = set()
+        self._counts: Counter[str] = Counter()
         self.class_choices: dict[tuple[str, ...], ClassChoice] = {}
         self.shape_choices: dict[Range, ShapeChoice] = {}
 
@@ -56,13 +61,14 @@ class Readers:
             return self._class_choice(members_of(options), getattr(range_, "name", label), range_)
         if range_ not in self.shape_choices:
             branches = self._branches(options, label)
-            self.shape_choices[range_] = ShapeChoice(self._new_name(label), branches, literal(expected(range_)))
+            name = self._new_name(self._plain_name(range_) or label)
+            self.shape_choices[range_] = ShapeChoice(name, branches, literal(expected(range_)))
         return self.shape_choices[range_].name
 
     def _branches(self, options: tuple[Range, ...], label: str) -> list[tuple[Test, str]]:
         """What stays plain JSON comes first."""
         if len(options) == 1 and isinstance(only := options[0], ListOf | DictOf | Nested):
-            return [(self._expressions.container_test(only, "value"), self._read_items(only, label))]
+            return self._collection_branches(only, label)
         branches = [(self._expressions.test(o, "value"), "value") for o in options if not holds_instances(o)]
         instances = tuple(option for option in options if isinstance(option, Instance))
         objects = [instances[0] if len(instances) == 1 else AnyOf(instances)] if instances else []
@@ -80,16 +86,29 @@ class Readers:
                 branches.append((call(f"isinstance(value, {shape})"), read))
         return branches
 
+    def _collection_branches(self, range_: ListOf | DictOf | Nested, label: str) -> list[tuple[Test, str]]:
+        return [(self._expressions.container_test(range_, "value"), self._read_items(range_, label))]
+
     def _read_items(self, range_: ListOf | DictOf | Nested, label: str) -> str:
         read = self.reader(range_.item, f"{label} item")
         if isinstance(range_, DictOf):
             keys = f"key={literal(range_.key)}, simple={literal(range_.simple)}"
-            return f"{self._expressions.use('_entries')}.read_entries({read}, value, depth, {keys})"
-        return f"_rt.{'read_list' if isinstance(range_, ListOf) else 'read_nested'}({read}, value, depth)"
+            return f"{self._entry_helpers()}.read_entries({read}, value, depth, {keys})"
+        helper = "read_list" if isinstance(range_, ListOf) else "read_nested"
+        return f"{self._LIST_HELPERS}.{helper}({read}, value, depth)"
+
+    def _entry_helpers(self) -> str:
+        return self._expressions.use("_entries")
+
+    def _own_reader(self, name: str) -> str:
+        return f"{self._expressions.named(name)}._read"
+
+    def _returns(self, range_: Range) -> str:
+        return self._expressions.annotation(range_)
 
     def _class_choice(self, members: tuple[str, ...], label: str, range_: Range) -> str:
         if len(members) == 1 and members[0] not in self._model.borrowed:
-            return f"{self._expressions.named(members[0])}._read"
+            return self._own_reader(members[0])
         if members not in self.class_choices:
             key = self._model.tag_key(members)
             slots = [self._model.classes[member].by_key[key] for member in members] if key else []
@@ -102,7 +121,7 @@ class Readers:
             branches = [(_is_one_of("tag", tags), self._best_fit(group)) for group, tags in groups.items()]
             fallback = None if slots and all(slot.required for slot in slots) else self._best_fit(members)
             words = literal(one_of(tuple(by_tag))) if by_tag else ""
-            returns = self._expressions.annotation(range_)
+            returns = self._returns(range_)
             self.class_choices[members] = ClassChoice(self._new_name(label), returns, key, branches, words, fallback)
         return self.class_choices[members].name
 
@@ -120,10 +139,20 @@ class Readers:
             return f"frozenset({literal(tuple(self._model.classes[name].by_key))})"
         return f"{self._expressions.named(name)}._KEYS"
 
+    def _plain_name(self, range_: Range) -> str | None:
+        """What a range is called that many slots may share, since none of them adds to it."""
+        match range_:
+            case Scalar(name, choices=None, pattern=None, minimum=None, maximum=None):
+                return name
+            case Scalar(name) if self._model.is_whole_enum(range_):
+                return name
+        return None
+
     def _new_name(self, label: str) -> str:
-        name = f"_read_{snake_case(type_name(label))}"
+        name = stem = f"_read_{snake_case(type_name(label))}"
         while name in self._names:
-            name += "_"
+            self._counts[stem] += 1
+            name = f"{stem}_{self._counts[stem] + 1}"
         self._names.add(name)
         return name
 
