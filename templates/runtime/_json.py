@@ -12,7 +12,7 @@ MAX_DEPTH = 200
 """How deep lists and objects may nest. It is jiter's bound, so whatever is accepted can be written and read back."""
 
 TOO_DEEP = f"expected at most {MAX_DEPTH} levels of nesting, found more"
-_HALF_A_PAIR = "expected Unicode text, found half of a surrogate pair"
+HALF_A_PAIR = "expected Unicode text, found half of a surrogate pair"
 
 
 def parse(text: str | bytes | bytearray) -> Any:
@@ -20,7 +20,7 @@ def parse(text: str | bytes | bytearray) -> Any:
         raw = text.encode() if isinstance(text, str) else text
         return from_json(raw, allow_inf_nan=False, cache_mode="keys")  # type: ignore[arg-type]
     except UnicodeEncodeError:
-        raise ValidationError(_HALF_A_PAIR) from None
+        raise ValidationError(HALF_A_PAIR) from None
     except (ValueError, TypeError):
         return _parse_saved(raw)
 
@@ -61,7 +61,7 @@ def _writable(value: Any, steps: tuple[str | int, ...]) -> Any:
     try:
         to_json(value)
     except ValueError as error:
-        message = _HALF_A_PAIR if isinstance(value, str) else f"cannot be written as JSON: {error}"
+        message = HALF_A_PAIR if isinstance(value, str) else f"cannot be written as JSON: {error}"
         raise ValidationError(message, pointer(*steps)) from None
     return value
 

@@ -65,6 +65,19 @@ class Record:
             raise ValidationError(TOO_DEEP) from None
 
     @classmethod
+    def from_yaml(cls, text_or_bytes: str | bytes | bytearray) -> Self:
+        """Parse one YAML 1.2 document, check it and build an instance. An unquoted date or `no` stays a string."""
+        from . import _yaml  # PyYAML takes longer to import than all the rest.
+
+        return cls.from_dict(_yaml.parse(text_or_bytes))
+
+    def to_yaml(self) -> str:
+        """What `to_json` writes, as YAML."""
+        from . import _yaml
+
+        return _yaml.write(parse(self.to_json()))
+
+    @classmethod
     def json_schema(cls) -> dict[str, Any]:
         """A self-contained JSON Schema of this class, fit to be a tool's `outputSchema`."""
         from ._json_schema import self_contained

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from benchmarks.measure import peak_bytes
 from support import text
 from toolresult._checks import reading
-from toolresult._checks.reading import yaml_document
 from toolresult._cli import main
 from toolresult.validation import validate_file
+from toolresult_types import _yaml
 
 GOOD = {"content": [text("café")]}
 BAD = {"content": [text(5)]}
@@ -134,8 +134,8 @@ def test_first_line_that_is_cut_to_its_bracket_spoils_no_other(check, name, cut)
 
 
 def test_yaml_document_with_too_many_values_is_refused_before_it_is_built(check, monkeypatch):
-    monkeypatch.setattr(yaml_document, "MAX_YAML_VALUES", 1000)
-    monkeypatch.setattr(yaml, "load", lambda *given: pytest.fail("built"))
+    monkeypatch.setattr(_yaml, "MAX_VALUES", 1000)
+    monkeypatch.setattr(yaml, "load_all", lambda *given: pytest.fail("built"))
     assert check("a.yaml", "content:\n" + "- {type: text, text: a}\n" * 300) == [(201, "limit", "")]
 
 

@@ -114,3 +114,8 @@ def test_names_that_we_have_too_are_theirs_in_their_classes_and_ours_in_ours(bui
     values = (value for value in mutants([CITY], [CITY], 150, Random(0)) if "None" not in str(value))
     assert_one_verdict(types.City, folder / "linkml" / "mine.yaml", values)
     assert "Success" in output_of("mypy", "--strict", "--cache-dir", folder / "cache", folder / "python", cwd=ROOT)
+
+
+def test_slot_named_as_a_yaml_method_keeps_its_name(build, write_schema):
+    types, _ = build(write_schema("classes: {Job: {attributes: {to_yaml: {range: boolean}}}}"))
+    assert types.Job.from_dict({"to_yaml": True}).to_yaml is True

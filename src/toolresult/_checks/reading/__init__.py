@@ -154,18 +154,26 @@ def _position_in(jiter_message: str) -> tuple[int, int]:
 
 
 def _read_yaml(lines: Iterator[str], file: str) -> Iterator[Value | Finding]:
-    from .yaml_document import load_document
-
     for first_line, document in _yaml_documents(lines):
         try:
-            data = load_document(_utf8(_joined(line for _, line in document)))
+            documents = _parse_yaml(_utf8(_joined(line for _, line in document)))
         except Unreadable as problem:
             yield _finding(problem, file, first_line)
             if problem.line is None:
                 return
         else:
-            if data is not None:
-                yield Value(data)
+            yield from map(Value, documents)
+
+
+def _parse_yaml(raw: bytes) -> list[Any]:
+    from toolresult_types._yaml import YamlError, documents_in
+
+    try:
+        return documents_in(raw)
+    except YamlError as error:
+        if error.is_limit:
+            raise Unreadable("limit", error.message, error.line) from None
+        raise Unreadable("syntax", error.message + excerpt(raw, error.line, 1), error.line) from None
 
 
 def _yaml_documents(lines: Iterator[str]) -> Iterator[tuple[int, Iterator[tuple[int, str]]]]:

@@ -1,15 +1,9 @@
-"""How much input is read, and how the rest is refused. The limit on nesting is that of the generated classes."""
+"""How much input is read, and how the rest is refused. The limits on nesting and YAML are the classes' own."""
 
 from toolresult_types._support import quoted
 
 MAX_CHARACTERS = 256_000_000
-"""In one line of JSON Lines, one JSON file, or one YAML document with its aliases expanded."""
-
-MAX_YAML_VALUES = 200_000
-"""In one document. PyYAML builds an object of about 500 bytes for each."""
-
-MAX_ALIASED_VALUES = 1_000_000
-"""How many values the aliases of one YAML document may add."""
+"""In one line of JSON Lines, one JSON file or one YAML document."""
 
 TOO_LARGE = f"expected at most {MAX_CHARACTERS:,} characters in one piece, found more"
 
