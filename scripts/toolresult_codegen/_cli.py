@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from ._output import OutputError, stale_files, write_files
+from ._output import OutputError, stale_files, users_own_files, write_files
 from ._problems import SchemaError, warning_lines
 
 _SCHEMA = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -76,7 +76,10 @@ def gen(
         files = emit(model, templates)
         if not check:
             write_files(files, directory)
-            _say(f"{len(files)} files in {directory}", err=True)
+            kept = users_own_files(directory)
+            for name in kept:
+                _say(f"kept your own {directory / name}", err=True)
+            _say(f"{len(files) - len(kept)} files in {directory}", err=True)
         elif stale := stale_files(files, directory):
             for name in stale:
                 _say(f"stale: {directory / name}")

@@ -384,6 +384,10 @@ class Model:
     def description(self) -> str:
         return str(self.header.get("description", "")).strip()
 
+    @property
+    def version(self) -> str | None:
+        return self.header.get("version")
+
     def is_whole_enum(self, scalar: Scalar) -> bool:
         alias = self.aliases.get(scalar.name)
         return alias is not None and isinstance(alias.range, Scalar) and alias.range.choices == scalar.choices

@@ -31,7 +31,7 @@ def build(tmp_path_factory):
     def generate_and_import(schema):
         folder = tmp_path_factory.mktemp("out")
         write_files(emit(load(schema)), folder)
-        (package,) = (folder / "python").iterdir()
+        (package,) = (folder / "python").glob("*_types")
         # A name of its own, so that two versions of one schema can be loaded side by side.
         spec = importlib.util.spec_from_file_location(f"{package.name}_{folder.name}", package / "__init__.py")
         sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)

@@ -1,4 +1,5 @@
 import shutil
+import tomllib
 
 import pytest
 from click.testing import CliRunner
@@ -57,6 +58,35 @@ def test_file_of_the_user_is_never_overwritten(generate, out):
     (out / "docs" / "index.md").write_text("mine")
     assert generate(ONE) == 2
     assert snapshot(out) == {"docs/index.md": b"mine"}
+
+
+@pytest.mark.parametrize("was_generated", [False, True])
+def test_project_file_of_the_user_is_kept(generate, out, was_generated):
+    project = out / "python" / "pyproject.toml"
+    project.parent.mkdir(parents=True)
+    if was_generated:
+        generate(ONE)
+    with project.open("a") as file:
+        file.write("# Mine.")
+    before = project.read_bytes()
+    assert (generate(f"version: '2'\n{TWO}"), generate(f"version: '2'\n{TWO}", "--check")) == (0, 0)
+    assert project.read_bytes() == before
+
+
+@pytest.mark.parametrize(("version", "of_distribution"), [("1.10", "1.10"), ("v2-rc1", "2rc1"), ('a "draft"', "0")])
+def test_package_has_the_version_of_the_schema(build, write_schema, version, of_distribution):
+    types, folder = build(write_schema(f"version: '{version}'\n{ONE}"))
+    project = tomllib.loads((folder / "python" / "pyproject.toml").read_text())["project"]
+    assert (types.__version__, project["name"], project["version"]) == (version, "mine-types", of_distribution)
+
+
+def test_project_file_follows_the_schema_until_it_is_edited(generate, out):
+    generate(f"version: '1'\n{ONE}")
+    generate(f"version: '2'\nimports: [toolresult]\n{ONE}")
+    project = tomllib.loads((out / "python" / "pyproject.toml").read_text())["project"]
+    ours = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["version"] == "2"
+    assert set(project["dependencies"]) - set(ours["dependencies"]) == {"toolresult"}
 
 
 def test_check_finds_staleness_and_writes_nothing(generate, out):

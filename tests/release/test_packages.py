@@ -99,3 +99,18 @@ def test_users_strict_mypy_narrows_a_block(install, sources, tmp_path):
 def test_first_generation_of_the_sdk(install, sources, sdk):
     bin_ = install(f"{sources['wheel']}[mcp]", *sdk)
     assert output_of(bin_ / "python", "-c", OLD_SDK_PROGRAM) == ""
+
+
+def test_generated_package_is_installed_alone(install, tmp_path):
+    head = "id: https://example.org/mine\nname: mine\nversion: 1.2.0\nimports: [linkml:types]"
+    (tmp_path / "mine.yaml").write_text(f"{head}\nclasses: {{Day: {{attributes: {{date: {{range: date}}}}}}}}")
+    (tmp_path / ".gitignore").write_text("out\n*_types\n")
+    output_of("toolresult-gen", tmp_path / "mine.yaml", "-d", tmp_path / "out")
+    bin_ = install(tmp_path / "out" / "python")
+    listed = json.loads(output_of("pip", "--python", bin_ / "python", "list", "--format", "json"))
+    versions = {each["name"]: each["version"] for each in listed}
+    assert (versions["mine-types"], "toolresult" in versions) == ("1.2.0", False)
+    program = (
+        "from mine_types import Day; print(Day.from_yaml('date: 2026-01-31').to_json(), len(Day.json_schema()) > 0)"
+    )
+    assert output_of(bin_ / "python", "-c", program) == '{"date":"2026-01-31"} True\n'

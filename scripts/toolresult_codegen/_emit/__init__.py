@@ -6,11 +6,13 @@ import jinja2
 
 from .._model import Model
 from .._names import package_name
+from .._output import PROJECT_FILE
 from .._problems import SchemaError
 from .docs import reference_pages
 from .json_schema import json_schema
 from .merged import merged_yaml
 from .python import python_package
+from .python.project import project_file
 
 
 def _default_templates() -> Path:
@@ -30,6 +32,7 @@ def emit(model: Model, templates: Path | None = None) -> dict[str, str]:
         package = python_package(model, folder)
         for name in (name for name in package if templates and name.endswith(".py")):
             compile(package[name], name, "exec")  # A user's template must not replace a package that works.
+        project = project_file(model, folder)
         docs = reference_pages(model, folder)
     except jinja2.TemplateNotFound as error:
         raise SchemaError(f"{folder}: error: the template {error} is missing") from None
@@ -41,4 +44,5 @@ def emit(model: Model, templates: Path | None = None) -> dict[str, str]:
         "linkml": linkml,
         "docs": docs,
     }
-    return {f"{path}/{name}": content for path, files in folders.items() for name, content in files.items()}
+    files = {f"{path}/{name}": content for path, files in folders.items() for name, content in files.items()}
+    return files | {PROJECT_FILE: project}

@@ -13,6 +13,7 @@ from .._model import (
     Class,
     DictOf,
     Element,
+    Instance,
     JsonValue,
     ListOf,
     Model,
@@ -153,11 +154,17 @@ class _Reference:
                 return f"{self.range_text(item)}, in lists of any depth"
             case AnyOf(options):
                 return " or ".join(self.range_text(option, is_inner=True) for option in options)
+            case Instance(name):
+                return f"{self.link(name)} (inlined)"
+            case Scalar(name) if name in self._model.elements["classes"]:
+                return f"{self.link(name)} (reference)"
         return self.link(range_.name)
 
     def demands(self, slot: Slot) -> str:
         """What a slot asks of its value beyond cardinality and range."""
-        notes = ["required"] if slot.required else []
+        notes = [flag for flag in ("identifier", "key") if slot.definition.get(flag)]
+        if slot.required:
+            notes.append("required")
         for leaf in leaves(slot.range):
             if isinstance(leaf, Scalar) and leaf.choices and not self._model.is_whole_enum(leaf):
                 notes.append("equals " + " or ".join(map(text, leaf.choices)))
@@ -168,6 +175,23 @@ class _Reference:
             notes.append(f"default {text(str(slot.default))}")
         notes += [f"{text(tag)} {text(value)}" for tag, value in slot.annotations.items()]
         return ", ".join(notes)
+
+    def permissible_value(self, enum: str, value: str) -> Mapping[str, Any]:
+        """The definition of an enum's value, which may stand in an enum that it takes the value from."""
+        enums = self._model.elements["enums"]
+        pending = [enums[enum].definition]
+        seen = {enum}
+        while pending:
+            expression = pending.pop(0)
+            if value in expression.get("permissible_values", ()):
+                definition: Mapping[str, Any] = expression["permissible_values"][value]
+                return definition
+            pending += expression.get("include", ())
+            for parent in (*expression.get("inherits", ()), expression.get("is_a"), *expression.get("mixins", ())):
+                if parent in enums and parent not in seen:
+                    seen.add(parent)
+                    pending.append(enums[parent].definition)
+        return {}
 
     def conditions(self, cls: Class) -> Iterator[str]:
         for part in parts_of(cls.condition):

@@ -46,7 +46,7 @@ def json_schema(model: Model) -> str:
         "$defs": definitions,
         "title": model.name,
     }
-    return json.dumps(_present(schema | {"version": model.header.get("version")}), indent=2, sort_keys=True) + "\n"
+    return json.dumps(_present(schema | {"version": model.version}), indent=2, sort_keys=True) + "\n"
 
 
 def _present(keywords: _Schema) -> _Schema:
