@@ -1,6 +1,7 @@
 """Paths, media and small helpers that several test modules share."""
 
 import base64
+import csv
 import functools
 import io
 import json
@@ -33,6 +34,14 @@ APIS = ["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock"]
 REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"]
 
 needs_official = pytest.mark.skipif(not OFFICIAL.is_dir(), reason="MCP's own schemas are not in ../shared/mcp")
+
+
+def public_schemas():
+    """The main file of each schema in ../shared/linkml. Without that folder there is none, and their tests skip."""
+    if not LINKML.is_dir():
+        return []
+    rows = csv.DictReader((LINKML / "SOURCES.tsv").read_text().splitlines(), delimiter="\t")
+    return [LINKML / row["folder"] / row["main file"] for row in rows]
 
 
 def png(width=1, height=1):

@@ -1,15 +1,15 @@
 """The commands. They import LinkML late, so that `--help` is quick and works without the codegen extra."""
 
 import contextlib
-import importlib.util
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from ._extra import require_extra
 from ._output import OutputError, stale_files, users_own_files, write_files
-from ._problems import SchemaError, warning_lines
+from ._problems import TOO_MANY_STEPS, SchemaError, warning_lines
 
 _SCHEMA = click.Path(exists=True, dir_okay=False, path_type=Path)
 _importmap = click.option(
@@ -25,18 +25,15 @@ def _say(line: str, *, err: bool = False) -> None:
 @contextlib.contextmanager
 def _clear_errors() -> Iterator[None]:
     try:
-        if not all(importlib.util.find_spec(name) for name in ("linkml_runtime", "jinja2", "jsonschema")):
-            raise SchemaError(
-                'error: this command needs the codegen extra: in a clone of toolresult, pip install ".[codegen]"'
-            )
+        require_extra("this command")
         yield
         return
     except SchemaError as error:
         lines = list(error.args)
-    except (OutputError, OSError) as error:
+    except (OutputError, OSError, ImportError) as error:
         lines = [f"error: {error}"]
     except RecursionError:
-        lines = ["error: the schema's imports, unions or enums lead through too many of one another"]
+        lines = [TOO_MANY_STEPS]
     for line in lines:
         _say(line, err=True)
     raise SystemExit(2)

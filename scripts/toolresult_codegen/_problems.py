@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+TOO_MANY_STEPS = "error: the schema's imports, unions or enums lead through too many of one another"
+
 
 class Place(NamedTuple):
     """`path` has a (kind, name) for each named definition around the line, such as ("class", "Box")."""

@@ -12,7 +12,8 @@ from linkml.validator.validation_context import ValidationContext
 
 from ._checks import classes, entries, judge, reading
 from ._checks.finding import Entry, Finding, Place, Tally
-from ._checks.reading import files
+from ._checks.reading.files import files_in
+from ._checks.reading.formats import SUFFIXES
 from ._mcp.revisions import check_revision
 
 __all__ = ["LintPlugin", "RecordLoader"]
@@ -48,7 +49,7 @@ class RecordLoader(Loader):  # type: ignore[misc]
 
     def iter_instances(self) -> Iterator[Any]:
         errors: list[OSError] = []
-        paths = files.files_in(self.source, errors.append)
+        paths = files_in(self.source, SUFFIXES, errors.append)
         if not paths:
             yield _fault(Place(self.source).error("nothing-to-check", "found no data file in this folder"))
         for path in paths:

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from toolresult_types import CallToolResult
 
 from ._arguments import require_known
 from ._checks import classes, reading
-from ._checks.checking import Options, check
-from ._checks.finding import Finding, Place
+from ._checks.checking import ToolResults
+from ._checks.finding import Finding, Place, Tally
+from ._checks.own_schema import OwnClass, own_class
+from ._checks.reading.values import Value
 from ._checks.repair import repaired
 from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
 from ._mcp.revisions import check_revision
@@ -19,23 +22,37 @@ __all__ = ["Finding", "repair", "validate", "validate_file"]
 
 
 def validate(
-    value: Any, *, class_name: str | None = None, protocol: str | None = None, api: str | None = None
+    value: Any,
+    *,
+    class_name: str | None = None,
+    protocol: str | None = None,
+    api: str | None = None,
+    schema: str | os.PathLike[str] | None = None,
 ) -> list[Finding]:
     """Check the tool results in parsed JSON, or in an object that has `to_dict`.
 
     Without `class_name`, results are looked for at any depth. `protocol` adds what that revision of MCP demands. With
     `api`, the messages of that model API are checked in place of MCP's.
+
+    `schema` is the path of any LinkML schema. The value, or each item of a list, is then checked as its tree root or
+    as `class_name`. That raises ImportError without the codegen extra, and ValueError if the schema cannot be used.
     """
-    return _findings([reading.Value(_data(value))], None, _options(class_name, protocol, api))
+    checker = _checker(class_name, protocol, api, schema)
+    return _findings(checker.check([Value(_data(value))], None))
 
 
 def validate_file(
-    path: str | os.PathLike[str], *, class_name: str | None = None, protocol: str | None = None, api: str | None = None
+    path: str | os.PathLike[str],
+    *,
+    class_name: str | None = None,
+    protocol: str | None = None,
+    api: str | None = None,
+    schema: str | os.PathLike[str] | None = None,
 ) -> list[Finding]:
     """Check a file as `validate` checks a value. Raises OSError if it cannot be opened."""
-    file, options = os.fspath(path), _options(class_name, protocol, api)
+    file, checker = os.fspath(path), _checker(class_name, protocol, api, schema)
     with open(file, "rb") as stream:
-        return _findings(reading.read_values(stream, file), file, options)
+        return _findings(checker.check(reading.read_values(stream, file, checker.keys), file))
 
 
 def repair(value: Any) -> tuple[CallToolResult, list[Finding]]:
@@ -51,16 +68,22 @@ def _data(value: Any) -> Any:
     return wire_form(value) if is_one_of(value, RESULTS + UNFINISHED) or hasattr(value, "to_dict") else value
 
 
-def _options(class_name: str | None, protocol: str | None, api: str | None) -> Options:
+def _checker(
+    class_name: str | None, protocol: str | None, api: str | None, schema: str | os.PathLike[str] | None
+) -> ToolResults | OwnClass:
+    if schema is not None:
+        if (protocol, api) != (None, None):
+            raise ValueError("protocol and api are about tool results, so they do not go with schema")
+        return own_class(Path(schema), class_name)
     check_revision(protocol)
     if class_name is not None:
         require_known("class", class_name, classes.NAMED)
     if api is not None:
         api_named(api)
-    if (options := Options(class_name, protocol, api)).conflict():
+    if (checker := ToolResults(class_name, protocol, api)).conflict():
         raise ValueError("class_name and protocol are about MCP, so they do not go with api")
-    return options
+    return checker
 
 
-def _findings(values: Iterable[reading.Value | Finding], file: str | None, options: Options) -> list[Finding]:
-    return [item for item in check(values, file, options) if isinstance(item, Finding)]
+def _findings(items: Iterable[Finding | Tally]) -> list[Finding]:
+    return [item for item in items if isinstance(item, Finding)]

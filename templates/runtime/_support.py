@@ -1,6 +1,6 @@
 """What the hand-written `toolresult` package uses of this one, beyond its public names."""
 
-from ._json import MAX_DEPTH, TOO_DEEP, parse, syntax_error, within, write
+from ._json import MAX_DEPTH, TOO_DEEP, check_json, parse, syntax_error, within, write
 from ._record import Record
 from ._reflection import CLASSES, ClassInfo, SlotInfo
 from ._wording import describe, describe_base64, near_miss, pointer, printable, quoted
@@ -12,6 +12,7 @@ __all__ = [
     "ClassInfo",
     "Record",
     "SlotInfo",
+    "check_json",
     "describe",
     "describe_base64",
     "near_miss",

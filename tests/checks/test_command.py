@@ -47,7 +47,7 @@ def test_exit_code(content, options, code):
 def test_findings_go_to_standard_output_and_the_count_to_standard_error():
     Path("a.jsonl").write_text(f"{GOOD}\n{BAD}")
     done = validate("a.jsonl")
-    assert done.stdout == "a.jsonl:2 /content: error: expected a list, found the number 5 [schema]\n"
+    assert done.stdout == "a.jsonl:2:13 /content: error: expected a list, found the number 5 [schema]\n"
     assert done.stderr == "checked 2 records in 1 file: 1 error, 0 warnings\n"
     assert json.loads(validate("a.jsonl", "--format", "json").stdout) == {
         "file": "a.jsonl",
@@ -56,6 +56,8 @@ def test_findings_go_to_standard_output_and_the_count_to_standard_error():
         "severity": "error",
         "rule": "schema",
         "message": "expected a list, found the number 5",
+        "line": 2,
+        "column": 13,
     }
 
 
@@ -63,7 +65,7 @@ def test_folder_is_walked_without_hidden_and_other_files():
     for name in ("in/b.JSON", "in/deep/a.yml", "in/.git/c.json", "in/.d.json", "in/notes.md"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(BAD)
-    assert [line.split("#")[0] for line in validate("in").stdout.splitlines()] == ["in/b.JSON", "in/deep/a.yml"]
+    assert [line.split(":")[0] for line in validate("in").stdout.splitlines()] == ["in/b.JSON", "in/deep/a.yml"]
 
 
 def test_empty_folder_fails():
@@ -129,7 +131,7 @@ def test_linked_subfolder_is_entered_once():
     Path("elsewhere/a.json").write_text(BAD)
     Path("in/linked").symlink_to("../elsewhere")
     Path("elsewhere/back").symlink_to("../in")
-    assert [line.split("#")[0] for line in validate("in").stdout.splitlines()] == ["in/linked/a.json"]
+    assert [line.split(":")[0] for line in validate("in").stdout.splitlines()] == ["in/linked/a.json"]
 
 
 def test_pipe_in_a_folder_is_named_and_not_opened():

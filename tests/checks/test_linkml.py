@@ -34,7 +34,7 @@ def test_source_without_a_record_fails_under_either_plugin(tmp_path, source):
         ({}, "CallToolResult", [("WARN", "near-miss-key")]),
         ({"strict": True}, "CallToolResult", [("ERROR", "near-miss-key")]),
         ({"protocol": "2026-07-28"}, "CallToolResult", [("ERROR", "protocol"), ("WARN", "near-miss-key")]),
-        ({}, "ToolResultContent", [("ERROR", "schema")]),
+        ({}, "ToolResultContent", [("ERROR", "schema")] * 4),
         ({"infer_class": True}, "ToolResultContent", [("WARN", "near-miss-key")]),
     ],
 )

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from benchmarks.measure import peak_bytes
 from support import text
-from toolresult._checks import reading
+from toolresult._checks.reading import limits
 from toolresult._cli import main
 from toolresult.validation import validate_file
 from toolresult_types import _yaml
@@ -111,7 +111,7 @@ def test_yaml_alias_bomb_is_refused(check):
 
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_input_over_the_size_limit_is_refused(check, monkeypatch, suffix):
-    monkeypatch.setattr(reading, "MAX_CHARACTERS", 30)
+    monkeypatch.setattr(limits, "MAX_CHARACTERS", 30)
     assert [rule for _, rule, _ in check(f"a.{suffix}", FORMATS[suffix])] == ["limit"]
 
 

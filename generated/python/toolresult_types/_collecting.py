@@ -40,11 +40,12 @@ class _Table(NamedTuple):
 
 
 class Target(NamedTuple):
-    """A class that records can be checked as. `number_keys` are those of its `keys` that hold a number."""
+    """A class that records can be checked as. Of its `keys`, some hold one number, and some no text or number."""
 
     read: Read
     keys: Keys
     number_keys: Keys
+    other_keys: Keys
 
     def faults(self, data: Any) -> list[Fault]:
         """`data` must be known to be JSON. There is no fault if, and only if, the class reads it."""

@@ -19,8 +19,6 @@ MAX_ALIASED_VALUES = 1_000_000
 MAX_ALIASED_CHARACTERS = 256_000_000
 """How many characters one document may have once its aliases are expanded."""
 
-MERGE_KEY = "<<"
-
 
 class YamlError(Exception):
     """Text that is not YAML, is not what JSON can hold, or is past a limit. `line` and `column` count from 1."""
@@ -46,7 +44,7 @@ class _Loader(CCoreLoader):  # type: ignore[misc]
             if key.value in mapping:
                 raise _refusal(f"the key {key.value[:60]} appears twice", key)
             value = self.construct_object(value_node, deep=True)
-            if key.value != MERGE_KEY or key.style:
+            if not _is_merge(key):
                 mapping[key.value] = value
                 continue
             for source in value if isinstance(value, list) else [value]:
@@ -64,6 +62,10 @@ class _Loader(CCoreLoader):  # type: ignore[misc]
 _Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_float_core)
 # JSON has no bytes, so they stay the base64 that they are written as.
 _Loader.add_constructor("tag:yaml.org,2002:binary", lambda loader, node: "".join(loader.construct_scalar(node).split()))
+
+
+def _is_merge(key: Any) -> bool:
+    return key.value == "<<" and not key.style
 
 
 def _refusal(problem: str, node: Any) -> yaml.YAMLError:
@@ -99,10 +101,27 @@ def parse(text: str | bytes | bytearray) -> Any:
     return documents[0]
 
 
-def compose(raw: bytes) -> yaml.Node | None:
-    """The nodes of a document that was read before, which know their places."""
-    node: yaml.Node | None = yaml.compose(raw, _Loader)
+def first_node(raw: bytes) -> yaml.Node:
+    """The top node of text that was read before. Nodes know their places."""
+    node: yaml.Node = next(yaml.compose_all(raw, _Loader))
     return node
+
+
+def children_of(node: yaml.Node) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+    """The key and the value under each key of a mapping, merged ones included, or each index of a list."""
+    if isinstance(node, yaml.ScalarNode):
+        return {}
+    if isinstance(node, yaml.SequenceNode):
+        return {str(index): (item, item) for index, item in enumerate(node.value)}
+    own = {}
+    merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+    for key, value in node.value:
+        if _is_merge(key):
+            for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                merged = children_of(source) | merged
+        else:
+            own[key.value] = key, value
+    return merged | own
 
 
 def documents_in(raw: bytes) -> list[Any]:

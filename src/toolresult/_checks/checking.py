@@ -6,26 +6,31 @@ from typing import NamedTuple
 from .entries import find_entries
 from .finding import Entry, Finding, Tally
 from .judge import judge
-from .reading import Value
+from .reading.values import Value
 from .transcripts import check_transcripts
 
 
-class Options(NamedTuple):
+class ToolResults(NamedTuple):
+    """Checks the tool results that it finds. `OwnClass` is its counterpart for the user's own schema."""
+
     class_name: str | None = None
     protocol: str | None = None
     api: str | None = None
 
+    @property
+    def keys(self) -> None:
+        """No one class is expected, so no table is read."""
+
     def conflict(self) -> bool:
         return self.api is not None and (self.class_name, self.protocol) != (None, None)
 
-
-def check(values: Iterable[Value | Finding], file: str | None, options: Options) -> Iterator[Finding | Tally]:
-    if options.api:
-        yield from check_transcripts(values, file, options.api)
-        return
-    for item in find_entries(values, file, options.class_name):
-        if isinstance(item, Entry):
-            yield Tally.CHECKED
-            yield from judge(item, options.protocol)
-        else:
-            yield item
+    def check(self, values: Iterable[Value | Finding], file: str | None) -> Iterator[Finding | Tally]:
+        if self.api:
+            yield from check_transcripts(values, file, self.api)
+            return
+        for item in find_entries(values, file, self.class_name):
+            if isinstance(item, Entry):
+                yield Tally.CHECKED
+                yield from judge(item, self.protocol)
+            else:
+                yield item

@@ -9,8 +9,8 @@ from . import classes
 from .classes import MESSAGE, RESULTS
 from .conversation import check_conversation
 from .finding import Entry, Finding, Place, Tally
-from .reading import Value, records_in
 from .reading.search import search
+from .reading.values import Value, records_in
 from .traffic import CALL_TOOL, SAMPLING, Traffic, is_unfinished
 from .transcripts import api_of, is_chat_message
 

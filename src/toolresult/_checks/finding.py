@@ -2,9 +2,9 @@
 
 import enum
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
-from toolresult_types._support import printable
+from toolresult_types._support import pointer, printable
 
 _LONGEST_PATH = 1000
 
@@ -14,7 +14,8 @@ class Finding:
     """One thing that is wrong, or likely to go wrong, and where.
 
     `record` counts from 1. It is the line in JSON Lines and for a syntax error, else the place among the records.
-    `path` is a JSON Pointer into the record, and `rule` a stable id.
+    `path` is a JSON Pointer into the record, and `rule` a stable id. `line` and `column` count from 1. They are None
+    where there is no file, or no place in it.
     """
 
     __module__ = "toolresult.validation"
@@ -25,38 +26,68 @@ class Finding:
     severity: Literal["error", "warning"]
     rule: str
     message: str
-    _is_line: bool = field(default=False, repr=False, compare=False)
+    # Not compared, so that a finding still equals one that a program writes out without them.
+    line: int | None = field(default=None, compare=False)
+    column: int | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return dict(vars(self))
 
     def __str__(self) -> str:
-        number = "" if self.record is None else f"{':' if self._is_line else '#'}{self.record}"
-        place = " ".join(filter(None, [printable(self.file or "", 1000) + number, printable(self.path, 200)]))
+        where = printable(self.file or "", 1000)
+        if self.line is not None:
+            where += f":{self.line}:{self.column or 1}"
+        elif self.record is not None:
+            where += f"#{self.record}"
+        place = " ".join(filter(None, [where, printable(self.path, 200)]))
         return f"{place}{': ' if place else ''}{self.severity}: {self.message} [{self.rule}]"
 
 
+class Source(Protocol):
+    """The text that a value was read from."""
+
+    def position_of(self, path: str, *, is_key: bool) -> "Position":
+        """Where the value at the path starts, or its key. A path that leads nowhere ends at the last value on it."""
+
+
+class Position(NamedTuple):
+    """A line and a column, from 1. It also serves as the source of what could not be read there."""
+
+    line: int
+    column: int = 1
+
+    def position_of(self, path: str, *, is_key: bool) -> "Position":
+        return self
+
+
 class Place(NamedTuple):
-    """Where a value lies in its input."""
+    """Where a value lies in its input. `item` is the record's index, if its source is a list of records."""
 
     file: str | None
     record: int | None = None
     is_line: bool = False
     path: str = ""
+    source: Source | None = None
+    item: int | None = None
 
     def at(self, path: str) -> "Place":
         # Keys are data too, and one of them can be a megabyte long.
         whole = self.path + path[: _LONGEST_PATH + 1]
-        return Place(self.file, self.record, self.is_line, whole[: _LONGEST_PATH + 1])
+        return Place(self.file, self.record, self.is_line, whole[: _LONGEST_PATH + 1], self.source, self.item)
 
-    def error(self, rule: str, message: str) -> Finding:
-        return self._finding("error", rule, message)
+    def error(self, rule: str, message: str, *, is_key: bool = False) -> Finding:
+        """With `is_key`, it is the key that is wrong and not its value."""
+        return self._finding("error", rule, message, is_key)
 
-    def warning(self, rule: str, message: str) -> Finding:
-        return self._finding("warning", rule, message)
+    def warning(self, rule: str, message: str, *, is_key: bool = False) -> Finding:
+        return self._finding("warning", rule, message, is_key)
 
-    def _finding(self, severity: Literal["error", "warning"], rule: str, message: str) -> Finding:
+    def _finding(self, severity: Literal["error", "warning"], rule: str, message: str, is_key: bool) -> Finding:
+        line = column = None
+        if self.source is not None:
+            to_record = "" if self.item is None else pointer(self.item)
+            line, column = self.source.position_of(to_record + self.path, is_key=is_key)
         return Finding(
             file=self.file,
             record=self.record,
@@ -64,8 +95,14 @@ class Place(NamedTuple):
             severity=severity,
             rule=rule,
             message=printable(message, 500),
-            _is_line=self.is_line,
+            line=line,
+            column=column,
         )
+
+
+def at_line(file: str, line: int, column: int = 1) -> Place:
+    """The place of something that is wrong with the text, and so belongs to no record."""
+    return Place(file, line, is_line=True, source=Position(line, column))
 
 
 class Entry(NamedTuple):

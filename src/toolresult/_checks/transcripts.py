@@ -7,8 +7,8 @@ from toolresult_types._support import pointer
 
 from .._models import APIS, api_named
 from .finding import Finding, Place, Tally
-from .reading import Value, records_in
 from .reading.search import search
+from .reading.values import Value, records_in
 
 _Message = tuple[Any, Place]
 

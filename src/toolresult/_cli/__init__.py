@@ -1,27 +1,24 @@
 """The `toolresult` command."""
 
-import functools
-import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 import click
 
 import toolresult_types
+from toolresult_types._support import printable
 
-from .._checks.checking import Options, check
 from .._checks.classes import NAMED
-from .._checks.entries import find_entries
-from .._checks.finding import Entry, Finding, Place, Tally
-from .._checks.reading import Value, read_values
-from .._checks.reading.files import files_in
-from .._checks.reading.formats import SUFFIXES
+from .._checks.finding import Entry, Finding, Tally
+from .._checks.own_schema import OwnClass, UnusableSchema, own_class
+from .._checks.reading.values import Value
 from .._mcp.revisions import REVISIONS
 from .._models import APIS
+from .inputs import go_through
 from .report import Report
 
-_STDIN = "-"
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(package_name="toolresult")
 _paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 
@@ -32,15 +29,26 @@ def main() -> None:
     """Check and repair tool results, and find the schema that defines them."""
 
 
+class _ClassName(click.Choice[str]):
+    """One of our classes, unless -s brings classes of its own."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if ctx is not None and isinstance(ctx.params.get("schema"), Path):
+            return str(value)
+        return super().convert(value, param, ctx)
+
+
 @main.command()
 @_paths
+@click.option("-s", "--schema", type=_FILE, is_eager=True, help="Check against this LinkML schema in place of ours.")
 @click.option(
     "-C",
     "--target-class",
-    type=click.Choice(list(NAMED)),
+    type=_ClassName(list(NAMED)),
     metavar="CLASS",
-    help="The class of every record. Without it, results are looked for at any depth.",
+    help="The class of every record. Without it, results are looked for at any depth, or -s uses its tree root.",
 )
+@click.option("--importmap", type=_FILE, help="With -s: a file that gives the path of each import, as in LinkML.")
 @click.option("--protocol", type=click.Choice(REVISIONS), help="Also demand what this revision of MCP demands.")
 @click.option("--api", type=click.Choice(list(APIS)), help="Check this model API's messages in place of MCP's.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
@@ -49,19 +57,56 @@ def main() -> None:
 )
 @_version
 def validate(
-    paths: tuple[str, ...], target_class: str | None, protocol: str | None, api: str | None, strict: bool, format_: str
+    paths: tuple[str, ...],
+    schema: Path | None,
+    target_class: str | None,
+    importmap: Path | None,
+    protocol: str | None,
+    api: str | None,
+    strict: bool,
+    format_: str,
 ) -> None:
     """Check the tool results in JSON, JSON Lines, YAML, logs or events.
 
-    A PATH is a file, a folder, or - for standard input. Exits 0 if all is valid, 1 if not, and 2 for a wrong call or a
-    path that cannot be read.
+    With -s, check the records of those files, and of CSV and TSV, against any LinkML schema.
+
+    A PATH is a file, a folder, or - for standard input. Exits 0 if all is valid, 1 if not, and 2 for a wrong call, a
+    schema that cannot be used or a path that cannot be read.
     """
-    options = Options(target_class, protocol, api)
-    if options.conflict():
-        raise click.UsageError("-C and --protocol are about MCP, so they do not go with --api")
+    if schema and (protocol or api):
+        raise click.UsageError("--protocol and --api are about tool results, so they do not go with -s")
+    if importmap and not schema:
+        raise click.UsageError("--importmap is about the imports of a schema, so it needs -s")
     report = Report(as_json=format_ == "json")
-    _go_through(paths, report, functools.partial(check, options=options))
+    if schema:
+        own = _own_class(schema, target_class, importmap, report)
+        go_through(paths, report, own.check, own.keys)
+    else:
+        from .._checks.checking import ToolResults  # With -s, importing the rules would be a good part of the run.
+
+        tool_results = ToolResults(target_class, protocol, api)
+        if tool_results.conflict():
+            raise click.UsageError("-C and --protocol are about MCP, so they do not go with --api")
+        go_through(paths, report, tool_results.check)
     raise SystemExit(report.finish(strict=strict))
+
+
+def _own_class(schema: Path, class_name: str | None, importmap: Path | None, report: Report) -> OwnClass:
+    def announce() -> None:
+        report.progress.begin(f"generating the classes of {schema}", is_long=True)
+
+    try:
+        found = own_class(schema, class_name, importmap, announce)
+    except (UnusableSchema, ImportError, OSError) as error:
+        report.progress.end()
+        report.note(str(error) if isinstance(error, UnusableSchema) else f"error: {error}")
+        raise SystemExit(2) from None
+    if found.warning_count:
+        name = printable(str(schema), 1000)
+        report.note(
+            f"{name}: note: the schema has warnings, so some of it may not be checked; toolresult-gen lists them"
+        )
+    return found
 
 
 @main.command()
@@ -73,6 +118,7 @@ def repair(paths: tuple[str, ...]) -> None:
     Each change is reported on standard error. Exits 0 if every result came out valid, 1 if not, and 2 for a wrong call
     or a path that cannot be read.
     """
+    from .._checks.entries import find_entries
     from .._checks.repair import repaired
 
     report = Report(findings_to_stderr=True)
@@ -90,28 +136,8 @@ def repair(paths: tuple[str, ...]) -> None:
                 changes = [item.place.at(error.path).error("schema", error.message)]
             yield from changes
 
-    _go_through(paths, report, repair_all)
+    go_through(paths, report, repair_all)
     raise SystemExit(report.finish())
-
-
-def _go_through(
-    paths: Iterable[str], report: Report, job: Callable[[Iterable[Value | Finding], str], Iterable[Finding | Tally]]
-) -> None:
-    for path in paths:
-        files = [path] if path == _STDIN else files_in(path, lambda error: report.unreadable(error, ""))
-        if not files:
-            report.add(Place(path).error("nothing-to-check", f"found no file that ends in {', '.join(SUFFIXES)}"))
-        for file in files:
-            name = "<stdin>" if file == _STDIN else file
-            try:
-                with click.open_file(file, "rb") as stream:
-                    report.counts["file"] += 1
-                    for item in job(read_values(cast(io.BufferedReader, stream), name), name):
-                        report.add(item)
-            except BrokenPipeError:
-                raise  # Our reader has gone, which click handles.
-            except OSError as error:
-                report.unreadable(error, file)
 
 
 @main.command()

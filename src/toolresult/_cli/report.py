@@ -4,13 +4,13 @@ import json
 import os
 import sys
 from collections import Counter
-from typing import Any
 
 import click
 
 from toolresult_types._support import printable
 
 from .._checks.finding import Finding, Tally
+from .progress import Progress
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 
@@ -24,17 +24,12 @@ class Report:
         self._as_json = as_json
         self._findings_to_stderr = findings_to_stderr
         self.counts: Counter[str] = Counter()
-        self._progress: Any = None
-        if sys.stderr.isatty():
-            from tqdm import tqdm
-
-            self._progress = tqdm(unit=" records", delay=1, leave=False)
+        self.progress = Progress()
 
     def add(self, item: Finding | Tally) -> None:
         if isinstance(item, Tally):
             self.counts["record" if item is Tally.CHECKED else "passed over"] += 1
-            if self._progress is not None:
-                self._progress.update()
+            self.progress.records += 1
             return
         self.counts[item.severity] += 1
         if self._as_json:
@@ -49,10 +44,12 @@ class Report:
         self.counts["unreadable"] += 1
         self._print(f"{printable(str(error.filename or path), 1000)}: cannot be read: {error.strerror}", err=True)
 
+    def note(self, text: str) -> None:
+        self._print(text, err=True)
+
     def finish(self, *, strict: bool = False) -> int:
         """Print the counts, and give the exit code."""
-        if self._progress is not None:
-            self._progress.close()
+        self.progress.end()
         record, file, error, warning = map(self._count, ("record", "file", "error", "warning"))
         passed = f"; {self._count('record', 'passed over')} passed over" if self.counts["passed over"] else ""
         click.echo(f"checked {record} in {file}: {error}, {warning}{passed}", err=True)
@@ -68,10 +65,9 @@ class Report:
         self.write(line.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
     def write(self, line: str | bytes, *, err: bool = False) -> None:
-        if self._progress is not None:
-            self._progress.clear()
         try:
-            click.echo(line, err=err)
+            with self.progress.hidden():
+                click.echo(line, err=err)
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -1,6 +1,6 @@
 """Prepare `_faults.py`, whose readers have the tests and the words of the classes but go on after a fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..._model import (
@@ -13,6 +13,7 @@ from ..._model import (
     Nested,
     Range,
     Scalar,
+    Slot,
     keys_in,
     members_of,
     options_of,
@@ -30,6 +31,7 @@ class Target(NamedTuple):
     read: str
     keys: tuple[str, ...]
     number_keys: tuple[str, ...]
+    other_keys: tuple[str, ...]
 
 
 class _Expressions(Expressions):
@@ -95,9 +97,12 @@ class FaultsModule:
         for name, range_ in self._ranges.items():
             members = members_of(options_of(range_))
             slots = [slot for member in members for slot in self.model.classes[member].slots]
-            keys = {slot.key for slot in slots}
-            number_keys = {slot.key for slot in slots if _is_number(slot.range)}
-            targets[name] = Target(self.readers.reader(range_, name), tuple(sorted(keys)), tuple(sorted(number_keys)))
+            targets[name] = Target(
+                read=self.readers.reader(range_, name),
+                keys=_keys(slots),
+                number_keys=_keys(slot for slot in slots if _is_number(slot.range)),
+                other_keys=_keys(slot for slot in slots if not _takes_text_or_number(slot.range)),
+            )
         return targets
 
     @property
@@ -138,6 +143,16 @@ class Reader:
             keys = keys_in(part)
             test = "not faulty" if keys is None else f"faulty.isdisjoint({literal(keys)})"
             yield Statement(f"if {test}:", tuple(checks.statements(part)))
+
+
+def _keys(slots: Iterable[Slot]) -> tuple[str, ...]:
+    return tuple(sorted({slot.key for slot in slots}))
+
+
+def _takes_text_or_number(range_: Range) -> bool:
+    options = options_of(range_)
+    is_free = any(isinstance(option, JsonValue) for option in options)
+    return is_free or any(isinstance(option, Scalar) and option.kind != "boolean" for option in options)
 
 
 def _is_number(range_: Range) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable
+from .places import Piece
 
 # An object, a list of objects, or a quoted string that holds one.
 _START = re.compile(r'(?:\[\s{0,20})?\{\s{0,80}"|"(?=\[?\{\\")')
@@ -14,27 +15,36 @@ _MOST_FALSE_STARTS = 8
 _DECODER = json.JSONDecoder(parse_int=str)
 
 
-def json_in(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Each JSON text among numbered lines, with its number. One that is damaged comes too, if it may be a result."""
-    for number, text in _passages(lines):
-        position = counted = false_starts = 0
+def json_in(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
+    """Each JSON text among numbered lines. One that is damaged comes too, if it may be a result."""
+    for passage in _passages(lines):
+        text = passage.text
+        position = counted = false_starts = line_index = line_start = 0
         while false_starts < _MOST_FALSE_STARTS and (found := _START.search(text, position)):
             start = found.start()
-            number, counted = number + text.count("\n", counted, start), start
+            line_index += text.count("\n", counted, start)
+            line_start = max(line_start, text.rfind("\n", counted, start) + 1)
+            counted = start
             try:
                 _, position = _DECODER.raw_decode(text, start)
             except (json.JSONDecodeError, RecursionError) as error:
                 position, false_starts = max(getattr(error, "pos", len(text)), start + 1), false_starts + 1
                 if _WORTH_A_REPORT.search(text, start, position + 1):
-                    yield number, text[start:]
+                    yield _part_of(passage, text[start:], line_index, start - line_start)
                     break
             else:
-                yield number, text[start:position]
+                yield _part_of(passage, text[start:position], line_index, start - line_start)
 
 
-def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+def _part_of(passage: Piece, text: str, line_index: int, indent: int) -> Piece:
+    first, *others = passage.margins[line_index : line_index + text.count("\n") + 1]
+    return Piece(text, passage.line + line_index, [first + indent, *others])
+
+
+def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
     """Single lines, but for the data lines of one event and the lines of indented JSON, which are joined."""
     kept: list[str] = []
+    margins: list[int] = []
     first, size, is_event = 0, 0, False
     for number, whole in lines:
         line = whole.rstrip()
@@ -44,9 +54,12 @@ def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         else:
             goes_on = bool(kept) and kept[0].endswith(("{", "[")) and line.startswith((" ", "\t", "}", "]"))
         if not goes_on:
-            yield from [(first, "\n".join(kept))] if kept else ()
-            kept, first, size, is_event = [], number, 0, data is not None
+            if kept:
+                yield Piece("\n".join(kept), first, margins)
+            kept, margins, first, size, is_event = [], [], number, 0, data is not None
         kept.append(line if data is None else data)
+        margins.append(len(line) - len(kept[-1]))
         if (size := size + len(line)) > MAX_CHARACTERS:
             raise Unreadable("limit", f"{TOO_LARGE}; the rest of the file was not read", first)
-    yield from [(first, "\n".join(kept))] if kept else ()
+    if kept:
+        yield Piece("\n".join(kept), first, margins)

@@ -1,9 +1,9 @@
 """Tell a file's format from its name and its first lines."""
 
 import enum
-import itertools
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import jiter
 
@@ -16,6 +16,9 @@ _YAML_SUFFIXES = (".yaml", ".yml")
 _LOG_SUFFIXES = (".sse", ".log")
 SUFFIXES = (*_JSON_SUFFIXES, *_YAML_SUFFIXES, ".sse")
 """Those that are read in a folder. Most logs hold no result, and each would be an error."""
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+TABLE_SUFFIXES = tuple(_SEPARATORS)
 
 _LINES_TO_LOOK_AT = 20
 _JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
@@ -35,33 +38,40 @@ def is_named_json(file: str) -> bool:
     return file.lower().endswith(_JSON_SUFFIXES)
 
 
+def separator_of(file: str) -> str | None:
+    """What stands between the cells, if the name is that of a table."""
+    return _SEPARATORS.get(os.path.splitext(file)[1].lower())
+
+
 def has_prefixed_json(line: str) -> bool:
     return not _JSON_START.match(line) and any(json_in([(1, line)]))
 
 
-def format_of(lines: Iterator[str], file: str) -> tuple[Format, Iterator[str]]:
-    """The format, and all the lines again."""
+def format_of(lines: Iterator[str], file: str, own_keys: Container[str] | None) -> tuple[Format, list[str]]:
+    """The format, and the lines that were taken to tell it. `own_keys` are those of a class of the user's own."""
     if file.lower().endswith(_YAML_SUFFIXES):
-        return Format.YAML, lines
+        return Format.YAML, []
     start, is_json_lines = _look_ahead(lines, named_so=file.lower().endswith(_LINES_SUFFIXES))
     said = [line for line in start if line.strip() and not line.startswith("#")]
-    return _format(said, file, is_json_lines) if said else Format.YAML, itertools.chain(start, lines)
+    if not said:
+        return Format.YAML, start
+    return _format(said, file, is_json_lines, REQUIRED_KEYS if own_keys is None else own_keys), start
 
 
-def _format(said: list[str], file: str, is_json_lines: bool) -> Format:
+def _format(said: list[str], file: str, is_json_lines: bool, keys: Container[str]) -> Format:
     first, *rest = said
     if all(line.startswith(_EVENT_FIELDS) for line in said) and any(map(_LABELLED_JSON.match, said)):
         return Format.LOG
     if not is_named_json(file) and not _JSON_START.match(first):
-        return Format.YAML if _is_yaml(said) and not file.lower().endswith(_LOG_SUFFIXES) else Format.LOG
+        return Format.YAML if _is_yaml(said, keys) and not file.lower().endswith(_LOG_SUFFIXES) else Format.LOG
     if is_json_lines or (_is_json(first) and any(map(has_prefixed_json, rest))):
         return Format.JSON_LINES
     return Format.JSON
 
 
-def _is_yaml(lines: list[str]) -> bool:
-    """A log's `sent: {...}` is YAML too, so it takes a key of ours to make such lines a document."""
-    if any(line.partition(":")[0] in REQUIRED_KEYS for line in lines if not line.startswith(_EVENT_FIELDS)):
+def _is_yaml(lines: list[str], keys: Container[str]) -> bool:
+    """A log's `sent: {...}` is YAML too, so it takes one of the `keys` to make such lines a document."""
+    if any(line.partition(":")[0] in keys for line in lines if not line.startswith(_EVENT_FIELDS)):
         return bool(_YAML_START.match(lines[0].lower()))
     return bool(_YAML_START.match(lines[0])) and not any(map(_LABELLED_JSON.match, lines))
 

@@ -1,6 +1,12 @@
 """How much input is read, and how the rest is refused. The limits on nesting and YAML are the classes' own."""
 
+import io
+from collections.abc import Iterable, Iterator
+
 from toolresult_types._support import quoted
+
+from ..finding import Finding, Place, at_line
+from .places import Piece
 
 MAX_CHARACTERS = 256_000_000
 """In one line of JSON Lines, one JSON file or one YAML document."""
@@ -9,16 +15,54 @@ TOO_LARGE = f"expected at most {MAX_CHARACTERS:,} characters in one piece, found
 
 
 class Unreadable(Exception):
-    """A piece of input is damaged or past a limit. `line` counts from the start of that piece."""
+    """A piece of input is damaged or past a limit. `line` and `column` count from the start of that piece."""
 
-    def __init__(self, rule: str, message: str, line: int | None = None) -> None:
+    def __init__(self, rule: str, message: str, line: int | None = None, column: int = 1) -> None:
         self.rule = rule
         self.message = message
         self.line = line
+        self.column = column
+
+    def finding(self, file: str, piece: Piece | None = None) -> Finding:
+        """Without a `piece`, the line is that of the file."""
+        if self.line is None:
+            return Place(file).error(self.rule, self.message)
+        position = (piece or Piece("")).in_file(self.line, self.column)
+        return at_line(file, *position).error(self.rule, self.message)
+
+
+def joined(chunks: Iterable[str]) -> str:
+    kept, size = [], 0
+    for chunk in chunks:
+        size += len(chunk)
+        if size > MAX_CHARACTERS:
+            raise Unreadable("limit", f"{TOO_LARGE}; JSON Lines has no limit on the whole file")
+        kept.append(chunk)
+    return "".join(kept)
+
+
+def lines_of(text: io.TextIOWrapper) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: text.readline(MAX_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_CHARACTERS:
+            raise Unreadable("limit", f"{TOO_LARGE}; the rest of the file was not read", number)
+        yield line.removeprefix("\ufeff")  # Files joined with cat keep their marks.
+
+
+def utf8(text: str, advice: str = "save the file as UTF-8") -> bytes:
+    """Refuses the surrogates that stand for bytes which could not be decoded."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        line = text.count("\n", 0, error.start) + 1
+        column = error.start - text.rfind("\n", 0, error.start)
+        raise Unreadable("syntax", f"not UTF-8 text; {advice}", line, column) from None
+
+
+def line_in(raw: bytes, line: int) -> bytes:
+    return b"".join(raw.split(b"\n", line)[line - 1 : line])
 
 
 def excerpt(raw: bytes, line: int, column: int) -> str:
     """What stands where a parser gave up, which shows a NaN, a comment or an invisible character for what it is."""
-    text = b"".join(raw.split(b"\n", line)[line - 1 : line])
-    shown = text[max(column - 1, 0) : column + 29].decode(errors="ignore").rstrip()
+    shown = line_in(raw, line)[max(column - 1, 0) : column + 29].decode(errors="ignore").rstrip()
     return f", near {quoted(shown)}" if shown else ""

@@ -8,6 +8,7 @@ from toolresult_types._support import MAX_DEPTH, parse, pointer
 
 from ..finding import Place
 from .embedded import json_in
+from .places import Piece
 
 _T = TypeVar("_T")
 Look = Callable[[Any, Place], Iterable[_T] | None]
@@ -43,15 +44,15 @@ def _children(node: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
 
 def _held_by(text: str) -> Iterator[tuple[str, Any]]:
     """Where a string holds several values, as a stream of events does, the step to each is its line."""
-    values = _parsed([(1, text)]) or _parsed(json_in(enumerate(text.split("\n"), 1)))
+    values = _parsed([Piece(text)]) or _parsed(json_in(enumerate(text.split("\n"), 1)))
     return iter([("" if len(values) == 1 else f"/{line}", value) for line, value in values])
 
 
-def _parsed(texts: Iterable[tuple[int, str]]) -> list[tuple[int, Any]]:
+def _parsed(pieces: Iterable[Piece]) -> list[tuple[int, Any]]:
     values = []
-    for line, text in texts:
+    for piece in pieces:
         try:
-            values.append((line, parse(text)))
+            values.append((piece.line, parse(piece.text)))
         except ValidationError:
             continue
     return values

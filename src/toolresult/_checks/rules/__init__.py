@@ -22,12 +22,15 @@ class Lint(NamedTuple):
     summary: str
     check: Check | None = None
     needs: str | None = None
+    is_about_key: bool = False
 
 
 NULL_FIELD = "null-field"
 LINTS = {
     NULL_FIELD: Lint("An optional field is null, which strict clients refuse.", fields.null_field),
-    "near-miss-key": Lint("An unknown key resembles one of the schema's, as `is_error` does.", fields.near_miss_key),
+    "near-miss-key": Lint(
+        "An unknown key resembles one of the schema's, as `is_error` does.", fields.near_miss_key, is_about_key=True
+    ),
     "audience-misplaced": Lint("An `audience` is not in its block's `annotations`.", audience.misplaced_audience),
     "mime-malformed": Lint("A MIME type is not of the form `type/subtype`.", media.mime_malformed, "MimeText"),
     "mime-mismatch": Lint("A MIME type contradicts the bytes.", media.mime_mismatch, "Base64"),
@@ -40,7 +43,7 @@ LINTS = {
     "uri-scheme": Lint("A URI has no scheme.", fields.uri_scheme, "UriText"),
     "timestamp": Lint("`lastModified` is not ISO 8601.", fields.timestamp, "TimestampText"),
     "timestamp-zone": Lint("`lastModified` has no time zone.", fields.timestamp_zone, "TimestampText"),
-    "meta-key": Lint("A `_meta` key breaks MCP's naming rule.", fields.meta_key, "_meta"),
+    "meta-key": Lint("A `_meta` key breaks MCP's naming rule.", fields.meta_key, "_meta", is_about_key=True),
     "structured-without-blocks": Lint(
         "A result has `structuredContent` and no blocks.", results.structured_without_blocks, "structuredContent"
     ),
@@ -52,7 +55,8 @@ LINTS = {
         "`structuredContent` holds or repeats media as base64.", results.base64_in_structured, "structuredContent"
     ),
     "unsafe-integer": Lint("An integer is beyond 2^53, so JavaScript would round it.", fields.unsafe_integer),
-    "duplicate-key": Lint("A JSON object has the same key twice."),
+    "duplicate-key": Lint("A JSON object has the same key twice, or a table the same column."),
+    "extra-cell": Lint("A row of a table has more cells than there are columns."),
     "structured-missing": Lint("A success has no `structuredContent`, though its tool lists an `outputSchema`."),
     "output-schema": Lint("`structuredContent` breaks the tool's `outputSchema`, or that schema cannot be used."),
     "tool-role": Lint(

@@ -1,0 +1,37 @@
+"""What reading gives: values, each of which is one record or a list of them."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..finding import Finding, Place, Source
+
+
+class Value(NamedTuple):
+    """`line` is set when the value is one of many in a file of lines. `source` is None if there is no file."""
+
+    data: Any
+    line: int | None = None
+    source: Source | None = None
+
+
+def records_in(
+    values: Iterable[Value | Finding], file: str | None
+) -> Iterator[tuple[list[tuple[Any, Place]], bool] | Finding]:
+    """For each value, its records with their places, and whether it is a list of them."""
+    numbers = itertools.count(1)
+    for value in values:
+        if isinstance(value, Finding):
+            yield value
+            continue
+        if not isinstance(value.data, list):
+            yield [(value.data, Place(file, value.line or next(numbers), bool(value.line), "", value.source))], False
+            continue
+        records = []
+        for index, data in enumerate(value.data):
+            if value.line:
+                place = Place(file, value.line, True, f"/{index}", value.source)
+            else:
+                place = Place(file, next(numbers), source=value.source, item=index)
+            records.append((data, place))
+        yield records, True

@@ -1,0 +1,56 @@
+"""Read the YAML documents of a file, one at a time."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from toolresult_types._yaml import YamlError, documents_in
+
+from ..finding import Finding
+from .limits import Unreadable, excerpt, joined, utf8
+from .places import Piece, YamlSource
+from .values import Value
+
+_YAML_MARKER = re.compile(r"(---|\.\.\.)(\s|$)")
+
+
+def read_yaml(lines: Iterator[str], file: str) -> Iterator[Value | Finding]:
+    for first_line, document in _yaml_documents(lines):
+        piece = Piece(joined(line for _, line in document), first_line)
+        try:
+            documents = _parse(utf8(piece.text))
+        except Unreadable as problem:
+            yield problem.finding(file, piece)
+        else:
+            yield from (Value(data, None, YamlSource(piece)) for data in documents)
+
+
+def _parse(raw: bytes) -> list[Any]:
+    try:
+        return documents_in(raw)
+    except YamlError as error:
+        if error.is_limit:
+            raise Unreadable("limit", error.message, error.line, error.column) from None
+        raise Unreadable("syntax", error.message + excerpt(raw, error.line, 1), error.line, error.column) from None
+
+
+def _yaml_documents(lines: Iterator[str]) -> Iterator[tuple[int, Iterator[tuple[int, str]]]]:
+    """Documents are cut apart before parsing, so that a damaged one does not hide the next."""
+    count, has_content = 0, False
+
+    def document_number(numbered: tuple[int, str]) -> int:
+        nonlocal count, has_content
+        line = numbered[1]
+        marker = _YAML_MARKER.match(line)
+        count += bool(marker and marker[1] == "---" and has_content)
+        # Comments and directives ahead of a marker belong to the document that it starts.
+        has_content = has_content or bool(marker) or line.lstrip()[:1] not in ("", "#", "%")
+        number = count
+        if marker and marker[1] == "...":
+            count, has_content = count + 1, False
+        return number
+
+    for _, group in itertools.groupby(enumerate(lines, 1), document_number):
+        first = next(group)
+        yield first[0], itertools.chain([first], group)  # noqa: B031

@@ -1,0 +1,63 @@
+"""Run a job on the values of every file that the arguments stand for."""
+
+import gc
+import io
+from collections.abc import Callable, Iterable, Iterator
+from typing import cast
+
+import click
+
+from .._checks.finding import Finding, Place, Tally
+from .._checks.reading import read_values
+from .._checks.reading.files import files_in
+from .._checks.reading.formats import SUFFIXES, TABLE_SUFFIXES
+from .._checks.reading.table import Keys
+from .._checks.reading.values import Value
+from .report import Report
+
+_STDIN = "-"
+Job = Callable[[Iterable[Value | Finding], str], Iterable[Finding | Tally]]
+
+
+def go_through(paths: Iterable[str], report: Report, job: Job, keys: Keys | None = None) -> None:
+    suffixes = SUFFIXES if keys is None else SUFFIXES + TABLE_SUFFIXES
+    for path in paths:
+        files = [path] if path == _STDIN else files_in(path, suffixes, lambda error: report.unreadable(error, ""))
+        if not files:
+            report.add(Place(path).error("nothing-to-check", f"found no file that ends in {', '.join(suffixes)}"))
+        for file in files:
+            _run_on(file, report, job, keys)
+
+
+def _run_on(file: str, report: Report, job: Job, keys: Keys | None) -> None:
+    name = "<stdin>" if file == _STDIN else file
+    report.progress.begin(name)
+    try:
+        with click.open_file(file, "rb") as stream:
+            report.counts["file"] += 1
+            values = read_values(cast(io.BufferedReader, stream), name, keys)
+            for item in job(_first_without_collection(values), name):
+                report.add(item)
+    except BrokenPipeError:
+        raise  # Our reader has gone, which click handles.
+    except OSError as error:
+        report.unreadable(error, file)
+
+
+def _first_without_collection(values: Iterator[Value | Finding]) -> Iterator[Value | Finding]:
+    """Pause garbage collection while a file's first value is read and checked.
+
+    A large file is most often one value, and collecting only walks it again and again. A stream of values must be
+    collected, or its garbage would grow without end.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        for value in values:
+            yield value
+            if isinstance(value, Value):
+                break
+    finally:
+        if was_enabled:
+            gc.enable()
+    yield from values
