@@ -1,13 +1,24 @@
+import functools
 import importlib.util
 import itertools
 import sys
 
+import jinja2
 import pytest
 import yaml
 
 from toolresult_codegen._emit import emit
 from toolresult_codegen._load import load
 from toolresult_codegen._output import write_files
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _templates_compiled_once(tmp_path_factory):
+    """For a small schema, compiling the templates takes longer than all the rest."""
+    compiled = jinja2.FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2, "Environment", functools.partial(jinja2.Environment, bytecode_cache=compiled))
+        yield
 
 
 @pytest.fixture

@@ -1,33 +1,34 @@
 """Other people's schemas and LinkML's compliance suite, which are in ../shared/linkml."""
 
-import csv
 import json
+import re
 from random import Random
 
 import pytest
 import yaml
+from linkml_runtime import SchemaView
+from linkml_runtime.utils.formatutils import underscore
 
 from mutation import accepts, assert_classes_agree, mutants
 from samples import sample
-from support import LINKML, ROOT, output_of
+from support import DATA, LINKML, ROOT, output_of, public_schemas
+from toolresult_codegen._load import load
 from toolresult_codegen._names import type_name
-from toolresult_codegen._problems import SchemaError
 
 pytestmark = pytest.mark.skipif(not LINKML.is_dir(), reason="the public schemas are not in ../shared/linkml")
-ROWS = csv.DictReader((LINKML / "SOURCES.tsv").read_text().splitlines(), delimiter="\t") if LINKML.is_dir() else []
-SCHEMAS = [f"{row['folder']}/{row['main file']}" for row in ROWS]
+SCHEMAS = pytest.mark.parametrize("schema", public_schemas(), ids=lambda path: path.name)
 
 
 def lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
 
 
-@pytest.mark.parametrize("schema", SCHEMAS)
+@SCHEMAS
 def test_public_schema_generates_typed_classes_with_the_right_verdicts(build, schema):
-    types, folder = build(LINKML / schema)
+    types, folder = build(schema)
     assert "Success" in output_of("mypy", "--strict", "--cache-dir", folder / "cache", folder / "python", cwd=ROOT)
     output_of("ruff", "check", "--isolated", "--no-cache", "--select", "B,F", folder / "python")
-    recorded = lines((LINKML / schema).with_name("verdicts.jsonl"))
+    recorded = lines(schema.with_name("verdicts.jsonl"))
     for case in recorded:
         cls = getattr(types, type_name(case["class"]))
         assert accepts(cls.from_dict, case["instance"], types.ValidationError) == case["valid"], case
@@ -41,17 +42,38 @@ def test_public_schema_generates_typed_classes_with_the_right_verdicts(build, sc
     assert verdicts == {True, False}
 
 
-def test_compliance_suite(build, tmp_path):
-    right = 0
+def test_compliance_suite_passes_but_for_the_pinned_cases(build, tmp_path):
+    failed = []
     for suite in lines(LINKML / "compliance.jsonl"):
         for name, schema in {"entry-point": suite["schema"], **suite["imports"]}.items():
             (tmp_path / f"{name}.yaml").write_text(yaml.safe_dump(schema, sort_keys=False))
-        try:
-            types, _ = build(tmp_path / "entry-point.yaml")
-        except SchemaError:
-            continue
+        types, _ = build(tmp_path / "entry-point.yaml")
         for case in suite["cases"]:
-            if hasattr(cls := getattr(types, case["class"], None), "from_dict"):
-                (verdict,) = assert_classes_agree(cls, [case["instance"]], types.ValidationError)
-                right += verdict == case["valid"]
-    assert right >= 770
+            (verdict,) = assert_classes_agree(getattr(types, case["class"]), [case["instance"]], types.ValidationError)
+            if verdict != case["valid"]:
+                failed.append(f"{suite['schema']['name']} {case['name']}")
+    pinned = (DATA / "compliance-exceptions.txt").read_text(encoding="utf-8").splitlines()
+    assert sorted(failed) == sorted(line for line in pinned if line and not line.startswith("#"))
+
+
+FLAGS = ["multivalued", "inlined_as_list", "identifier", "key", "designates_type"]
+VALUES = ["range", "minimum_value", "maximum_value", "equals_string", "ifabsent", "description"]
+VALUES += ["minimum_cardinality", "maximum_cardinality", "exact_cardinality", "subproperty_of"]
+
+
+@SCHEMAS
+def test_slots_are_those_that_schema_view_induces(schema):
+    model, view = load(schema), SchemaView(str(schema))
+    assert model.classes
+    for name, cls in (model.classes | model.mixins).items():
+        assert sorted(slot.name for slot in cls.slots) == sorted(view.class_slots(name)), name
+        for slot in cls.slots:
+            ours, theirs = slot.definition, view.induced_slot(slot.name, name)
+            place = (name, slot.name)
+            assert (slot.key, slot.required) == (underscore(theirs.alias or theirs.name), bool(theirs.required)), place
+            assert [bool(ours.get(key)) for key in FLAGS] == [bool(theirs[key]) for key in FLAGS], place
+            assert [ours.get(key) for key in VALUES] == [theirs[key] for key in VALUES], place
+            # The manual lists this difference: LinkML leaves a setting of another file as text.
+            if not re.search(r"\{[a-zA-Z]\w+\}", theirs.pattern or ""):
+                assert ours.get("pattern") == theirs.pattern, place
+            assert [option.get("range") for option in ours.get("any_of", ())] == [o.range for o in theirs.any_of], place
