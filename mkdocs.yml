@@ -19,6 +19,7 @@ nav:
   - docs/classes.md
   - docs/changing-the-schema.md
   - docs/own-schema.md
+  - docs/own-files.md
   - docs/performance.md
   - docs/reference.md
   - Schema reference: generated/docs/index.md

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, classes, commands, delivery, generator, scaling
+from benchmarks import chart, classes, commands, delivery, generator, own_schema, scaling
 from toolresult import DeliveryWarning
 
 _ROOT = Path(__file__).parents[1]
@@ -30,6 +30,7 @@ def main(write: bool) -> None:
         "machine": f"Measured on {machine}, {versions}.",
         "classes": classes.report(measurements),
         "commands": commands.report(_SCHEMA, _ROOT / "examples" / "valid" / "ToolResultContent-all-blocks.json"),
+        "own-schema": own_schema.report(),
         "delivery": delivery.report(),
         "generator": generator.report(),
         "scaling": scaling.report(),

@@ -11,10 +11,13 @@ from pathlib import Path
 Job = Callable[[], object]
 
 
-def run(program: str, *arguments: object) -> str:
+def run(program: str, *arguments: object, exit_code: int = 0) -> str:
     """The output of a program of this environment."""
     command = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != exit_code:
+        raise RuntimeError(f"{program} exited with {done.returncode}: {done.stderr}")
+    return done.stdout
 
 
 def best_seconds(jobs: Mapping[str, Job], rounds: int = 15) -> dict[str, float]:

@@ -250,7 +250,8 @@ def test_command_prints_every_result_and_leaves_the_file(tmp_path):
     done = command(file)
     assert [json.loads(line) for line in done.stdout.splitlines()] == [repair(c["input"])[0].to_dict() for c in CASES]
     assert (done.exit_code, file.read_text()) == (0, source)
-    assert f'{file}:5:39 /structured_content: warning: renamed to "structuredContent"' in done.stderr
+    column = source.splitlines()[4].index('"structured_content"') + 1
+    assert f'{file}:5:{column} /structured_content: warning: renamed to "structuredContent"' in done.stderr
 
 
 @pytest.mark.parametrize(

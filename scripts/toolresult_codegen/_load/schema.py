@@ -210,9 +210,14 @@ class Schema:
 
         LinkML writes such slots when it materialises a slot_usage: `Row_name`, with the alias `name`.
         """
+
+        def precedence(name: str) -> tuple[int, bool]:
+            """The first gives its name to the merged slot: that of the parent, or else one without an alias."""
+            return len(self.ancestors("classes", slots[name]["owner"])), "alias" in slots[name]
+
         merged: dict[str, Definition] = {}
         names_by_key: dict[str, str] = {}
-        for name in sorted(slots, key=lambda name: len(self.ancestors("classes", slots[name]["owner"]))):
+        for name in sorted(slots, key=precedence):
             key = key_of(name, slots[name])
             first = names_by_key.setdefault(key, name)
             if first == name:

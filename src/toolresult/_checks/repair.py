@@ -67,7 +67,8 @@ class _Repair:
         self.findings: list[Finding] = []
 
     def _say(self, path: str, words: str, rule: str = _SCHEMA) -> None:
-        self.findings.append(self._place.at(path).warning(rule, words))
+        is_key = rule in LINTS and LINTS[rule].is_about_key
+        self.findings.append(self._place.at(path).warning(rule, words, is_key=is_key))
 
     def plain(self, value: Any, path: str, depth: int) -> Any:
         """A copy that is JSON data."""
