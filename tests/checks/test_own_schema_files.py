@@ -152,6 +152,7 @@ def test_table_as_excel_saves_it_has_the_same_faults(save):
         ("name;age\nAda;36", 1, "separated by semicolons"),
         ("sep=;\nname;age\nAda;36", 1, "separated by semicolons"),
         ("Staff in May,\nname,age\nAda,36", 1, 'names of the columns in the first row, found "Staff in May"'),
+        ("Name ,Age\nAda,36", 1, 'found "Name "; did you mean "name"?'),
         ('name,age\n"Ada,36\nBea,1', 2, "never closed"),
         ("name,age\nLovelace, 1, 36", 2, "this cell has no column"),
         ("name,name\nAda,Bea", 1, 'the column "name" appears twice'),

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from toolresult_types._support import quoted
+from toolresult_types._support import near_miss, quoted
 
 from ..finding import Finding, Position, at_line
 from .limits import Unreadable, utf8
@@ -117,8 +117,11 @@ def _check_header(header: _Row, keys: Keys) -> None:
             wanted = _SEPARATORS[header.separator]
             message = f"the columns are separated by {words}; save the file with {wanted} between them"
             raise Unreadable("syntax", message, header.line)
-    message = f"expected the names of the columns in the first row, found {quoted(header.cells[0])}"
-    raise Unreadable("syntax", f"{message}; no name in it is a key of the class", header.line)
+    first = header.cells[0]
+    meant = near_miss(first, keys.known, 1)
+    advice = f"did you mean {quoted(meant)}?" if meant else "no name in it is a key of the class"
+    message = f"expected the names of the columns in the first row, found {quoted(first)}; {advice}"
+    raise Unreadable("syntax", message, header.line)
 
 
 def _number(cell: str) -> int | float | str:
