@@ -8,13 +8,14 @@ READY := $(VENV)/.ready
 TOOLS := $(VENV)/.tools
 SCHEMA := schema/toolresult.yaml
 GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates --strict
+PYTEST := $(BIN)/pytest -n auto --dist worksteal
 MANIFEST := generated/.generated-files
 # Folders are listed too, so that deleting a file counts as a change.
 INPUTS := $(shell find schema templates) $(shell find scripts/toolresult_codegen -name "*.py")
 OUTPUTS := $(addprefix generated/,$(shell cat $(MANIFEST) 2>/dev/null))
 LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
 
-.PHONY: all generate test test-release lint check validate breaking docs bench constraints help FORCE
+.PHONY: all generate test test-library test-release lint check validate breaking docs bench constraints help FORCE
 
 all: generate ## Set up the environment, regenerate, and validate the examples with linkml-validate
 	$(BIN)/python scripts/linkml_validate.py $(SCHEMA) examples/valid
@@ -35,10 +36,15 @@ $(MANIFEST): $(INPUTS) $(if $(LOST),FORCE) | $(READY)
 	@touch $@
 
 test: $(TOOLS) ## Run the tests, without regenerating
-	$(BIN)/pytest -n auto
+	@# Many tests start our commands, which would compile themselves each time where Python writes no bytecode.
+	@$(BIN)/python -m compileall -q src scripts generated/python
+	$(PYTEST) $(TESTS)
 
-test-release: $(TOOLS) ## Test the built packages and the site; needs npm and Chromium
-	$(BIN)/pytest -m release
+test-library: ## Run only the library's tests, without those of the generator and the manual
+	@$(MAKE) --no-print-directory test TESTS="--ignore tests/codegen --ignore tests/test_docs.py"
+
+test-release: $(TOOLS) ## Test the built packages and the site, and run the slow tests; needs npm and Chromium
+	$(PYTEST) -m release
 
 lint: $(TOOLS) ## Run ruff, mypy, import-linter and linkml-lint
 	$(BIN)/ruff check

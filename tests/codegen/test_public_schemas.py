@@ -24,10 +24,16 @@ def lines(path):
 
 
 @SCHEMAS
-def test_public_schema_generates_typed_classes_with_the_right_verdicts(build, schema):
-    types, folder = build(schema)
+@pytest.mark.release
+def test_public_schema_gives_code_that_passes_mypy_and_ruff(build, schema):
+    _, folder = build(schema)
     assert "Success" in output_of("mypy", "--strict", "--cache-dir", folder / "cache", folder / "python", cwd=ROOT)
     output_of("ruff", "check", "--isolated", "--no-cache", "--select", "B,F", folder / "python")
+
+
+@SCHEMAS
+def test_public_schema_gives_classes_with_the_right_verdicts(build, schema):
+    types, _ = build(schema)
     recorded = lines(schema.with_name("verdicts.jsonl"))
     for case in recorded:
         cls = getattr(types, type_name(case["class"]))

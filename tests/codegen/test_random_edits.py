@@ -93,7 +93,7 @@ def classes_in(value):
     return {(step, *path): name for step, item in items for path, name in classes_in(item).items()}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.release) for seed in range(4, 12))])
 def test_safe_edit_leaves_old_data_loading_as_the_same_classes(write_schema, build, seed):
     random = Random(seed)
     schema = random_schema(random)

@@ -32,6 +32,7 @@ def test_everything_has_a_description(view):
     ] == []
 
 
+@pytest.mark.release
 @pytest.mark.parametrize("generator", ["gen-python", "gen-pydantic", "gen-typescript"])
 def test_stock_generator_runs(generator):
     code = output_of(generator, SCHEMA)

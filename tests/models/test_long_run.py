@@ -14,6 +14,7 @@ from support import noise, saved
 from toolresult import ToolResult, fit_messages, image_part, to_messages
 from vendors import text_in
 
+pytestmark = pytest.mark.release
 LOG = "GET /orders 200\n" * 25_000 + "FATAL: out of memory"
 
 
