@@ -57,13 +57,18 @@ def _check(program: list[str], file: Path, case: _Case) -> None:
         raise RuntimeError(f"{program[0]} did not report {case.faults} faults")
 
 
+def _size(file: Path) -> str:
+    size = file.stat().st_size
+    return f"{size / 1e6:.3g} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+
+
 def _row(case: _Case, folder: str) -> list[str]:
     file = _written(case, folder)
     jobs = {"ours": functools.partial(_check, ["toolresult", "validate"], file, case)}
     if case != _LARGEST:
         jobs["stock"] = functools.partial(_check, ["linkml-validate"], file, case)
     seconds = best_seconds(jobs, rounds=case.rounds)
-    name = f"{case.people:,} records in {case.suffix.upper()}, {file.stat().st_size / 1e6:.3g} MB"
+    name = f"{case.people:,} records in {case.suffix.upper()}, {_size(file)}"
     if case.faults:
         name += f", {case.faults:,} faults"
     if "stock" not in seconds:
