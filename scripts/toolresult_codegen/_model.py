@@ -245,6 +245,21 @@ def keys_in(condition: Condition) -> tuple[str, ...] | None:
 
 # Definitions.
 
+REPLACEMENT = "deprecated_element_has_exact_replacement"
+
+
+def deprecation_of(definition: Mapping[str, Any]) -> str | None:
+    """The author's words on why an element is deprecated, which may be none. None if it is not deprecated."""
+    words = " ".join(definition.get("deprecated", "false").split())
+    replacement = definition.get(REPLACEMENT)
+    if words.lower() == "false" and replacement is None:
+        return None
+    if words.lower() in ("true", "false"):
+        words = ""
+    if replacement is None or replacement in words:
+        return words
+    return f"{words} (replaced by {replacement})" if words else f"replaced by {replacement}"
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -263,6 +278,10 @@ class Slot:
     annotations: dict[str, str]
     declared_in: str
     definition: Mapping[str, Any]
+
+    @property
+    def deprecation(self) -> str | None:
+        return deprecation_of(self.definition)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -306,6 +325,7 @@ class Class:
     unique_keys: tuple[UniqueKey, ...]
     members: tuple[str, ...]
     annotations: dict[str, str]
+    deprecation: str | None
 
     @functools.cached_property
     def by_key(self) -> dict[str, Slot]:
@@ -330,11 +350,18 @@ class Class:
 
 @dataclass(frozen=True)
 class Alias:
-    """An enum, a union or a free-form class: a name for a range."""
+    """An enum, a union or a free-form class: a name for a range. `values` has the definition of an enum's values."""
 
     name: str
     description: str
     range: Range
+    deprecation: str | None
+    values: Mapping[str, Mapping[str, Any]]
+
+    @property
+    def deprecated_values(self) -> dict[str, str]:
+        deprecations = {value: deprecation_of(definition) for value, definition in self.values.items()}
+        return {value: words for value, words in deprecations.items() if words is not None}
 
 
 @dataclass(frozen=True)
@@ -396,6 +423,25 @@ class Model:
         """Whether it is a list or a dictionary of objects that have any."""
         is_collection = any(isinstance(inner, ListOf | DictOf) for inner in walk(range_))
         return is_collection and any(self.classes[member].unique_keys for member in members_of(leaves(range_)))
+
+    def holding(self, names: Iterable[str]) -> set[str]:
+        """These classes, and those that have one of them in a slot or a condition, at any depth."""
+        found = set(names)
+        pending = list(found)
+        while pending:
+            for holder in self._holders.get(pending.pop(), set()) - found:
+                found.add(holder)
+                pending.append(holder)
+        return found
+
+    @functools.cached_property
+    def _holders(self) -> dict[str, set[str]]:
+        holders: dict[str, set[str]] = {}
+        for cls in self.classes.values():
+            for range_ in cls.ranges:
+                for member in members_of(leaves(range_)):
+                    holders.setdefault(member, set()).add(cls.name)
+        return holders
 
     def ancestors(self, name: str) -> Iterator[str]:
         parent = self.classes[name].parent

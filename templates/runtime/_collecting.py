@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, NamedTuple
 
-from . import _choices, _entries, _unique
+from . import _choices, _deprecations, _entries, _unique
 from ._error import ValidationError
 from ._json import TOO_DEEP
 from ._record import PARSED, Depth, Keys
@@ -21,6 +21,7 @@ class Fault(NamedTuple):
     path: str
     message: str
     is_key: bool = False
+    is_deprecation: bool = False
 
 
 class Field(NamedTuple):
@@ -47,15 +48,16 @@ class Target(NamedTuple):
     number_keys: Keys
     other_keys: Keys
 
-    def faults(self, data: Any) -> list[Fault]:
-        """`data` must be known to be JSON. There is no fault if, and only if, the class reads it."""
+    def faults(self, data: Any, deprecations: _deprecations.Table | None = None) -> list[Fault]:
+        """`data` is known to be JSON. If the class reads it, its only faults are the `deprecations` that it uses."""
         try:
-            self.read(data, PARSED)
+            value = self.read(data, PARSED)
+            uses = _deprecations.uses_in(value, data, deprecations) if deprecations else ()
+            return [Fault(*use, is_deprecation=True) for use in uses]
         except ValidationError as error:
             return list(dict.fromkeys(_faults_of(error)))
         except RecursionError:
             return [Fault("", TOO_DEEP)]
-        return []
 
 
 class _Faults(ValidationError):

@@ -35,6 +35,10 @@ class Entries(dict[str, Any]):
     def to_dict(self) -> dict[str, Any]:
         return {name: self._entry(name, write_any(item)) for name, item in self.items()}
 
+    def key_of_short_entry(self, name: str) -> str | None:
+        """The slot whose value the entry came as, if it came as just that."""
+        return self._simple if self._forms.get(name) == "simple" else None
+
     def _entry(self, name: str, data: dict[str, Any]) -> Any:
         """The object in its old form, or in the next that still holds all of it."""
         form = self._forms.get(name, "full")

@@ -79,7 +79,7 @@ def test_fault_draws_its_warning_and_no_other(rule, value, path):
 
 
 def test_every_rule_has_a_case():
-    need_a_file = {"duplicate-key", "extra-cell", "structured-missing", "output-schema"}
+    need_a_file = {"duplicate-key", "extra-cell", "deprecated", "structured-missing", "output-schema"}
     assert {rule for rule, _, _ in WARNINGS} == LINTS.keys() - need_a_file
 
 

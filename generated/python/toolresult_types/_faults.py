@@ -3,7 +3,7 @@
 import re
 from typing import Any, get_args
 
-from . import _classes
+from . import _classes, _deprecations
 from . import _collecting as _all
 from . import _runtime as _rt
 
@@ -717,4 +717,6 @@ targets: dict[str, _all.Target] = {
     "ImageAddress": _all.Target(ImageAddress._read, frozenset(("url",)), frozenset(()), frozenset(())),
     "BlockPart": _all.Target(BlockPart._read, frozenset(("block", "type")), frozenset(()), frozenset(("block",))),
     "ResultPart": _all.Target(_read_result_part, frozenset(("_meta", "annotations", "block", "data", "description", "icons", "image_url", "mime", "mimeType", "name", "resource", "size", "text", "title", "type", "uri", "url")), frozenset(("size",)), frozenset(("_meta", "annotations", "block", "icons", "resource"))),
+}
+deprecations: _deprecations.Table = {
 }

@@ -7,17 +7,8 @@ class Versions:
     def __init__(self, old: Model, new: Model) -> None:
         self.old = old
         self.new = new
-        holders: dict[str, list[str]] = {}
-        for cls in new.classes.values():
-            for range_ in cls.ranges:
-                for member in members_of(leaves(range_)):
-                    holders.setdefault(member, []).append(cls.name)
-        pending = [name for name, cls in new.classes.items() if _demands(cls) != _demands(old.classes.get(name))]
-        self._altered = set(pending)
-        while pending:
-            found = set(holders.get(pending.pop(), ())) - self._altered
-            self._altered |= found
-            pending += found
+        changed = [name for name, cls in new.classes.items() if _demands(cls) != _demands(old.classes.get(name))]
+        self._altered = new.holding(changed)
 
     def is_altered(self, range_: Range) -> bool:
         """Whether the range has a class that may now take other data, at any depth."""

@@ -22,6 +22,7 @@ from .._model import (
     Rule,
     Scalar,
     Slot,
+    deprecation_of,
     leaves,
     options_of,
     parts_of,
@@ -44,6 +45,7 @@ def reference_pages(model: Model, templates: Path) -> dict[str, str]:
         "cardinality": cardinality,
         "node": model.type_names.get,
         "label": label,
+        "deprecation_note": deprecation_note,
     }
     env.globals |= {"model": model, "gen": reference}
     pages = {"index": env.get_template("index.md.jinja2").render()}
@@ -60,6 +62,14 @@ def text(value: object) -> str:
     line = " ".join(str(value or "").split())
     line = re.sub(r"[\\`*\[\]{}]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|(?<=^\d)\.", r"\\\g<0>", line)
     return re.sub(r"[&<>|~]", lambda found: f"&#{ord(found[0])};", line)
+
+
+def deprecation_note(definition: Mapping[str, Any]) -> str:
+    """Empty unless the element is deprecated."""
+    words = deprecation_of(definition)
+    if words is None:
+        return ""
+    return f"**Deprecated:** {text(words)}" if words else "**Deprecated.**"
 
 
 def fenced(definition: Mapping[str, Any]) -> str:
@@ -169,29 +179,14 @@ class _Reference:
             if isinstance(leaf, Scalar) and leaf.choices and not self._model.is_whole_enum(leaf):
                 notes.append("equals " + " or ".join(map(text, leaf.choices)))
         notes += _limits(slot.range)
+        if slot.deprecation is not None:
+            notes.append(deprecation_note(slot.definition))
         if slot.condition != ALWAYS:
             notes.append(f"must be {text(demand(slot.condition))}")
         if slot.default is not None:
             notes.append(f"default {text(str(slot.default))}")
         notes += [f"{text(tag)} {text(value)}" for tag, value in slot.annotations.items()]
         return ", ".join(notes)
-
-    def permissible_value(self, enum: str, value: str) -> Mapping[str, Any]:
-        """The definition of an enum's value, which may stand in an enum that it takes the value from."""
-        enums = self._model.elements["enums"]
-        pending = [enums[enum].definition]
-        seen = {enum}
-        while pending:
-            expression = pending.pop(0)
-            if value in expression.get("permissible_values", ()):
-                definition: Mapping[str, Any] = expression["permissible_values"][value]
-                return definition
-            pending += expression.get("include", ())
-            for parent in (*expression.get("inherits", ()), expression.get("is_a"), *expression.get("mixins", ())):
-                if parent in enums and parent not in seen:
-                    seen.add(parent)
-                    pending.append(enums[parent].definition)
-        return {}
 
     def conditions(self, cls: Class) -> Iterator[str]:
         for part in parts_of(cls.condition):

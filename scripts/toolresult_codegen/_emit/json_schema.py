@@ -8,6 +8,7 @@ from urllib.parse import quote
 from .._logic import of_short_entry
 from .._model import (
     ALWAYS,
+    Alias,
     All,
     AnyOf,
     At,
@@ -33,6 +34,7 @@ from .._model import (
     Slot,
     Some,
 )
+from .words import described
 
 _Schema = dict[str, Any]
 _NULL = {"type": "null"}
@@ -51,6 +53,13 @@ def json_schema(model: Model) -> str:
 
 def _present(keywords: _Schema) -> _Schema:
     return {keyword: value for keyword, value in keywords.items() if value is not None}
+
+
+def _deprecation(element: Slot | Class | Alias) -> _Schema:
+    """JSON Schema has only a flag, and none for one value of an enum, so the author's words go in the description."""
+    if described(element) == element.description:
+        return {}
+    return {"description": described(element), "deprecated": element.deprecation is not None or None}
 
 
 def _ref(name: str) -> _Schema:
@@ -87,6 +96,8 @@ class _Definitions:
         elements = self._model.elements["enums"] | self._model.elements["classes"]
         for name in elements:
             words = {"title": self._names[name], "description": elements[name].definition.get("description")}
+            if element := self._model.aliases.get(name, self._classes.get(name)):
+                words |= _deprecation(element)
             definitions[self._names[name]] = self._definition(name) | _present(words)
         for name, (member, key) in self._without_identifier.items():
             whole = definitions[self._names[member]]
@@ -126,7 +137,9 @@ class _Definitions:
             "readOnly": "readonly" in slot.definition or None,
             "examples": [str(value) if is_text else value for value in values if value == value] or None,
         }
-        return (self._value(slot) if slot.required else _nullable(self._value(slot))) | _present(notes)
+        return (self._value(slot) if slot.required else _nullable(self._value(slot))) | _present(
+            notes | _deprecation(slot)
+        )
 
     def _range(self, range_: Range, defines: str = "") -> _Schema:
         name = getattr(range_, "name", "")

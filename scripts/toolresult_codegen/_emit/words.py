@@ -7,9 +7,11 @@ from collections.abc import Callable
 
 from .._model import (
     ALWAYS,
+    Alias,
     All,
     AnyOf,
     At,
+    Class,
     Condition,
     Each,
     Either,
@@ -26,6 +28,7 @@ from .._model import (
     Range,
     Rule,
     Scalar,
+    Slot,
     Some,
 )
 
@@ -98,6 +101,24 @@ def demand(condition: Condition) -> str:
 def _grouped(condition: Condition) -> str:
     has_parts = isinstance(condition, All | Either | ExactlyOne) and condition.parts
     return f"({demand(condition)})" if has_parts or isinstance(condition, If) else demand(condition)
+
+
+def deprecated(subject: str, words: str) -> str:
+    return f"{subject} is deprecated: {words}" if words else f"{subject} is deprecated"
+
+
+def described(element: Slot | Class | Alias) -> str:
+    """Its description, and then a paragraph on each deprecation."""
+    paragraphs = [element.description]
+    if element.deprecation is not None:
+        paragraphs.append(f"Deprecated: {element.deprecation}" if element.deprecation else "Deprecated.")
+    if isinstance(element, Alias):
+        paragraphs += deprecated_values(element)
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def deprecated_values(enum: Alias) -> list[str]:
+    return [deprecated(f"The value {quoted(value)}", words) for value, words in enum.deprecated_values.items()]
 
 
 def quoted(text: str) -> str:

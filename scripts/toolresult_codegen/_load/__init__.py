@@ -14,6 +14,7 @@ from .._model import (
     JsonValue,
     Model,
     Range,
+    deprecation_of,
     leaves,
     members_of,
     options_of,
@@ -23,6 +24,7 @@ from .._problems import Problems
 from .borrowing import keep_names_apart, original_name
 from .classes import Classes, description_of
 from .conditions import Conditions
+from .enums import enum_values
 from .naming import definition_names, type_names
 from .ranges import Ranges
 from .schema import SECTIONS, Schema
@@ -106,7 +108,9 @@ def _instances(range_: Range) -> tuple[str, ...]:
 
 def _aliases(schema: Schema, ranges: Ranges, built: dict[str, Class]) -> Iterator[Alias]:
     for name, definition in schema.enums.items():
-        yield Alias(name, description_of(definition), ranges.scalars.of_enum(name))
+        range_: Range = ranges.scalars.of_enum(name)
+        values = enum_values(schema, name) or {}
+        yield Alias(name, description_of(definition), range_, deprecation_of(definition), values)
     # A mixin is only a way to share slots, unless it is named as a range.
     used: set[str] = set()
     pending = [name for name in built if not schema.classes[name].get("mixin")]
@@ -123,7 +127,7 @@ def _aliases(schema: Schema, ranges: Ranges, built: dict[str, Class]) -> Iterato
     for name, definition in schema.classes.items():
         is_alias = name not in built or (definition.get("mixin") and name in used)
         if is_alias and not isinstance(range_ := ranges.of_class(name), JsonValue):
-            yield Alias(name, description_of(definition), range_)
+            yield Alias(name, description_of(definition), range_, deprecation_of(definition), {})
 
 
 def _elements(schema: Schema, section: str) -> Iterator[tuple[str, Element]]:

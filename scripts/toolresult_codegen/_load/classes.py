@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 
-from .._model import Class, Range, Scalar, Slot, UniqueKey
+from .._model import Class, Range, Scalar, Slot, UniqueKey, deprecation_of
 from .._problems import suggestion
 from .conditions import Conditions
 from .defaults import default_value
@@ -44,6 +44,7 @@ class Classes:
             unique_keys=tuple(self._unique_keys(name)),
             members=self._ranges.members(name),
             annotations=_annotations(definition),
+            deprecation=deprecation_of(definition),
         )
 
     def _slot(self, owner: str, name: str, attribute: str, induced: Definition) -> Slot:

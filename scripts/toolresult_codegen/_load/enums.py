@@ -6,17 +6,17 @@ from .metamodel import DYNAMIC_ENUM
 from .schema import Schema
 
 
-def enum_values(schema: Schema, name: str) -> tuple[str, ...] | None:
-    """None if the schema does not list them all, so that any string must be taken."""
+def enum_values(schema: Schema, name: str) -> dict[str, Definition] | None:
+    """Each with its definition. None if the schema does not list them all, so that any string must be taken."""
     definition = schema.enums[name]
     values = _values(schema, definition, (name,))
-    if values == []:
+    if values == {}:
         schema.problems.warn(definition.place, "an enum with no values takes any string")
-    return tuple(dict.fromkeys(values)) if values else None
+    return values or None
 
 
-def _values(schema: Schema, expression: Definition, visiting: tuple[str, ...]) -> list[str] | None:
-    own = list(expression.get("permissible_values", ()))
+def _values(schema: Schema, expression: Definition, visiting: tuple[str, ...]) -> dict[str, Definition] | None:
+    own = expression.get("permissible_values", {})
     # Values beside a query are its answer, written out, and LinkML's validator holds data to them.
     if not own and expression.keys() & DYNAMIC_ENUM:
         return None
@@ -33,4 +33,9 @@ def _values(schema: Schema, expression: Definition, visiting: tuple[str, ...]) -
     if None in parts:
         return None
     removed = {value for part in expression.get("minus", ()) for value in _values(schema, part, visiting) or ()}
-    return [value for part in (own, *parts) for value in part or () if value not in removed]
+    values: dict[str, Definition] = {}
+    for part in (own, *parts):
+        for value, definition in (part or {}).items():
+            if value not in removed:
+                values.setdefault(value, definition)
+    return values

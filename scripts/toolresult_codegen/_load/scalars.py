@@ -36,7 +36,8 @@ class Scalars:
         self.of_enum = functools.cache(self._of_enum)
 
     def _of_enum(self, name: str) -> Scalar:
-        return Scalar(name, "string", choices=enum_values(self._schema, name))
+        values = enum_values(self._schema, name)
+        return Scalar(name, "string", choices=None if values is None else tuple(values))
 
     def plain(self, name: str) -> Scalar:
         """An enum, or a type without its pattern and bounds."""

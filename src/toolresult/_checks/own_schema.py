@@ -1,4 +1,4 @@
-"""Check records as a class of any LinkML schema. Nothing is searched, and there are none of our own warnings."""
+"""Check records as a class of any LinkML schema. Nothing is searched, and our rules on tool results do not apply."""
 
 import dataclasses
 import difflib
@@ -16,6 +16,7 @@ from .reading.values import Value, records_in
 
 if TYPE_CHECKING:
     from toolresult_types._collecting import Target
+    from toolresult_types._deprecations import Table
 
 
 class UnusableSchema(ValueError):
@@ -26,6 +27,7 @@ class OwnClass(NamedTuple):
     """`warning_count` is how many kinds of warning the generator has for its schema."""
 
     target: "Target"
+    deprecations: "Table"
     warning_count: int
 
     @property
@@ -43,7 +45,7 @@ class OwnClass(NamedTuple):
             for data, place in records:
                 has_verdict = True
                 yield Tally.CHECKED
-                for finding in faults_as(self.target, data, place):
+                for finding in faults_as(self.target, data, place, self.deprecations):
                     yield self._on_a_cell(finding, data) if isinstance(place.source, RowSource) else finding
         if not has_verdict:
             yield Place(file).error("nothing-to-check", "found no record")
@@ -80,7 +82,7 @@ def own_class(
         similar = difflib.get_close_matches(name[:100], module.targets, 1)
         advice = f"; did you mean {similar[0]}?" if similar else ""
         raise _unusable(f"{schema}: error: the schema has no class {name} that a record can be{advice}")
-    return OwnClass(module.targets[name], package.record.warning_count)
+    return OwnClass(module.targets[name], module.deprecations, package.record.warning_count)
 
 
 def _unusable(*lines: str) -> UnusableSchema:

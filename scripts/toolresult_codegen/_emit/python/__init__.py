@@ -5,6 +5,7 @@ from pathlib import Path
 from ..._model import Model, leaves
 from ..._names import BASE_SCHEMA, package_name
 from ..templates import environment
+from ..words import described
 from .faults import FaultsModule
 from .module import Module
 from .source import docstring, literal
@@ -14,7 +15,7 @@ def python_package(model: Model, templates: Path) -> dict[str, str]:
     """The package's source files by name."""
     module = Module(model)
     env = environment(templates / "python")
-    env.filters |= {"literal": literal, "docstring": docstring, "leaves": leaves}
+    env.filters |= {"literal": literal, "docstring": docstring, "described": described, "leaves": leaves}
     env.globals |= {
         "model": model,
         "module": module,

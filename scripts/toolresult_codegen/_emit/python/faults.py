@@ -22,6 +22,7 @@ from ..._model import (
 from ..._names import BASE_SCHEMA, package_name
 from ..words import expected
 from .checks import Checks
+from .deprecations import deprecation_table
 from .expressions import Expressions
 from .readers import Readers
 from .source import Statement, Test, call, literal
@@ -76,6 +77,7 @@ class FaultsModule:
         self.expressions = _Expressions(model)
         self.readers = _Readers(model, self.expressions)
         self.classes = [Reader(self, cls) for cls in model.classes.values() if cls.reads_as == (cls.name,)]
+        self.deprecations = deprecation_table(model)
         self._ranges = dict(self._target_ranges())
 
     def _target_ranges(self) -> Iterator[tuple[str, Range]]:
