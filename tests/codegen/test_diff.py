@@ -21,6 +21,7 @@ classes:
   Thing: {attributes: {mass: {range: integer}}}
   Toy: {is_a: Thing}
   Unused: {attributes: {a: {}}}
+  Typed: {attributes: {kind: {designates_type: true}}}
   Shape: {abstract: true}
   Disc: {is_a: Shape, attributes: {wide: {range: integer}}}
   Ball: {is_a: Shape, attributes: {wide: {range: string}, soft: {}}}
@@ -88,6 +89,15 @@ CHANGES = [
     (", blue: ", "", ["enum-value-removed"]),
     ("[Lid, Strap]", "[Lid, Toy]", ["member-removed", "member-added"]),
     ("note: {}", "note: {alias: remark}", ["key-renamed"]),
+    ("note: {}", "remark: {aliases: [note]}", ["slot-renamed"]),
+    ("note: {}", "remark: {}", ["slot-removed", "slot-added"]),
+    ("blue: ", "navy: {aliases: [blue]}", ["enum-value-renamed"]),
+    ("Unused:", "Idle:", ["class-removed", "element-added"]),
+    ("Unused: {", "Idle: {aliases: [Unused], ", ["class-renamed"]),
+    ("Typed: {", "Kinded: {aliases: [Typed], ", ["designated-class-renamed"]),
+    ("Spare: {", "Extra: {aliases: [Spare], ", ["type-renamed"]),
+    ("note: {}", "note: {deprecated: Say it aloud.}", ["element-deprecated"]),
+    (NOTE, "      note: {deprecated_element_has_exact_replacement: remark}\n      remark: {}\n", ["rename-announced"]),
     ("    tree_root: true\n", "", ["root-changed"]),
     (", knot: {}", "", ["slot-removed-from-open-class"]),
     ("note: {}", "remark: {alias: note}", ["attribute-renamed"]),

@@ -1,37 +1,34 @@
 """Compare two resolved models, and say whom each change hurts."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 from .._model import Class, Instance, Model, Range, Slot
 from .._names import package_name
+from .change import Change
 from .choices import choice_changes
 from .conditions import condition_changes
+from .names import announced_additions, name_changes
 from .ranges import range_changes
+from .renames import Renames
+from .respelling import respelled
 from .rules import RULES
 from .versions import Versions
 
 _Changes = Iterator[tuple[str, str]]
 
 
-class Change(NamedTuple):
-    rule: str
-    element: str
-    message: str
-
-    @property
-    def breaking(self) -> bool:
-        return bool(RULES[self.rule].hurts)
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"breaking": self.breaking, "hurts": list(RULES[self.rule].hurts)}
-
-    def __str__(self) -> str:
-        whom = " and ".join({"python": "Python callers", "data": "stored data"}[x] for x in RULES[self.rule].hurts)
-        return f"{self.element}: {f'breaks {whom}' if whom else 'note'}: {self.message} [{self.rule}]"
-
-
 def compare(old: Model, new: Model) -> list[Change]:
+    renames = Renames(old, new)
+    changes = list(name_changes(renames))
+    reported = announced_additions(renames)
+    for change in _other_changes(respelled(renames), new):
+        if change.rule not in ("element-added", "slot-added") or change.element not in reported:
+            changes.append(change)
+    return sorted(changes, key=lambda change: not change.breaking)
+
+
+def _other_changes(old: Model, new: Model) -> list[Change]:
+    """`old` has the new names already."""
     changes, versions = [], Versions(old, new)
     if package_name(old.name) != package_name(new.name):
         changes.append(Change("package-renamed", old.name, f"the package is now {package_name(new.name)}"))
@@ -54,7 +51,7 @@ def compare(old: Model, new: Model) -> list[Change]:
             changes.append(Change("type-removed", name, f"its name in Python went from {before} to {after}"))
     added = (name for name in (*new.classes, *new.aliases) if name not in old.classes and name not in old.aliases)
     changes += (Change("element-added", name, "it is new") for name in added)
-    return sorted(changes, key=lambda change: not change.breaking)
+    return changes
 
 
 def _range_changes(old: Range, new: Range, versions: Versions) -> _Changes:
@@ -91,23 +88,17 @@ def _own_changes(old: Class, new: Class, versions: Versions) -> _Changes:
 def _class_changes(old: Class, new: Class, versions: Versions) -> Iterator[Change]:
     name = old.name
     yield from (Change(rule, name, text) for rule, text in _own_changes(old, new, versions))
-    unmatched = list(new.slots)
+    unmatched = {slot.name: slot for slot in new.slots}
     for slot in old.slots:
-        twin = new.by_key.get(slot.key) or _renamed(slot, old, unmatched)
+        twin = unmatched.pop(slot.name, None)
         if twin is None:
             rule = "slot-removed-from-open-class" if new.is_open else "slot-removed"
             yield Change(rule, f"{name}.{slot.name}", "the slot is gone")
         else:
-            unmatched.remove(twin)
             yield from (Change(rule, f"{name}.{slot.name}", text) for rule, text in _slot_changes(slot, twin, versions))
-    for slot in unmatched:
+    for slot in unmatched.values():
         rule, text = _addition(slot, old)
         yield Change(rule, f"{name}.{slot.name}", text)
-
-
-def _renamed(slot: Slot, old: Class, candidates: list[Slot]) -> Slot | None:
-    new_keys = (other for other in candidates if other.key not in old.by_key)
-    return next((other for other in new_keys if other.attribute == slot.attribute), None)
 
 
 def _addition(slot: Slot, old: Class) -> tuple[str, str]:
@@ -119,10 +110,6 @@ def _addition(slot: Slot, old: Class) -> tuple[str, str]:
 
 
 def _slot_changes(old: Slot, new: Slot, versions: Versions) -> _Changes:
-    if old.key != new.key:
-        yield "key-renamed", f"the key {old.key} is now {new.key}"
-    if old.attribute != new.attribute:
-        yield "attribute-renamed", f"the attribute {old.attribute} is now {new.attribute}"
     if new.required and not old.required:
         yield "slot-made-required", "the slot is now required"
     if old.required and not new.required:
