@@ -18,13 +18,13 @@ from toolresult._checks.rules import LINTS
 from toolresult._cli import main
 from toolresult._models.limits import Limits
 from toolresult.validation import validate_file
-from toolresult_codegen._cli import diff, gen
+from toolresult_codegen._cli import diff, gen, migrate
 from toolresult_codegen._diff.rules import RULES
 from vendors import media_in, text_in
 
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
-COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff}
-RELEASES = ["d80518b"]
+COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff, "toolresult-migrate": migrate}
+RELEASES = ["d80518b", "da47472"]
 STORED = sorted((DATA / "stored").iterdir())
 
 

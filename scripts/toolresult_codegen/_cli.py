@@ -106,3 +106,39 @@ def diff(old: Path, new: Path, format_: str, importmap: Path | None) -> None:
     breaking = sum(change.breaking for change in changes)
     _say(f"{len(changes)} change{'' if len(changes) == 1 else 's'}, {breaking} breaking", err=True)
     raise SystemExit(1 if breaking else 0)
+
+
+@click.command()
+@click.argument("old", type=_SCHEMA)
+@click.argument("new", type=_SCHEMA)
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-d", "--directory", type=click.Path(file_okay=False, path_type=Path), help="Write the new files into this folder."
+)
+@click.option("--in-place", is_flag=True, help="Replace the files themselves.")
+@click.option("-C", "--target-class", metavar="CLASS", help="The class of every record, in place of the tree root.")
+@_importmap
+@click.version_option(package_name="toolresult")
+def migrate(
+    old: Path,
+    new: Path,
+    paths: tuple[Path, ...],
+    directory: Path | None,
+    in_place: bool,
+    target_class: str | None,
+    importmap: Path | None,
+) -> None:
+    """Rewrite JSON, JSON Lines and YAML files of the OLD schema so that they fit the NEW one.
+
+    A PATH is a file or a folder. A file that cannot be migrated whole is left as it is. Exits 0 if all are migrated, 1
+    if some are left, and 2 for a wrong call.
+    """
+    if in_place == (directory is not None):
+        raise click.UsageError("give either -d DIR or --in-place")
+    if not all(path.is_file() or path.is_dir() for path in paths):
+        raise click.UsageError("a PATH must be a file or a folder, and not a pipe or a device")
+    with _clear_errors():
+        from . import _migrate
+
+        is_done = _migrate.migrate(old, new, paths, directory, target_class, importmap)
+    raise SystemExit(0 if is_done else 1)

@@ -113,6 +113,7 @@ def test_schema_command_names_the_installed_files():
         "toolresult schema",
         "toolresult-gen",
         "toolresult-diff",
+        "toolresult-migrate",
     ],
 )
 def test_help_and_version(command):

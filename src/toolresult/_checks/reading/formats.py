@@ -14,7 +14,8 @@ _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
 _YAML_SUFFIXES = (".yaml", ".yml")
 _LOG_SUFFIXES = (".sse", ".log")
-SUFFIXES = (*_JSON_SUFFIXES, *_YAML_SUFFIXES, ".sse")
+DATA_SUFFIXES = (*_JSON_SUFFIXES, *_YAML_SUFFIXES)
+SUFFIXES = (*DATA_SUFFIXES, ".sse")
 """Those that are read in a folder. Most logs hold no result, and each would be an error."""
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}

@@ -1,7 +1,7 @@
 """How much input is read, and how the rest is refused. The limits on nesting and YAML are the classes' own."""
 
-import io
 from collections.abc import Iterable, Iterator
+from typing import TextIO
 
 from toolresult_types._support import quoted
 
@@ -41,7 +41,7 @@ def joined(chunks: Iterable[str]) -> str:
     return "".join(kept)
 
 
-def lines_of(text: io.TextIOWrapper) -> Iterator[str]:
+def lines_of(text: TextIO) -> Iterator[str]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_CHARACTERS + 1), ""), 1):
         if len(line) > MAX_CHARACTERS:
             raise Unreadable("limit", f"{TOO_LARGE}; the rest of the file was not read", number)

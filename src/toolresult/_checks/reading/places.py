@@ -5,7 +5,7 @@ import bisect
 import functools
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from ..finding import Position
@@ -43,14 +43,23 @@ class _Tree(abc.ABC, Generic[_Node]):
         self._indexes: dict[_Node, dict[str, tuple[_Node, _Node]]] = {}
 
     def position_of(self, path: str, *, is_key: bool) -> Position:
-        key = value = self._root()
-        for step in steps_of(path):
-            if value not in self._indexes:
-                self._indexes[value] = self._children(value)
-            if step not in self._indexes[value]:
-                return self._position(value)
-            key, value = self._indexes[value][step]
+        key, value = self.nodes_at(steps_of(path))
         return self._position(key if is_key else value)
+
+    def nodes_at(self, steps: Iterable[str]) -> tuple[_Node, _Node]:
+        """The key and the value. Where the steps lead nowhere, both are the last value on the way."""
+        key = value = self._root()
+        for step in steps:
+            children = self.children_of(value)
+            if step not in children:
+                return value, value
+            key, value = children[step]
+        return key, value
+
+    def children_of(self, node: _Node) -> dict[str, tuple[_Node, _Node]]:
+        if node not in self._indexes:
+            self._indexes[node] = self._children(node)
+        return self._indexes[node]
 
     def _position(self, node: _Node) -> Position:
         offset = self._offset(node)
@@ -94,9 +103,11 @@ class JsonSource(_Tree[int]):
             else:
                 step, value = str(len(children)), key
             children[step] = key, value
-            _, end = _SKIPPER.raw_decode(text, value)
-            key = self._next_value(end)
+            key = self._next_value(self.end_of(value))
         return children
+
+    def end_of(self, node: int) -> int:
+        return _SKIPPER.raw_decode(self._piece.text, node)[1]
 
     def _next_value(self, offset: int) -> int:
         gap = _BETWEEN_VALUES.match(self._piece.text, offset)

@@ -16,14 +16,23 @@ _YAML_MARKER = re.compile(r"(---|\.\.\.)(\s|$)")
 
 
 def read_yaml(lines: Iterator[str], file: str) -> Iterator[Value | Finding]:
+    for piece in yaml_pieces(lines):
+        yield from read_document(piece, file)
+
+
+def yaml_pieces(lines: Iterator[str]) -> Iterator[Piece]:
+    """The text of each document. Together they are all the lines."""
     for first_line, document in _yaml_documents(lines):
-        piece = Piece(joined(line for _, line in document), first_line)
-        try:
-            documents = _parse(utf8(piece.text))
-        except Unreadable as problem:
-            yield problem.finding(file, piece)
-        else:
-            yield from (Value(data, None, YamlSource(piece)) for data in documents)
+        yield Piece(joined(line for _, line in document), first_line)
+
+
+def read_document(piece: Piece, file: str) -> Iterator[Value | Finding]:
+    try:
+        documents = _parse(utf8(piece.text))
+    except Unreadable as problem:
+        yield problem.finding(file, piece)
+    else:
+        yield from (Value(data, None, YamlSource(piece)) for data in documents)
 
 
 def _parse(raw: bytes) -> list[Any]:

@@ -1,0 +1,87 @@
+"""Migrate the records of one piece of text, and prove the result before it is used."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from toolresult._checks.finding import Finding, Place
+from toolresult._checks.reading.places import Piece, steps_of
+from toolresult._checks.reading.values import Value
+from toolresult_types._support import pointer
+
+from .edits import Edit, Origins
+from .formats import Syntax
+from .plan import Plan
+from .versions import Versions
+
+
+class Outcome(NamedTuple):
+    """`text` is of no use if any finding is an error."""
+
+    text: str
+    findings: list[Finding]
+    records: int = 0
+
+
+class Migration:
+    def __init__(self, versions: Versions, class_name: str | None) -> None:
+        self._versions = versions
+        self._range, self._target = versions.record_classes(class_name)
+
+    @property
+    def keys(self) -> frozenset[str]:
+        return self._target.keys
+
+    def of_piece(self, piece: Piece, syntax: Syntax, file: str) -> Outcome:
+        read = list(syntax.read(piece, file)) if piece.text.strip() else []
+        # Even a warning, which is of a repeated key, means that the text has a value that was not read.
+        unreadable = [_as_error(item) for item in read if isinstance(item, Finding)]
+        values = [item for item in read if isinstance(item, Value)]
+        if unreadable or not values:
+            return Outcome(piece.text, unreadable)
+        (value,) = values
+        is_list = isinstance(value.data, list)
+        place = Place(file, source=value.source)
+        records = []
+        edits: list[Edit] = []
+        findings: list[Finding] = []
+        for index, data in enumerate(value.data if is_list else [value.data]):
+            start = (index,) if is_list else ()
+            plan = Plan(self._versions, data, self._range)
+            findings += self._findings(plan, place.at(pointer(*start)))
+            edits += (edit._replace(path=start + edit.path) for edit in plan.edits)
+            records.append(plan.data)
+        if not edits or any(finding.severity == "error" for finding in findings):
+            return Outcome(piece.text, findings, len(records))
+        text = syntax.edit(piece.text, edits)
+        if not _reads_as(records if is_list else records[0], text, syntax):
+            message = "the text cannot be edited in place, as when an anchor is used by objects of two classes"
+            findings.append(place.error("not-editable", f"{message}; write its value out where it is used"))
+        return Outcome(text, findings, len(records))
+
+    def _findings(self, plan: Plan, place: Place) -> Iterator[Finding]:
+        for path, rule, message in plan.warnings:
+            yield place.at(pointer(*path)).warning(rule, message, is_key=True)
+        for path, rule, message in plan.refusals:
+            yield place.at(pointer(*path)).error(rule, message, is_key=True)
+        if plan.refusals:
+            return
+        origins = Origins(plan.edits)
+        faults = self._target.faults(plan.data)
+        for fault in faults:
+            here = place.at(pointer(*origins.of(steps_of(fault.path))))
+            yield here.error("schema", f"in the new schema, {fault.message}", is_key=fault.is_key)
+        if plan.edits and not faults:
+            again = Plan(self._versions, plan.data, self._range)
+            for path, *_ in [*again.refusals, *again.edits][:1]:
+                here = place.at(pointer(*origins.of(list(map(str, path)))))
+                yield here.error("names-tangled", "once migrated, this would be taken for old data again")
+
+
+def _as_error(finding: Finding) -> Finding:
+    return dataclasses.replace(finding, severity="error")
+
+
+def _reads_as(expected: Any, text: str, syntax: Syntax) -> bool:
+    read = list(syntax.read(Piece(text), ""))
+    return len(read) == 1 and isinstance(read[0], Value) and read[0].data == expected
