@@ -56,7 +56,7 @@ def _clear_errors() -> Iterator[None]:
 def gen(
     schema: Path, directory: Path, templates: Path | None, importmap: Path | None, check: bool, strict: bool
 ) -> None:
-    """Generate dataclasses, JSON Schema, reference pages and a merged schema from a LinkML SCHEMA.
+    """Generate dataclasses, JSON Schema, TypeScript, reference pages and a merged schema from a LinkML SCHEMA.
 
     Exits 2, with the old output whole, if the schema cannot be used.
     """

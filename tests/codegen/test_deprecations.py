@@ -54,3 +54,10 @@ def test_validate_warns_of_each_use():
         ("/pumps/2/fuel", leaded),
     ]
     assert validate({"fax": None}, schema=SCHEMA) == []
+
+
+def test_typescript(built):
+    source = (built[1] / "typescript" / "garage.ts").read_text(encoding="utf-8")
+    assert "   * Where to send forms.\n   *\n   * @deprecated Write an email.\n   */\n  fax?: string | null;" in source
+    assert "/** @deprecated replaced by Car */\nexport interface Steamer {" in source
+    assert '/** The value "leaded" is deprecated: No longer sold. */\nexport type Fuel' in source

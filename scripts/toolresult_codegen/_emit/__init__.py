@@ -14,6 +14,7 @@ from .json_schema import json_schema
 from .merged import merged_yaml
 from .python import python_package
 from .python.project import project_file
+from .typescript import typescript
 
 
 def emit(model: Model, templates: Path | None = None) -> dict[str, str]:
@@ -28,6 +29,7 @@ def emit(model: Model, templates: Path | None = None) -> dict[str, str]:
         for name in (name for name in package if templates and name.endswith(".py")):
             compile(package[name], name, "exec")  # A user's template must not replace a package that works.
         project = project_file(model, folder)
+        types = {f"{model.name}.ts": typescript(model, folder)}
         docs = reference_pages(model, folder)
     except jinja2.TemplateNotFound as error:
         raise SchemaError(f"{folder}: error: the template {error} is missing") from None
@@ -37,6 +39,7 @@ def emit(model: Model, templates: Path | None = None) -> dict[str, str]:
         f"python/{package_name(model.name)}": package | linkml | jsonschema,
         "jsonschema": jsonschema,
         "linkml": linkml,
+        "typescript": types,
         "docs": docs,
     }
     files = {f"{path}/{name}": content for path, files in folders.items() for name, content in files.items()}
