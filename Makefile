@@ -15,7 +15,7 @@ INPUTS := $(shell find schema templates) $(shell find scripts/toolresult_codegen
 OUTPUTS := $(addprefix generated/,$(shell cat $(MANIFEST) 2>/dev/null))
 LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
 
-.PHONY: all generate test test-library test-release lint check validate breaking docs bench constraints help FORCE
+.PHONY: all generate test test-library test-release lint check validate breaking upstream docs bench constraints help FORCE
 
 all: generate ## Set up the environment, regenerate, and validate the examples with linkml-validate
 	$(BIN)/python scripts/linkml_validate.py $(SCHEMA) examples/valid
@@ -63,6 +63,10 @@ breaking: $(READY) ## Compare the schema with that of the git ref REF=... (HEAD)
 	@rm -rf build/old && mkdir -p build/old
 	@git archive --output build/old/schema.tar "$(REF)" schema && tar -xf build/old/schema.tar -C build/old
 	@$(BIN)/toolresult-diff build/old/$(SCHEMA) $(SCHEMA)
+
+upstream: $(READY) ## List what MCP's own JSON Schema MCP=... has and ours lacks
+	@test -n "$(MCP)" || { echo "name the file, as in: make upstream MCP=schema.json" >&2; exit 2; }
+	@$(BIN)/python -m upstream $(SCHEMA) "$(MCP)"
 
 docs: generate $(TOOLS) ## Build the manual and the reference into build/site
 	@rm -rf build/pages && mkdir -p build/pages/generated

@@ -13,7 +13,8 @@ class Checkout:
         for name in ("Makefile", "pyproject.toml", "requirements-dev.txt", "constraints.txt"):
             shutil.copy2(ROOT / name, path)
         (path / ".venv").mkdir()
-        (path / ".venv" / "bin").symlink_to(BIN)
+        for name in ("bin", "lib", "pyvenv.cfg"):
+            (path / ".venv" / name).symlink_to(BIN.parent / name)
         for stamp in (".ready", ".tools"):
             (path / ".venv" / stamp).touch()
         (path / "generated" / ".generated-files").touch()

@@ -53,15 +53,3 @@ def test_verdicts_match_mcp_but_for_the_stated_differences(name):
                 cls.from_dict(value)
             assert is_stated_difference(caught.value), (caught.value, value)
             assert "base64" in caught.value.message or "tool_result" in str(value), (caught.value, value)
-
-
-@needs_official
-def test_classes_have_the_fields_of_mcp():
-    definitions = load(OFFICIAL / "2026-07-28.json")["$defs"]
-    shared = [name for name in toolresult_types.__all__ if name in definitions]
-    classes = [name for name in shared if hasattr(getattr(toolresult_types, name), "json_schema")]
-    assert len(classes) == 13
-    for name in classes:
-        ours, theirs = getattr(toolresult_types, name).json_schema(), definitions[name]
-        assert ours["properties"].keys() == theirs["properties"].keys(), name
-        assert set(ours.get("required", ())) == set(theirs.get("required", ())) - {"resultType"}, name

@@ -1,0 +1,1 @@
+"""What one of MCP's own JSON Schemas has for our classes, and our schema lacks."""
