@@ -49,6 +49,9 @@ classes:
         description: What the model gets in place of the output.
         all_of:
           - description: Any JSON value.
+      mcp_fields:
+        description: The declared fields of an MCP result for which a ToolResult has no attribute, under their keys.
+        range: MetaObject
 
   HasMedia:
     description: Gives a part its bytes or their address, with a type and a name.

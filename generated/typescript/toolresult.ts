@@ -229,6 +229,8 @@ export interface ToolResultRecord {
   content?: ResultPart[] | null;
   /** What the model gets in place of the output. */
   model_output?: unknown;
+  /** The declared fields of an MCP result for which a ToolResult has no attribute, under their keys. */
+  mcp_fields?: MetaObject | null;
 }
 
 /** A piece of text in a ToolResult. */

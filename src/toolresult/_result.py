@@ -10,6 +10,7 @@ from toolresult_types._support import CLASSES, parse, write
 from ._content import mime as mimes
 from ._content import wrapper
 from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
+from ._content.centre import Content
 from ._content.converters import picture_data
 from ._content.outputs import Reader, stored_value
 from ._content.parts import read_parts
@@ -17,6 +18,7 @@ from ._content.payload import first_bytes, well_formed
 from ._content.wrapper import Attributes, attributes_of
 from ._mcp import read, revisions
 from ._mcp import write as mcp
+from ._mcp.fields import added_fields_of
 from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
 
 _TEXT = tag_of(TextPart)
@@ -34,6 +36,9 @@ class ToolResult:
     `content` is a list of parts, as `text_part` and `image_part` make them. A malformed part raises ValidationError.
     `model_output`, unless it is None, is what a model sees in place of `output`. A model never sees `metadata`.
     """
+
+    mcp_fields: dict[str, Any] | None = None
+    """Fields that `from_mcp` read, that a schema edit has declared, and that `to_call_tool_result` writes again."""
 
     def __init__(
         self,
@@ -89,7 +94,9 @@ class ToolResult:
         ToolResultRecord.from_dict(data)
         fields: dict[str, Any] = {"output": None} | {key: data[key] for key in Attributes._fields if key in data}
         result = cls(**fields)
-        vars(result).update({attribute: data.get(key) for key, attribute in _FURTHER_SLOTS.items()})
+        for key, attribute in _FURTHER_SLOTS.items():
+            if key in data or not hasattr(result, attribute):
+                vars(result)[attribute] = data.get(key)
         return result
 
     @classmethod
@@ -101,17 +108,20 @@ class ToolResult:
     def from_mcp(cls, value: Any) -> Self:
         """Read a CallToolResult or ToolResultContent: a dict, our class, the mcp SDK's or FastMCP's."""
         data = wire_form(value) if is_one_of(value, RESULTS + UNFINISHED) else value
-        return cls(**read.attributes_from(read.checked_result(data))._asdict())
+        result = cls(**read.attributes_from(read.checked_result(data))._asdict())
+        if added := added_fields_of(data):
+            result.mcp_fields = added
+        return result
 
     def to_tool_result_content(self, tool_use_id: str) -> ToolResultContent:
         """The block that answers a tool use in a sampling conversation."""
         use_id = Reader().read(tool_use_id, "toolUseId").whole
-        return mcp.tool_result_content(wrapper.read_wrapper(attributes_of(self)), use_id)
+        return mcp.tool_result_content(content_for_mcp(self), use_id)
 
     def to_call_tool_result(self, protocol: str | None = None) -> CallToolResult:
         """The answer to `tools/call` for one protocol revision, or for all that have structured results."""
         revisions.check_revision(protocol)
-        return mcp.call_tool_result(wrapper.read_wrapper(attributes_of(self)), protocol)
+        return mcp.call_tool_result(content_for_mcp(self), protocol)
 
     def to_mcp_sdk(self, protocol: str | None = None) -> Any:
         """The mcp SDK's own CallToolResult, the one thing that its servers do not flatten into a text block."""
@@ -150,6 +160,12 @@ class ToolResult:
         from ._content.notebook import to_html
 
         return to_html(attributes_of(self))
+
+
+def content_for_mcp(result: ToolResult) -> Content:
+    content = wrapper.read_wrapper(attributes_of(result))
+    content.mcp_fields = result.mcp_fields
+    return content
 
 
 def attributes_for(value: Any) -> Attributes:

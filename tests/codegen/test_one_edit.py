@@ -49,6 +49,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.release
 @pytest.mark.parametrize(("edits", "block", "is_valid", "page"), CHANGES.values(), ids=CHANGES)
 def test_edit_reaches_every_output(checkout, edits, block, is_valid, page):
     (checkout.path / "a.json").write_text(json.dumps({"type": "tool_result", "toolUseId": "c1", "content": [block]}))
@@ -100,6 +101,82 @@ for each in (result, ToolResult("secret", model_output="ok")):
     assert checkout.run("python", "-c", program).stdout == "3 3\nok\nok\n"
 
 
+def with_attribute(slots, attribute):
+    return slots, f"{slots}    attributes: {{{attribute}}}\n"
+
+
+ADD_FIELDS = [
+    with_attribute("    slots: [content, structuredContent, isError, resultType]\n", "badge: {range: Icon}"),
+    with_attribute(
+        "    slots: [content, type, toolUseId, isError, structuredContent]\n", "durationMs: {range: integer}"
+    ),
+    with_attribute("    slots: [type, text, annotations]\n", "language: {}"),
+    with_attribute("    slots: [type, resource, annotations]\n", "pinned: {range: boolean}"),
+    with_attribute("    slots: [uri, mimeType, blob]\n", "checksum: {}"),
+    with_attribute(
+        "    slots: [type, uri, name, title, description, mimeType, size, icons, annotations]\n", "etag: {}"
+    ),
+    ("    class_uri: mcp:ImageContent\n", "    class_uri: mcp:ImageContent\n    attributes: {alt: {}}\n"),
+]
+NEW_PARTS = """
+  VideoPart:
+    mixins: [HasMedia]
+    slots: [type]
+    slot_usage: {type: {equals_string: video}}
+    attributes: {fps: {range: integer}}
+  PollPart: {slots: [type], slot_usage: {type: {equals_string: poll}}}
+  ResultPart:
+"""
+PART_RULES = "".join(
+    VIDEO_RULE.replace("video", tag).replace("VideoContent", f"{tag.title()}Part") for tag in ("video", "poll")
+)
+ADD_PARTS = [
+    ("\n  ResultPart:\n", NEW_PARTS),
+    ("BlockPart]", "BlockPart, VideoPart, PollPart]"),
+    ("resource, mcp]\n    rules:\n", f"resource, mcp, video, poll]\n    rules:{PART_RULES}\n"),
+]
+TRIPS = """
+import json, sys, warnings
+from toolresult import ToolResult, to_messages
+
+result, block, parts = json.loads(sys.argv[1])
+parts[0]["data"] = b"film"
+opened = [ToolResult.from_json(ToolResult.from_mcp(each).to_json()) for each in (result, block)]
+film = ToolResult.from_json(ToolResult(None, content=parts).to_json())
+warnings.simplefilter("ignore")
+print(json.dumps([
+    opened[0].to_call_tool_result().to_dict(),
+    opened[1].to_tool_result_content("c1").to_dict(),
+    opened[1].to_call_tool_result().to_dict(),
+    film.to_call_tool_result().to_dict()["content"],
+    to_messages("openai_chat", [("c1", "f", film)])[0]["content"],
+]))
+"""
+
+
+def test_added_fields_and_part_types_hold_in_the_wrapper(checkout):
+    for name, edits in ((MCP, ADD_FIELDS), ("schema/toolresult.yaml", ADD_PARTS)):
+        for old, new in edits:
+            checkout.edit(name, old, new)
+    assert checkout.make("generate").returncode == 0
+    file = {"uri": "a:b", "blob": "AAAA"}
+    link = {"type": "resource_link", "uri": "https://example.org/a.png", "name": "a.png", "etag": "1"}
+    blocks = [text("Hei.", language="no"), image(alt="A dot."), link | {"_meta": {"toolresult/type": "image"}}]
+    blocks += [{"type": "resource", "resource": file, "pinned": True}]
+    blocks += [{"type": "resource", "resource": file | {"checksum": "0"}}]
+    result = {"content": blocks, "badge": {"src": "a:c"}, "resultType": "complete"}
+    block = {"type": "tool_result", "toolUseId": "c1", "content": [text("a")], "durationMs": 0}
+    parts = [{"type": "video", "mime": "video/mp4", "name": "a.mp4", "fps": 25}, {"type": "poll"}]
+    done = checkout.run("python", "-c", TRIPS, json.dumps([result | {"durationMs": 1, "vendor": 1}, block, parts]))
+    assert done.stderr == ""
+    *results, (video, poll), seen = json.loads(done.stdout)
+    assert results == [result, block, {"content": [text("a")], "resultType": "complete"}]
+    body = {"uri": "toolresult:///0/a.mp4", "mimeType": "video/mp4", "blob": "ZmlsbQ=="}
+    assert video == {"type": "resource", "resource": body, "fps": 25}
+    assert poll == text("[a part of type poll was left out: no model API has such a part]")
+    assert seen.count("was left out") == 2
+
+
 def test_half_added_block_type_is_told_what_is_missing(checkout):
     for old, new in ADD_VIDEO[:-1]:
         checkout.edit(MCP, old, new)
@@ -121,6 +198,7 @@ def test_make_regenerates_only_when_it_must(checkout, change, regenerates):
     assert ("toolresult-gen" in checkout.make("--dry-run").stdout) == regenerates
 
 
+@pytest.mark.release
 def test_make_works_without_the_generated_folder(checkout):
     shutil.rmtree(checkout.path / "generated")
     assert "No issues found" in checkout.make().stdout

@@ -1240,8 +1240,10 @@ class ToolResultRecord(_rt.Record):
     """Text, media and files, in reading order."""
     model_output: Any = None
     """What the model gets in place of the output."""
+    mcp_fields: MetaObject | None = None
+    """The declared fields of an MCP result for which a ToolResult has no attribute, under their keys."""
 
-    _KEYS: ClassVar[_rt.Keys] = frozenset(("output", "success", "error", "metadata", "content", "model_output"))
+    _KEYS: ClassVar[_rt.Keys] = frozenset(("output", "success", "error", "metadata", "content", "model_output", "mcp_fields"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ToolResultRecord",)
 
     def __post_init__(self) -> None:
@@ -1263,6 +1265,10 @@ class ToolResultRecord(_rt.Record):
                     raise _rt.bad_item(self.content, item, "content", "an instance of ResultPart")
         if self.model_output is not None:
             _rt.check_json(self.model_output, "model_output")
+        if self.mcp_fields is not None:
+            if not isinstance(self.mcp_fields, dict):
+                raise _rt.mismatch("an object", self.mcp_fields, "mcp_fields")
+            _rt.check_json(self.mcp_fields, "mcp_fields")
 
     @classmethod
     def _read(cls, data: Any, depth: _rt.Depth) -> Self:
@@ -1316,6 +1322,14 @@ class ToolResultRecord(_rt.Record):
                 _rt.check_json_at(value, depth + 1)
             known += 1
         self.model_output = value
+        value = data.get("mcp_fields")
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "mcp_fields", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
+            known += 1
+        self.mcp_fields = value
         if len(data) != known and not cls._KEYS.issuperset(data):
             raise _rt.unknown_key(data, cls._KEYS)
         return self
@@ -1334,6 +1348,8 @@ class ToolResultRecord(_rt.Record):
             data["content"] = [item.to_dict() for item in self.content]
         if self.model_output is not None:
             data["model_output"] = self.model_output
+        if self.mcp_fields is not None:
+            data["mcp_fields"] = self.mcp_fields
         return data
 
 

@@ -183,6 +183,7 @@ CLASSES: dict[str, ClassInfo] = {
             "metadata": SlotInfo("metadata", False, ("MetaObject",), None, {}),
             "content": SlotInfo("content", False, ("ResultPart",), None, {"name_key": "toolresult/name", "type_key": "toolresult/type", "extra_key": "toolresult/extra", "block_key": "toolresult/block", "original_key": "toolresult/original"}),
             "model_output": SlotInfo("model_output", False, (), None, {}),
+            "mcp_fields": SlotInfo("mcp_fields", False, ("MetaObject",), None, {}),
         },
     ),
     "TextPart": ClassInfo(

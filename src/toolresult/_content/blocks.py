@@ -1,16 +1,18 @@
 """MCP blocks as items. A result's parts may be blocks too."""
 
-from typing import Any
+from typing import Any, get_args
 
 from toolresult_types import (
     Annotations,
     AudioContent,
     AudioPart,
+    ContentBlock,
     EmbeddedResource,
     FilePart,
     ImageContent,
     ImagePart,
     ResourceLink,
+    ResultPart,
     TextContent,
     TextResourceContents,
     ToolResultRecord,
@@ -27,10 +29,14 @@ def tag_of(cls: type) -> str:
     return CLASSES[cls.__name__].slots["type"].constant or ""
 
 
-MEDIA_PARTS: dict[str, type[ImagePart | AudioPart | FilePart]] = {
-    tag_of(cls): cls for cls in (ImagePart, AudioPart, FilePart)
-}
-IMAGE, AUDIO, FILE = MEDIA_PARTS
+def _with_data(union: Any) -> dict[str, Any]:
+    """The members that carry their bytes as `data`, by their tags."""
+    return {tag_of(cls): cls for cls in get_args(union) if "data" in CLASSES[cls.__name__].slots}
+
+
+MEDIA_PARTS = _with_data(ResultPart)
+MEDIA_BLOCKS = _with_data(ContentBlock)
+IMAGE, AUDIO, FILE = map(tag_of, (ImagePart, AudioPart, FilePart))
 
 _META_KEYS = CLASSES[ToolResultRecord.__name__].slots["content"].annotations
 NAME_KEY, TYPE_KEY, EXTRA_KEY, BLOCK_KEY, ORIGINAL_KEY = (
@@ -38,6 +44,11 @@ NAME_KEY, TYPE_KEY, EXTRA_KEY, BLOCK_KEY, ORIGINAL_KEY = (
 )
 
 _DETAILS = ("low", "high", "original")
+
+
+def other_fields(record: Any, *handled: str) -> dict[str, Any]:
+    """The JSON of a part or a block without the `handled` keys: its unknown keys, and what a schema edit has added."""
+    return {key: value for key, value in record.to_dict().items() if key not in handled}
 
 
 def read_block(block: Any) -> Item:
@@ -118,6 +129,12 @@ def file_name(uri: str) -> str | None:
 
     path = "" if is_data_uri(uri) else uri.partition("#")[0].partition("?")[0]
     return unquote(path.rpartition("/")[2]) or None
+
+
+def link_name(media: Media) -> str:
+    """MCP wants a name for every link."""
+    url = media.url or ""
+    return media.name or file_name(url) or url
 
 
 def own_meta(media: Media, uri: str | None, extra: object) -> dict[str, Any]:

@@ -98,13 +98,17 @@ Item = Text | Link | Media | Note
 
 @dataclass(slots=True, eq=False, repr=False)
 class Content:
-    """`data` is the whole output as JSON data, hidden or not. `losses` are those that no Note stands for."""
+    """`data` is the whole output as JSON data, hidden or not. `losses` are those that no Note stands for.
+
+    `mcp_fields` are the declared fields of an MCP result that nothing else here holds.
+    """
 
     items: list[Item]
     failed: bool = False
     data: Any = None
     meta: dict[str, Any] | None = None
     losses: tuple[str, ...] = ()
+    mcp_fields: dict[str, Any] | None = None
 
     def leading_data(self) -> Any:
         """The data, if the first item is its JSON and so gives nothing away. Else None."""

@@ -1,7 +1,6 @@
 """A result's parts, which are plain dicts, as items and back."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from toolresult_types import (
@@ -20,12 +19,25 @@ from toolresult_types import (
 from toolresult_types._support import CLASSES, MAX_DEPTH, describe, within
 
 from . import blocks
-from .blocks import EXTRA_KEY, MEDIA_PARTS, NAME_KEY, TYPE_KEY, file_name, is_for_model, own_meta, own_uri, read_block
-from .centre import Item, Media, Text
+from .blocks import (
+    EXTRA_KEY,
+    MEDIA_PARTS,
+    NAME_KEY,
+    TYPE_KEY,
+    is_for_model,
+    link_name,
+    other_fields,
+    own_meta,
+    own_uri,
+    read_block,
+)
+from .centre import Item, Media, Note, Text, left_out
 from .mime import UNKNOWN
 from .payload import is_data_uri, read_payload, well_formed
 
 Part = dict[str, Any]
+_HINTS = ("type", "annotations", "_meta")
+"""What every part and every block has."""
 
 
 def cleaned(value: Any, depth: int = 0) -> Any:
@@ -69,6 +81,9 @@ def _read_part(source: Any, data: object) -> Item:
         return Text(source.text, is_for_model(source), source)
     if isinstance(source, ContentBlock):
         return read_block(source)
+    if not isinstance(source, BlockPart | ImageUrlPart) and source.type not in MEDIA_PARTS:
+        note = left_out(f"a part of type {source.type}", "no model API has such a part")
+        return Note(note.words, is_for_model(source), source)
     key = "block" if isinstance(source, BlockPart) else "image_url" if isinstance(source, ImageUrlPart) else None
     try:
         if isinstance(source, BlockPart):
@@ -87,7 +102,7 @@ def _as_image(part: ImageUrlPart) -> ImagePart:
 
 def _read_media(source: Any, data: object) -> Media:
     media = Media(source.type, source.mime or source.mime_type or UNKNOWN, source.name, source=source)
-    media.for_model, media.detail = is_for_model(source), blocks.detail_in(source.extra)
+    media.for_model, media.detail = is_for_model(source), blocks.detail_in(getattr(source, "extra", None))
     if data is None and not is_data_uri(source.url):
         media.url = source.url
         return media
@@ -124,17 +139,20 @@ def _media_part(media: Media, index: int) -> Part | None:
     """The media part for a block, unless the block has something that the part has no place for."""
     block, meta = media.source, dict(media.source.meta or {})
     own = {key: meta.pop(key) for key in (NAME_KEY, TYPE_KEY, EXTRA_KEY) if key in meta}
-    extra, uri = block.extra, None
+    uri = None
     if isinstance(block, ResourceLink):
-        name = media.name or file_name(block.uri) or block.uri
-        bare = replace(block, name=name, title=None, description=None, size=None, icons=None, extra={})
-        is_plain, extra = media.url is not None and block == bare, own.get(EXTRA_KEY, {})
+        has_only_address = not other_fields(block, *_HINTS, "uri", "name", "mimeType")
+        is_plain = has_only_address and media.url is not None and block.name == link_name(media)
+        extra = own.get(EXTRA_KEY, {})
         fields = _present(url=block.uri, mime=block.mime_type)
     elif isinstance(block, EmbeddedResource) and isinstance(body := block.resource, BlobResourceContents):
-        is_plain, uri = body.blob == media.base64() and body.meta is None and not body.extra, body.uri
+        is_plain = body.blob == media.base64() and not other_fields(body, "uri", "mimeType", "blob")
+        extra, uri = other_fields(block, *_HINTS, "resource"), body.uri
         fields = _present(data=body.blob, mime=body.mime_type, uri=None if uri == own_uri(media.name, index) else uri)
     else:
-        is_plain, fields = block.data == media.base64(), _present(data=block.data, mime=block.mime_type)
+        is_plain = block.data == media.base64()
+        extra = other_fields(block, *_HINTS, "data", "mimeType")
+        fields = _present(data=block.data, mime=block.mime_type)
     if not (is_plain and _has_room_for(extra, media) and own == own_meta(media, uri, extra)):
         return None
     hints = _present(

@@ -5,7 +5,7 @@ from typing import Any
 from toolresult_types import CallToolResult, EmbeddedResource, ValidationError
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 
-from .._content.blocks import read_block, tag_of
+from .._content.blocks import other_fields, read_block, tag_of
 from .._content.centre import Content, Item, Text, is_blank, texts_for_model, words
 from .._content.mime import UNKNOWN, actual_type
 from .._content.outputs import Pieces, Split, register, stored_value, to_text
@@ -100,7 +100,7 @@ def attributes_from(result: CallToolResult) -> Attributes:
 def _leading_text(items: list[Item]) -> str | None:
     """The first item's words, if its block has nothing else."""
     block = items[0].source if items and words(items[0]) is not None else None
-    return block.text if block and block.annotations is None and block.meta is None and not block.extra else None
+    return block.text if block and not other_fields(block, "type", "text") else None
 
 
 def _is_said(structured: Any, items: list[Item]) -> bool:

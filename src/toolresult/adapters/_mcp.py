@@ -10,6 +10,7 @@ from .._mcp.objects import FASTMCP_TOOL_RESULT, is_one_of
 from .._mcp.write import call_tool_result
 from .._messages import result_of
 from .._models.warning import warn
+from .._result import content_for_mcp
 from ._output_type import OutputType
 from ._wrapping import Tool, name_of, wrapped
 
@@ -29,8 +30,8 @@ def adapt(function: Tool, output: type | None, protocol: str | None) -> Tool:
 
 
 def _content(value: Any, declared: OutputType | None) -> Content:
-    result = attributes_of(result_of(value))
-    content = read_wrapper(result)
+    wrapper = result_of(value)
+    result, content = attributes_of(wrapper), content_for_mcp(wrapper)
     if declared and not content.failed:
         content.data, faults = declared.check(result.output, content.data)
         if not faults:
