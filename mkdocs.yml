@@ -18,6 +18,8 @@ nav:
   - docs/validating.md
   - docs/classes.md
   - docs/changing-the-schema.md
+  - docs/migrating.md
+  - docs/typescript.md
   - docs/own-schema.md
   - docs/own-files.md
   - docs/performance.md

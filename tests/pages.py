@@ -2,7 +2,9 @@
 
 python   Runs, in one namespace for the page. A `text` block right after it is what it prints.
 console  Each `$` line runs, and must print the lines below it, where `...` stands for any lines.
-title=   The block is a file to write, or with `diff`, lines to add to a file.
+title=   The block is a file to write, or with `diff`, lines to add to a file or take out of it.
+
+TypeScript examples need npm, so the release tests run them.
 """
 
 import json
@@ -37,8 +39,9 @@ def run_examples(page, checkout):
         if block.language == "diff":
             lines = block.body.splitlines(keepends=True)
             context = "".join(line[1:] for line in lines if not line.startswith("+"))
-            checkout.edit(block.title, context, "".join(line[1:] for line in lines))
+            checkout.edit(block.title, context, "".join(line[1:] for line in lines if not line.startswith("-")))
         elif block.title:
+            (checkout.path / block.title).parent.mkdir(exist_ok=True)
             (checkout.path / block.title).write_text(block.body, encoding="utf-8")
         elif block.language == "python":
             programs.append(block.body)
