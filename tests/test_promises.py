@@ -120,6 +120,7 @@ print(to_messages("openai_chat", [("call_1", "forecast", report)])[0]["content"]
 """
 
 
+@pytest.mark.release
 @pytest.mark.parametrize("release", RELEASES)
 def test_package_that_a_release_generated_still_works(release, tmp_path):
     if run("git", "archive", "--output", tmp_path / "old.tar", release, cwd=ROOT).returncode:

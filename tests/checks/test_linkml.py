@@ -43,6 +43,7 @@ def test_plugin_options(tmp_path, options, target, expected):
     assert results(tmp_path / "a.jsonl", LintPlugin(**options), target) == expected
 
 
+@pytest.mark.release
 @pytest.mark.parametrize(
     ("content", "words"),
     [('{"content": []}', "No issues found"), ("{}", '"content" is required'), ("", "nothing-to-check")],

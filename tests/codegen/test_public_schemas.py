@@ -32,6 +32,7 @@ def test_public_schema_gives_code_that_passes_mypy_and_ruff(build, schema):
 
 
 @SCHEMAS
+@pytest.mark.release
 def test_public_schema_gives_classes_with_the_right_verdicts(build, schema):
     types, _ = build(schema)
     recorded = lines(schema.with_name("verdicts.jsonl"))
