@@ -140,7 +140,7 @@ import json, sys, warnings
 from toolresult import ToolResult, to_messages
 
 result, block, parts = json.loads(sys.argv[1])
-parts[0]["data"] = b"film"
+parts[0]["data"] = bytes(6)
 opened = [ToolResult.from_json(ToolResult.from_mcp(each).to_json()) for each in (result, block)]
 film = ToolResult.from_json(ToolResult(None, content=parts).to_json())
 warnings.simplefilter("ignore")
@@ -171,7 +171,7 @@ def test_added_fields_and_part_types_hold_in_the_wrapper(checkout):
     assert done.stderr == ""
     *results, (video, poll), seen = json.loads(done.stdout)
     assert results == [result, block, {"content": [text("a")], "resultType": "complete"}]
-    body = {"uri": "toolresult:///0/a.mp4", "mimeType": "video/mp4", "blob": "ZmlsbQ=="}
+    body = {"uri": "toolresult:///0/a.mp4", "mimeType": "video/mp4", "blob": "AAAAAAAA"}
     assert video == {"type": "resource", "resource": body, "fps": 25}
     assert poll == text("[a part of type poll was left out: no model API has such a part]")
     assert seen.count("was left out") == 2
