@@ -7,9 +7,9 @@ from conversations import checked, pictures_in
 from pages import blocks_of, run_examples, tables_of
 from support import APIS, GIF, JPEG, MODULES, MP3, PDF, PNG, ROOT, WAV, WEBP, ZIP
 from toolresult import audio_part, file_part, image_part, multimodal_content, to_messages
+from toolresult._apis import api_named
+from toolresult._apis.limits import Limits
 from toolresult._checks.rules import LINTS
-from toolresult._models import api_named
-from toolresult._models.limits import Limits
 from toolresult_codegen._diff.rules import RULES
 from vendors import CHECKS, media_in, text_in
 

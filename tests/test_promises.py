@@ -14,9 +14,9 @@ import pytest
 import toolresult_types
 from support import DATA, MODULES, ROOT, class_of, load, output_of, run
 from toolresult import ToolResult, to_messages
+from toolresult._apis.limits import Limits
 from toolresult._checks.rules import LINTS
 from toolresult._cli import main
-from toolresult._models.limits import Limits
 from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen, migrate
 from toolresult_codegen._diff.rules import RULES

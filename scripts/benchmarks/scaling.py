@@ -7,8 +7,8 @@ from typing import Any
 from pybase64 import b64encode_as_string
 
 from toolresult import ToolResult, image_part, multimodal_content, to_messages
-from toolresult._models import APIS
-from toolresult._models.limits import Limits
+from toolresult._apis import APIS
+from toolresult._apis.limits import Limits
 
 from .delivery import noise
 from .measure import best_of, duration, peak_bytes, table

@@ -1,23 +1,18 @@
 """Put results in front of a model, keep a conversation within its API's limits, and read results back out of one."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
-from toolresult_types import CallToolResult, ValidationError
-
+from ._apis import api_named
+from ._apis.api import Call
 from ._arguments import require_known
-from ._content.centre import Content, Note
-from ._content.outputs import Split, register
+from ._content.centre import Note
 from ._content.seen import seen_by_model, sendable
-from ._content.wrapper import attributes_holding, read_wrapper
-from ._mcp.objects import BLOCKS, RESULTS, wire_form
-from ._mcp.read import checked_result, mcp_data, nested_result, read_result
-from ._models import api_named
-from ._models.api import Call
-from ._models.turn import fit_turn
-from ._models.warning import warn
-from ._result import ToolResult, attributes_for
+from ._content.wrapper import attributes_holding
+from ._fitting.turn import fit_turn
+from ._fitting.warning import warn
+from ._result import ToolResult
+from ._returned import content_of
 
 _MEDIA = ("auto", "follow_up", "none")
 _STRUCTURED = ("auto", "always")
@@ -70,7 +65,7 @@ def fit_messages(api: str, messages: Iterable[Any], limits: Mapping[str, int | N
     until the request fits. The input is never changed, nor is anything that the user or the assistant said. Each loss,
     and each limit that is still passed, draws a DeliveryWarning.
     """
-    from ._models.conversation import fit_conversation
+    from ._fitting.conversation import fit_conversation
 
     target = api_named(api)
     fitted, warnings = fit_conversation(target, _listed(messages), target.terms.limits.overridden(limits or {}))
@@ -84,56 +79,14 @@ def from_messages(api: str, messages: Iterable[Any]) -> list[tuple[str | None, s
     The name is "" if the call is not in the conversation, and the id is None for a Gemini call that has none. What
     only that API can read, such as an uploaded file, becomes a note and draws a DeliveryWarning.
     """
-    from ._models.history import history_of
-    from ._models.recovery import recovered
+    from ._apis.history import history_of
+    from ._apis.recovery import recovered
 
     target = api_named(api)
     found = history_of(target.read(_listed(messages))).results
     calls = [Call(each.id, each.name, recovered(target.terms, each)) for each in found]
     warn(f"{call.title}: {item.words}" for call in calls for item in call.content.items if isinstance(item, Note))
     return [(call.id or None, call.name, ToolResult(*attributes_holding(call.content))) for call in calls]
-
-
-def content_of(value: Any, with_structured: bool = False) -> Content:
-    """What `ToolResult.of(value)` holds for a model, without building that result. A sloppy MCP result is repaired."""
-    data = None if type(value) is CallToolResult else mcp_data(value)
-    if data is None and type(value) is not CallToolResult:
-        return read_wrapper(attributes_for("null" if value is None else value), with_hidden=False)
-    try:
-        return read_result(value if data is None else checked_result(data), with_structured)
-    except ValidationError:
-        result, changes = _repaired(value)
-    return replace(read_result(result, with_structured), losses=changes)
-
-
-def result_of(value: Any) -> ToolResult:
-    """`ToolResult.of(value)`, with a sloppy MCP result repaired."""
-    try:
-        return ToolResult.of(value)
-    except ValidationError:
-        if mcp_data(value) is None:
-            raise
-    return ToolResult.from_mcp(_repaired(value)[0])
-
-
-def _repaired(value: Any) -> tuple[CallToolResult, tuple[str, ...]]:
-    from ._checks.finding import Place
-    from ._checks.repair import repaired
-
-    result, changes = repaired(mcp_data(value), Place(None))
-    return result, tuple(f"its {change.path} was repaired: {change.message}" for change in changes)
-
-
-def _nested_or_repaired(value: Any) -> Split:
-    try:
-        return nested_result(value)
-    except ValidationError:
-        result, changes = _repaired(value)
-    pieces = nested_result(result).shown
-    return Split(pieces._replace(values=[*pieces.values, *map(Note, changes)]), wire_form(value))
-
-
-register(*((name, _nested_or_repaired) for name in RESULTS + BLOCKS))
 
 
 def _listed(messages: Iterable[Any]) -> list[Any]:

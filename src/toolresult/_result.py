@@ -11,10 +11,10 @@ from ._content import mime as mimes
 from ._content import wrapper
 from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
 from ._content.centre import Content
-from ._content.converters import picture_data
 from ._content.outputs import Reader, stored_value
 from ._content.parts import read_parts
 from ._content.payload import first_bytes, well_formed
+from ._content.pictures import picture_data
 from ._content.wrapper import Attributes, attributes_of
 from ._mcp import read, revisions
 from ._mcp import write as mcp

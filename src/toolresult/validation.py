@@ -7,6 +7,7 @@ from typing import Any
 
 from toolresult_types import CallToolResult
 
+from ._apis import api_named
 from ._arguments import require_known
 from ._checks import classes, reading
 from ._checks.checking import ToolResults
@@ -16,7 +17,6 @@ from ._checks.reading.values import Value
 from ._checks.repair import repaired
 from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
 from ._mcp.revisions import check_revision
-from ._models import api_named
 
 __all__ = ["Finding", "repair", "validate", "validate_file"]
 

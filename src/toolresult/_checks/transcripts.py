@@ -5,7 +5,7 @@ from typing import Any
 
 from toolresult_types._support import pointer
 
-from .._models import APIS, api_named
+from .._apis import APIS, api_named
 from .finding import Finding, Place, Tally
 from .reading.search import search
 from .reading.values import Value, records_in
@@ -23,7 +23,7 @@ def is_chat_message(node: Any) -> bool:
 
 def api_of(messages: list[Any]) -> str | None:
     """The API whose tool results are among these messages."""
-    from .._models.history import Found
+    from .._apis.history import Found
 
     return next(
         (name for name in APIS if any(isinstance(each, Found) for each in api_named(name).read(messages))), None
@@ -70,8 +70,8 @@ def _look(node: Any, place: Place) -> list[tuple[list[_Message], bool]] | None:
 
 
 def _check(api: str, messages: list[_Message]) -> Iterator[Finding | Tally]:
-    from .._models.faults import faults_of
-    from .._models.history import history_of
+    from .._apis.history import history_of
+    from .._fitting.faults import faults_of
 
     target, data = api_named(api), [message for message, _ in messages]
     history = history_of(target.read(data))

@@ -9,12 +9,12 @@ import click
 import toolresult_types
 from toolresult_types._support import printable
 
+from .._apis import APIS
 from .._checks.classes import NAMED
 from .._checks.finding import Entry, Finding, Tally
 from .._checks.own_schema import OwnClass, UnusableSchema, own_class
 from .._checks.reading.values import Value
 from .._mcp.revisions import REVISIONS
-from .._models import APIS
 from .inputs import go_through
 from .report import Report
 

@@ -155,5 +155,5 @@ def _attachment(helper: Any) -> Item:
     return read_parts([attached_part(helper)])[0]
 
 
-# Results and blocks are registered in `_messages`, which can repair them first.
+# Results and blocks are registered in `_returned`, which can repair them first.
 register(*((name, nested_result) for name in RESOURCES), *((name, _attachment) for name in ATTACHMENTS))

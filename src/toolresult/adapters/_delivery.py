@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .._apis import anthropic, openai
+from .._apis.api import Call
+from .._apis.limits import Limits
 from .._arguments import require_known
 from .._content.centre import Item, Media, left_out
 from .._content.seen import seen_by_model
-from .._messages import content_of
-from .._models import anthropic, openai
-from .._models.api import Call
-from .._models.limits import Limits
-from .._models.turn import fit_turn
-from .._models.warning import warn
+from .._fitting.turn import fit_turn
+from .._fitting.warning import warn
+from .._returned import content_of
 from ._wrapping import Tool, name_of
 
 # What Anthropic and OpenAI both take.

@@ -9,10 +9,10 @@ from typing import Any
 from langchain_core.messages.tool import ToolMessage, ToolOutputMixin
 from langchain_core.tools import BaseTool, StructuredTool
 
+from .._apis.openai import file_name_of
 from .._content.blocks import FILE
 from .._content.centre import Item, Media
-from .._messages import result_of
-from .._models.openai import file_name_of
+from .._returned import result_of
 from ._delivery import Delivery, one_text
 from ._wrapping import Tool, is_native, wrapped
 

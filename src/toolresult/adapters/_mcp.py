@@ -6,11 +6,11 @@ from mcp.types import CallToolResult, Result
 
 from .._content.centre import Content
 from .._content.wrapper import attributes_of, read_wrapper
+from .._fitting.warning import warn
 from .._mcp.objects import FASTMCP_TOOL_RESULT, is_one_of
 from .._mcp.write import call_tool_result
-from .._messages import result_of
-from .._models.warning import warn
 from .._result import content_for_mcp
+from .._returned import result_of
 from ._output_type import OutputType
 from ._wrapping import Tool, name_of, wrapped
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic_ai import BinaryContent, DocumentUrl, FileUrl, ImageUrl, RunContext, ToolFailed, ToolReturn
 
+from .._apis.labels import text_beside_media
 from .._content.blocks import IMAGE
 from .._content.centre import Item, Media
-from .._messages import result_of
-from .._models.labels import text_beside_media
+from .._returned import result_of
 from ._delivery import Delivery
 from ._wrapping import Tool, is_native, wrapped
 

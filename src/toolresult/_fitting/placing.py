@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from .._apis.api import Call, Terms
+from .._apis.labels import follows, from_call
+from .._apis.limits import Limits
 from .._content.centre import Item, Media, Text, left_out
-from .api import Call, Terms
-from .labels import follows, from_call
-from .limits import Limits
 from .media import are_many, caps_of, fit_media, shares_of
 
 

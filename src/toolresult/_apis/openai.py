@@ -9,9 +9,8 @@ from .._content.centre import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES
 from . import history as h
 from .api import Api, Call, Message, Terms, items_after
-from .labels import text_for
+from .labels import ERROR, text_for
 from .limits import Limits
-from .text import ERROR
 
 # 50 MB of base64 for the request, and a little under the 10,485,760 characters of one text.
 _LIMITS = Limits(total_bytes=37_500_000, image_patches=30_000, images=500, text_characters=10_485_000)

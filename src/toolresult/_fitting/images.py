@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .._content.converters import portable
-from .limits import Limits
+from .._apis.limits import Limits
+from .._content.pictures import portable
 from .memory import Memory, fingerprint
 
 MAX_PIXELS = 89_478_485

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from .._apis.api import Terms
+from .._apis.history import Found, History, Path, Spot
+from .._apis.limits import Limits
 from .._content.blocks import IMAGE
 from .._content.centre import Media, Note, Text
 from .._content.mime import essence
-from .api import Terms
 from .budget import REQUEST, request_cap, weight
-from .history import Found, History, Path, Spot
-from .limits import Limits
 from .media import are_many, caps_of, refusal, shares_of
 from .spots import as_sent, is_checked, is_left_alone
 from .text import length_of

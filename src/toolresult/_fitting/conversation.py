@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .._apis.api import Api, Call, Terms
+from .._apis.history import Edits, Found, History, Path, Spot, fields, history_of, node_at
+from .._apis.labels import from_call, text_for
+from .._apis.limits import Limits
 from .._content.centre import Content, Item, Media, Note, Text, left_out
 from .._content.seen import FAILED
-from .api import Api, Call, Terms
 from .budget import REQUEST, Load, drop_oldest, request_cap, weight
 from .faults import spot_fault
-from .history import Edits, Found, History, Path, Spot, fields, history_of, node_at
-from .labels import from_call, text_for
-from .limits import Limits
 from .media import SHARED_COUNT, are_many, caps_of, fit_media, shares_of
 from .memory import Memory, fingerprint
 from .placing import place

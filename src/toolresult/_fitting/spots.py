@@ -1,10 +1,10 @@
 """How far we can judge one item that was found in a conversation."""
 
+from .._apis.api import Terms
+from .._apis.history import Spot
 from .._content.centre import Item, Media, Text
 from .._content.mime import essence
 from .._content.seen import readable, sendable
-from .api import Terms
-from .history import Spot
 
 
 def as_sent(terms: Terms, spot: Spot) -> list[Item]:

@@ -5,6 +5,9 @@ import re
 from .._content.blocks import FILE
 from .._content.centre import Item, Media, Text
 
+ERROR = "Error:"
+"""How a failure starts, on an API that has no flag for one."""
+
 _LABEL = r"(?P<name>.*) \((?P<mime>[^ ]+), (?P<place>[\d,]+ bytes|at .*)\)"
 LABEL = re.compile(_LABEL)
 PLACEHOLDER = re.compile(rf"(?m)(?:\A|\n)\[(?P<attached>attached: )?{_LABEL}(?(attached)| follows the tool results)\]$")

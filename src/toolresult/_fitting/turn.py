@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from .._apis.api import Call, Terms
+from .._apis.limits import Limits
 from .._content.centre import Media, Note
-from .api import Call, Terms
-from .limits import Limits
 from .text import LONGEST_FLAG, cut, flagged
 
 Spill = Callable[[str, str], object]

@@ -9,10 +9,10 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from typing import Any
 
+from .._apis.api import Terms
+from .._apis.history import fields
+from .._apis.limits import Limits
 from .._content.payload import BYTES
-from .api import Terms
-from .history import fields
-from .limits import Limits
 
 REQUEST = "the size of a request"
 

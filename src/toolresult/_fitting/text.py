@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
+from .._apis.labels import ERROR
 from .._content.centre import Item, Media, Note, Text
 
-ERROR = "Error:"
 _NO_MESSAGE = f"{ERROR} the tool failed."
 LONGEST_FLAG = len(_NO_MESSAGE)
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 from .._content.centre import Content, Item, Media, Text, is_blank, left_out
 from .api import Terms
 from .history import Found, Spot
-from .labels import PLACEHOLDER
-from .text import ERROR
+from .labels import ERROR, PLACEHOLDER
 
 
 def recovered(terms: Terms, found: Found) -> Content:

@@ -1,4 +1,4 @@
-"""The model APIs: what each takes, and how a result is fitted to it."""
+"""The model APIs: what each takes, and how its results are written and read."""
 
 import functools
 import importlib

@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import replace
 
+from .._apis.api import Terms
+from .._apis.limits import Limits
 from .._content.blocks import FILE, IMAGE
 from .._content.centre import Item, Media, Note, Text, left_out
 from .._content.mime import PDF
 from .._content.payload import Payload
 from . import pdfs
-from .api import Terms
 from .images import FORMATS, Picture, Redrawn
-from .limits import Limits
 
 SHARED_COUNT = "images and documents"
 

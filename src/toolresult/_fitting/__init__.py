@@ -1,0 +1,1 @@
+"""Fit results and conversations to what an API and a model take."""
