@@ -51,6 +51,8 @@ _NEWER_EXTENSIONS = {
 _TEXT = re.compile(
     r"text/.*|application/(.*\+(json|xml|yaml)|(x-)?(json|jsonl|ndjson|xml|yaml|toml|sql|csv|sh|javascript|typescript))"
 )
+# The header of a frame of layer II or III, in any version, with a checksum or without. `filetype` knows only three.
+_MPEG_FRAME = re.compile(rb"\xff[\xe2-\xe5\xf2-\xf5\xfa-\xfd][\x00-\xeb]")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
 
 
@@ -91,7 +93,9 @@ def _from_signature(start: bytes) -> str | None:
     import filetype
 
     mime = filetype.guess_mime(start) if start else None
-    return essence(mime) if mime else None
+    if mime:
+        return essence(mime)
+    return "audio/mpeg" if _MPEG_FRAME.match(start) else None
 
 
 def _reads_as_text(start: bytes) -> bool:
