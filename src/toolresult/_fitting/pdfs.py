@@ -1,9 +1,9 @@
-"""Check a PDF, and take its first pages."""
+"""Check a PDF, and take its first pages or their text."""
 
-import functools
 import io
 from typing import Any, NamedTuple
 
+from .._content.payload import well_formed
 from .memory import Memory, fingerprint
 
 _END = 2048  # Readers look about this far back for the end marker.
@@ -16,17 +16,13 @@ class Facts(NamedTuple):
 
 _FACTS: Memory[Facts] = Memory(20_000)
 _SHORTENED: Memory[bytes | None] = Memory(64_000_000, lambda raw: 1000 + len(raw or b""))
+_TEXTS: Memory[str | None] = Memory(32_000_000, lambda text: 1000 + len(text or ""))
 
 
-@functools.cache
-def _pypdf() -> Any:
-    import logging
+def _reader(raw: bytes) -> Any:
+    import pypdf  # It is slow to import.
 
-    import pypdf
-
-    # Else its remarks on odd files reach standard error in a program that has not set up logging.
-    logging.getLogger(pypdf.__name__).addHandler(logging.NullHandler())
-    return pypdf
+    return pypdf.PdfReader(io.BytesIO(raw))
 
 
 def facts_of(raw: bytes) -> Facts:
@@ -38,7 +34,7 @@ def _read(raw: bytes) -> Facts:
     if b"%%EOF" not in raw.rstrip(b"\0\r\n\t ")[-_END:]:
         return damaged  # pypdf would piece together what is left.
     try:
-        reader = _pypdf().PdfReader(io.BytesIO(raw))
+        reader = _reader(raw)
         if reader.is_encrypted:
             return encrypted
         pages = len(reader.pages)
@@ -53,12 +49,59 @@ def first_pages(raw: bytes, count: int) -> bytes | None:
 
 
 def _copy(raw: bytes, count: int) -> bytes | None:
-    writer, buffer = _pypdf().PdfWriter(), io.BytesIO()
+    import pypdf
+
+    writer, buffer = pypdf.PdfWriter(), io.BytesIO()
     try:
-        for page in _pypdf().PdfReader(io.BytesIO(raw)).pages[:count]:
+        pages = list(_reader(raw).pages)
+        # A page is copied with all that it refers to, and a link, a button or a form field may refer to any page.
+        for page in pages[count:]:
+            if page.indirect_reference is not None:
+                page.indirect_reference.get_object().clear()
+        for page in pages[:count]:
+            _drop_dead_links(page)
+        for page in pages[:count]:
             writer.add_page(page)
         writer.write(buffer)
     except Exception:
         return None
-    _FACTS.remember(fingerprint(buffer.getvalue()), Facts(count))
+    _FACTS.remember(fingerprint(buffer.getvalue()), Facts(len(writer.pages)))
     return buffer.getvalue()
+
+
+def _drop_dead_links(page: Any) -> None:
+    annotations = _entry(page, "/Annots")
+    if isinstance(annotations, list):
+        annotations[:] = [each for each in annotations if not _is_dead_link(each.get_object())]
+
+
+def _is_dead_link(annotation: Any) -> bool:
+    """Whether it is a link to a page that was emptied."""
+    if _entry(annotation, "/Subtype") != "/Link":
+        return False
+    destination = _entry(annotation, "/Dest") or _entry(_entry(annotation, "/A"), "/D")
+    if not isinstance(destination, list) or not destination:
+        return False
+    target = destination[0].get_object()
+    return isinstance(target, dict) and not target
+
+
+def _entry(node: Any, key: str) -> Any:
+    """pypdf follows a reference in `node[key]`, but not in `node.get(key)`."""
+    if isinstance(node, dict) and key in node:
+        return node[key]
+    return None
+
+
+def text_of(raw: bytes, most_pages: int) -> str | None:
+    """The text of the first pages, with a blank line between them. None if there is none, or it cannot be read."""
+    return _TEXTS.recall((fingerprint(raw), most_pages), lambda: _extract(raw, most_pages))
+
+
+def _extract(raw: bytes, most_pages: int) -> str | None:
+    try:
+        texts = [page.extract_text().strip() for page in _reader(raw).pages[:most_pages]]
+    except Exception:
+        return None
+    # A font's own table may map a glyph to half a surrogate pair, which no request can hold.
+    return well_formed("\n\n".join(text for text in texts if text)) or None
