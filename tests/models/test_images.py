@@ -5,7 +5,7 @@ import struct
 import zlib
 
 import pytest
-from PIL import Image, ImageFile
+from PIL import Image, ImageDraw, ImageFile, PngImagePlugin
 
 from benchmarks.measure import peak_bytes
 from conversations import checked, pictures_in, with_warnings
@@ -165,3 +165,47 @@ def test_limit_applies_by_default_and_none_lifts_it():
     with pytest.raises(DeliveryWarning, match="image_pixels=8,000"):
         to_messages("anthropic", turn)
     assert media_in(to_messages("anthropic", turn, limits={"image_pixels": None})) == [png(8001, 1)]
+
+
+def test_tiff_with_several_pages_goes_as_its_first_with_a_note(api):
+    first = noise(8, 8)
+    messages, _ = sent(api, saved(first, "TIFF", save_all=True, append_images=[noise(20, 9)]))
+    assert [picture.tobytes() for picture in pictures_in(messages)] == [first.tobytes()]
+    assert "only the first frame" in text_in(messages)
+
+
+@pytest.mark.parametrize(("value", "shade"), [(65535, 255), (32896, 128), (0, 0)])
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
+def test_16_bit_picture_of_one_shade_keeps_it(format, value, shade):
+    messages, _ = sent("anthropic", saved(Image.new("I;16", (40, 40), value), format), limits={"image_pixels": 20})
+    assert pictures_in(messages)[0].getextrema() == (shade, shade)
+
+
+@pytest.mark.parametrize("inks", [["white"], ["black"], ["white", "black"]], ids=" and ".join)
+def test_text_on_transparency_stays_visible_as_jpeg(inks):
+    picture = Image.new("RGBA", (300, 300))
+    picture.paste(noise(300, 200), (0, 100))
+    for row, ink in enumerate(inks):
+        ImageDraw.Draw(picture).text((10, 40 * row), "Total: 42", fill=ink, font_size=24)
+    messages, _ = sent("anthropic", saved(picture), limits={"image_bytes": 100_000})
+    (seen,) = pictures_in(messages)
+    assert (seen.format, seen.size) == ("JPEG", (300, 300))
+    for row in range(len(inks)):
+        darkest, lightest = seen.convert("L").crop((0, 40 * row, 300, 40 * row + 35)).getextrema()
+        assert lightest - darkest > 100
+
+
+@pytest.mark.parametrize("lenient", [False, True])
+@pytest.mark.parametrize("kind", ["text", "international text", "colour profile"])
+def test_png_with_megabytes_of_notes_goes_byte_for_byte(kind, lenient, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", lenient)
+    notes, words = PngImagePlugin.PngInfo(), "a" * 2_000_000
+    if kind == "text":
+        notes.add_text("workflow", words, zip=True)
+    elif kind == "international text":
+        notes.add_itxt("workflow", words, zip=True)
+    profile = words.encode() if kind == "colour profile" else None
+    raw = saved(noise(40, 30, next(SEEDS)), pnginfo=notes, icc_profile=profile)
+    messages, warned = sent("anthropic", raw)
+    assert (media_in(messages), warned) == ([raw], [])
+    assert "cut short" in sent("anthropic", raw[:-500])[1][0]

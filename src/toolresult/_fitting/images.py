@@ -3,17 +3,17 @@
 import contextlib
 import io
 import math
-import threading
-import warnings
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .._apis.limits import Limits
-from .._content.pictures import portable
+from .._apis.sight import Sight
+from .._content.pictures import is_measurement, portable
+from . import tiling
+from .backdrop import flattened
+from .decoding import Undecodable, decode
 from .memory import Memory, fingerprint
-
-MAX_PIXELS = 89_478_485
-"""Pillow's own default guard. Decoded, so many take up to 358 MB."""
+from .metadata import only_orientation
+from .tiling import Layout, Size
 
 # Never all of Pillow's formats: its EPS reader runs a program.
 FORMATS = {
@@ -26,12 +26,8 @@ FORMATS = {
     "image/avif": "AVIF",
     "image/x-icon": "ICO",
 }
-_TILE_HEIGHT = 2000  # Models shrink a longer side themselves, until text is unreadable.
-_TALL = 2.5  # A phone's screen is not yet a page.
-_PATCH = 32
+_PNG, _JPEG = "image/png", "image/jpeg"
 _SMALLEST = 16
-
-Size = tuple[int, int]
 
 
 class Facts(NamedTuple):
@@ -40,8 +36,11 @@ class Facts(NamedTuple):
     fault: str | None = None
 
     def broken_limit(self, byte_count: int, limits: Limits) -> str | None:
-        amounts = {"image_pixels": max(self.size), "image_patches": _patches(self.size)}
+        amounts = {"image_pixels": max(self.size), "image_patches": tiling.patches(self.size)}
         return limits.broken_by(image_bytes=byte_count, total_bytes=byte_count, **amounts)
+
+    def is_seen_whole(self, sight: Sight) -> bool:
+        return tiling.is_within(self.size, sight)
 
 
 class Redrawn(NamedTuple):
@@ -58,7 +57,6 @@ _FACTS: Memory[Facts] = Memory(20_000)
 _REDRAWN: Memory[Redrawn | None] = Memory(
     128_000_000, lambda made: 1000 + sum(len(raw) for _, raw in (made.tiles if made else ()))
 )
-_STRICT = threading.Lock()
 
 
 class Picture:
@@ -70,100 +68,84 @@ class Picture:
         self.facts = _FACTS.recall(fingerprint(raw), self._decode)
 
     def _decode(self) -> Facts:
-        from PIL import Image
-
-        bomb = Facts(fault=f"it has more than {MAX_PIXELS:,} pixels, which is too many to decode")
         try:
-            with _strict_pillow():
-                image = Image.open(io.BytesIO(self._raw), formats=[FORMATS[self._mime]])
-                if image.width * image.height > MAX_PIXELS:
-                    return bomb
-                image.load()
-                facts = Facts(image.size, image.format != "MPO" and getattr(image, "is_animated", False))
-                self._image = image.copy() if facts.has_frames else image
-                for frame in range(1, MAX_PIXELS // math.prod(image.size) if facts.has_frames else 0):
-                    if frame >= getattr(image, "n_frames", 1):
-                        break
-                    image.seek(frame)
-                    image.load()
-        except Image.DecompressionBombError:
-            return bomb
-        except Exception:  # Pillow's readers raise all kinds on bad bytes.
-            return Facts(fault="it is damaged or cut short")
-        # Pillow stops at the last pixel, and other readers at the last chunk.
-        return Facts(fault="it is cut short") if image.format == "PNG" and self._raw.rfind(b"IEND") < 0 else facts
+            self._image, has_frames = decode(self._raw, FORMATS[self._mime])
+        except Undecodable as why:
+            return Facts(fault=str(why))
+        return Facts(self._image.size, has_frames)
 
-    def redrawn(self, limits: Limits, *, only_too_heavy: bool) -> Redrawn | None:
-        """As PNG, or as JPEG where that saves pixels. None if nothing useful is within the limits."""
-        return _REDRAWN.recall((fingerprint(self._raw), limits), lambda: self._redraw(limits, only_too_heavy))
+    def redrawn(self, limits: Limits, *, only_too_heavy: bool, sight: Sight | None = None) -> Redrawn | None:
+        """As PNG, or as JPEG where that saves pixels. None if nothing useful is within the limits and the sight."""
+        key = fingerprint(self._raw), limits, only_too_heavy, sight
+        return _REDRAWN.recall(key, lambda: self._redraw(limits, only_too_heavy, sight))
 
-    def _redraw(self, limits: Limits, only_too_heavy: bool) -> Redrawn | None:
-        from PIL import Image, ImageOps
-
-        if self._image is None:
-            self._decode()
-        with _strict_pillow(), contextlib.suppress(Exception):  # Broken EXIF data leaves the picture as it lies.
-            ImageOps.exif_transpose(self._image, in_place=True)
+    def _redraw(self, limits: Limits, only_too_heavy: bool, sight: Sight | None) -> Redrawn | None:
+        if self._image is None and self._decode().fault:
+            return None
+        _set_upright(self._image)
         image = portable(self._image, ("L", "RGB", "RGBA"))
-        scale, count = _layout(image.size, limits)
-        as_png = self._mime != "image/jpeg" and not (only_too_heavy and self._mime == "image/png")
-        while True:
-            size = max(1, int(image.width * scale)), max(1, int(image.height * scale))
-            height = math.ceil(size[1] / count)
-            scaled = image if size == image.size else image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
-            tiles = [scaled.crop((0, top, size[0], min(top + height, size[1]))) for top in range(0, size[1], height)]
+        layout: Layout | None
+        if sight is None:
+            layout = tiling.layout_within(image.size, limits)
+        else:
+            layout = tiling.layout_in_sight(image.size, limits, sight)
+        if layout is None:
+            return None
+        # Writing the same pixels as PNG again would save next to nothing.
+        stays_too_heavy = only_too_heavy and self._mime == _PNG and layout == Layout(scale=1, tiles=1)
+        mimes = [_JPEG] if self._mime == _JPEG or stays_too_heavy else [_PNG, _JPEG]
+        redrawn = _within_bytes(image, layout, mimes, limits)
+        if redrawn and is_measurement(self._image):
+            return redrawn._replace(is_lossy=True)
+        return redrawn
+
+
+def _set_upright(image: Any) -> None:
+    from PIL import ImageOps
+
+    with contextlib.suppress(Exception):  # Broken EXIF data leaves the picture as it lies.
+        if "exif" in image.info:
+            image.info["exif"] = only_orientation(image.info["exif"])
+        ImageOps.exif_transpose(image, in_place=True)
+
+
+def _within_bytes(image: Any, layout: Layout, mimes: list[str], limits: Limits) -> Redrawn | None:
+    """Try each type, and then ever smaller JPEGs, until the tiles are light enough."""
+    from PIL import Image
+
+    scale = layout.scale
+    while True:
+        size = tiling.scaled(image.size, scale)
+        height = math.ceil(size[1] / layout.tiles)
+        scaled = image if size == image.size else image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
+        for mime in mimes:
+            tiles = _tiles(flattened(scaled) if mime == _JPEG else scaled, height)
+            encoded = [_encoded(tile, mime) for tile in tiles]
+            heaviest = max(map(len, encoded))
             room = min(limits.image_bytes, limits.total_bytes / len(tiles))
-            for mime in ("image/png", "image/jpeg")[not as_png :]:
-                encoded = [_encoded(tile, mime) for tile in tiles]
-                if (heaviest := max(map(len, encoded))) <= room:
-                    for tile, raw in zip(tiles, encoded, strict=True):
-                        _FACTS.remember(fingerprint(raw), Facts(tile.size))
-                    is_lossy = mime != "image/png" or size != image.size or self._image.mode.startswith(("I", "F"))
-                    return Redrawn([(mime, raw) for raw in encoded], image.size, size, height, is_lossy)
-            as_png = False
-            scale *= min(0.9, 0.95 * math.sqrt(max(room, 0) / heaviest))
-            if max(image.size) * scale < _SMALLEST:
-                return None
+            if heaviest <= room:
+                for tile, raw in zip(tiles, encoded, strict=True):
+                    _FACTS.remember(fingerprint(raw), Facts(tile.size))
+                is_lossy = mime != _PNG or size != image.size
+                return Redrawn([(mime, raw) for raw in encoded], image.size, size, height, is_lossy)
+        mimes = [_JPEG]
+        scale *= min(0.9, 0.95 * math.sqrt(max(room, 0) / heaviest))
+        if max(image.size) * scale < _SMALLEST:
+            return None
 
 
-@contextlib.contextmanager
-def _strict_pillow() -> Iterator[None]:
-    """Many programs tell Pillow to accept truncated files, which no API does."""
-    from PIL import Image, ImageFile
+def _tiles(image: Any, height: int) -> list[Any]:
+    from PIL import Image
 
-    with _STRICT, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="PIL")
-        warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-        lenient, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
-        try:
-            yield
-        finally:
-            ImageFile.LOAD_TRUNCATED_IMAGES = lenient
-
-
-def _patches(size: Size) -> int:
-    return math.ceil(size[0] / _PATCH) * math.ceil(size[1] / _PATCH)
-
-
-def _layout(size: Size, limits: Limits) -> tuple[float, int]:
-    """The scale, and the number of tiles, that bring a picture within the limits on pixels."""
-    width, height = size
-    count = 1
-    if height >= _TALL * width and (height > limits.image_pixels or _patches(size) > limits.image_patches):
-        tallest = min(_TILE_HEIGHT, limits.image_pixels)
-        wanted = math.ceil(height * min(1, limits.image_pixels / width) / max(tallest, 1))
-        count = int(max(1, min(wanted, limits.images)))
-    tile_height = math.ceil(height / count)
-    scale = min(1, (limits.image_pixels + 1e-6) / max(width, tile_height))
-    while scale > 0.001 and _patches((int(width * scale), math.ceil(tile_height * scale))) > limits.image_patches:
-        scale *= 0.99
-    return scale, count
+    tiles = []
+    for top in range(0, image.height, height):
+        # Not `crop`, which warns about the size in a program that has lowered Pillow's guard.
+        tile = Image.new(image.mode, (image.width, min(height, image.height - top)))
+        tile.paste(image, (0, -top))
+        tiles.append(tile)
+    return tiles
 
 
 def _encoded(image: Any, mime: str) -> bytes:
-    from PIL import Image
-
-    if mime == "image/jpeg" and image.mode == "RGBA":
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    image.save(buffer := io.BytesIO(), FORMATS[mime], quality=85, icc_profile=None)
+    image.save(buffer := io.BytesIO(), FORMATS[mime], quality=85)
     return buffer.getvalue()

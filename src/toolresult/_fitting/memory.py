@@ -1,5 +1,6 @@
 """A bounded memory of media that was seen before, since a conversation is fitted again on every turn."""
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -19,10 +20,14 @@ class Memory(Generic[_V]):
         self._room = capacity
         self._weigh = weigh
         self._values: OrderedDict[Hashable, _V] = OrderedDict()
-        self._lock = threading.Lock()
+        self._locks: dict[int, threading.Lock] = {}
+
+    def _lock(self) -> threading.Lock:
+        """One for each process: a forked child would wait for ever for a lock that a thread of its parent held."""
+        return self._locks.setdefault(os.getpid(), threading.Lock())
 
     def recall(self, key: Hashable, find_out: Callable[[], _V]) -> _V:
-        with self._lock:
+        with self._lock():
             if key in self._values:
                 self._values.move_to_end(key)
                 return self._values[key]
@@ -31,9 +36,9 @@ class Memory(Generic[_V]):
         return value
 
     def remember(self, key: Hashable, value: _V) -> None:
-        with self._lock:
+        with self._lock():
             if key not in self._values:
                 self._values[key] = value
                 self._room -= self._weigh(value)
-            while self._room < 0:
+            while self._room < 0 and self._values:
                 self._room += self._weigh(self._values.popitem(last=False)[1])

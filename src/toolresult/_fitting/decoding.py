@@ -1,0 +1,150 @@
+"""Decode a picture strictly, whatever the program has told Pillow, and without changing what it has told it.
+
+Pillow's switches and Python's warning filters are shared by all threads. So what Pillow would warn about is kept
+from it, and what it may have been told to overlook is checked here.
+"""
+
+import io
+import math
+from typing import Any, NamedTuple
+
+from . import metadata
+
+MAX_PIXELS = 89_478_485
+"""Pillow's own default guard. Decoded, so many take up to 358 MB."""
+
+_DAMAGED = "it is damaged or cut short"
+_TOO_MANY_PIXELS = f"it has more than {MAX_PIXELS:,} pixels, which is too many to decode"
+
+
+class Undecodable(Exception):
+    """Its one argument says why."""
+
+
+class Decoded(NamedTuple):
+    first_frame: Any
+    has_frames: bool
+
+
+def decode(raw: bytes, format_: str) -> Decoded:
+    """`format_` is Pillow's name for it. Raises Undecodable."""
+    from PIL import Image
+
+    try:
+        if format_ == "PNG":
+            return _decode_png(raw)
+        if format_ == "JPEG":
+            return _decode_jpeg(raw)
+        return _decode_frames(raw, format_)
+    except Undecodable:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise Undecodable("it has more pixels than this program lets Pillow decode") from None
+    except Warning:
+        raise Undecodable("it is cut short or has odd tags, and this program makes errors of warnings") from None
+    except Exception:  # Pillow's readers raise all kinds on bad bytes.
+        raise Undecodable(_DAMAGED) from None
+
+
+def _decode_png(raw: bytes) -> Decoded:
+    try:
+        decoded = _decode_frames(raw, "PNG")
+    except (ValueError, Warning):  # Pillow refuses a note or a colour profile that unpacks to over 1 MB.
+        raw = metadata.png_without_notes(raw)
+        decoded = _decode_frames(raw, "PNG")
+    # Pillow stops at the last pixel, and other readers at the last chunk.
+    if raw.rfind(b"IEND") < 0:
+        raise Undecodable("it is cut short")
+    if _overlooks_damage():
+        _read_header(raw, "PNG").verify()
+    return decoded
+
+
+def _decode_jpeg(raw: bytes) -> Decoded:
+    from PIL import Image
+
+    bare, exif = metadata.split_jpeg(raw)
+    image = _open(bare, "JPEG")
+    if _overlooks_damage():
+        # Unlike `load`, this always reports what the decoder says.
+        info = image.info
+        image = Image.frombytes(image.mode, image.size, bare, "jpeg", image.tile[0].args)
+        image.info = info
+    else:
+        image.load()
+    if exif:
+        image.info["exif"] = exif
+    return Decoded(image, has_frames=False)
+
+
+def _decode_frames(raw: bytes, format_: str) -> Decoded:
+    image = _open(raw, format_)
+    if format_ == "ICO" and _overlooks_damage():  # An icon is loaded as it is opened.
+        largest = image.ico.entry[0]
+        if largest.offset + largest.size > len(raw):
+            raise Undecodable(_DAMAGED)
+    _load(image)
+    if not getattr(image, "is_animated", False):
+        return Decoded(image, has_frames=False)
+    first_frame = image.copy()
+    pixels = math.prod(image.size)
+    for frame in range(1, image.n_frames):
+        image.seek(frame)
+        pixels += math.prod(image.size)
+        if pixels > MAX_PIXELS:
+            break
+        _load(image)
+    return Decoded(first_frame, has_frames=True)
+
+
+def _overlooks_damage() -> bool:
+    """Many programs tell Pillow to accept truncated files, which no API does."""
+    from PIL import ImageFile
+
+    return ImageFile.LOAD_TRUNCATED_IMAGES
+
+
+def _read_header(raw: bytes, format_: str) -> Any:
+    """Unlike `Image.open`, a format's own reader does not warn about the size."""
+    from PIL import Image
+
+    Image.preinit()
+    if format_ not in Image.OPEN:
+        Image.init()
+    reader, _ = Image.OPEN[format_]
+    return reader(io.BytesIO(raw), "")
+
+
+def _open(raw: bytes, format_: str) -> Any:
+    from PIL import Image
+
+    image = _read_header(raw, format_)
+    pixels = math.prod(image.size)
+    if pixels > MAX_PIXELS:
+        raise Undecodable(_TOO_MANY_PIXELS)
+    # A program may have lowered Pillow's guard, which warns up to twice its value and refuses beyond.
+    guard = Image.MAX_IMAGE_PIXELS
+    if guard is not None and guard < pixels <= 2 * guard:
+        return image
+    return Image.open(io.BytesIO(raw), formats=[format_])
+
+
+def _load(image: Any) -> None:
+    """Load the present frame. Pillow asks for more bytes only while it lacks pixels, so there must be some."""
+    read = getattr(image, "load_read", None)
+
+    def read_or_refuse(count: int) -> bytes:
+        more: bytes = read(count) if read else image.fp.read(count)
+        if not more:
+            raise Undecodable(_DAMAGED)
+        return more
+
+    image.load_read = read_or_refuse
+    try:
+        image.load()
+    except Warning:
+        # A TIFF's EXIF data is read after its pixels, and by then no tile is left to decode.
+        if image.tile:
+            raise
+    finally:
+        del image.load_read
