@@ -281,3 +281,17 @@ def test_command_streams(tmp_path, monkeypatch):
         return peak_bytes(lambda: command(tmp_path))
 
     assert peak(300) * 2 > peak(3000)
+
+
+@pytest.mark.parametrize(
+    "sign", [{"status": "error"}, {"Status": "FAILED"}, {"success": False}, {"success": "false"}, {"ok": False}]
+)
+@pytest.mark.parametrize("others", [{}, {"toolUseId": "t1"}, {"isError": None}])
+def test_failure_in_the_words_of_another_format_stays_a_failure(sign, others):
+    result, _ = repaired({"content": [{"text": "No such file."}]} | sign | others)
+    assert (result["isError"], result["content"]) == (True, [text("No such file.")])
+
+
+@pytest.mark.parametrize("sign", [{"status": "success"}, {"status": 200}, {"ok": True}, {"success": None}])
+def test_success_in_the_words_of_another_format_stays_a_success(sign):
+    assert "isError" not in repaired({"content": [{"text": "Done."}]} | sign)[0]

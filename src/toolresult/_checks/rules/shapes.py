@@ -24,6 +24,7 @@ from .results import text_block
 
 BODIES = (TextResourceContents.__name__, BlobResourceContents.__name__)
 _BODY_KEYS = {key for name in BODIES for key in CLASSES[name].slots} - {"_meta"}
+_FAILED_STATUSES = ("error", "errored", "fail", "failed", "failure")
 
 
 def _mended(key: str, words: str, value: Any, **others: Any) -> Problem:
@@ -49,8 +50,19 @@ def error_flag(node: Node) -> Problems:
     flag = node.data.get("isError")
     if not isinstance(flag, bool | None):
         yield _mended("isError", f"read as {to_text(says_yes(flag))}", says_yes(flag))
-    elif flag is None and node.data.get("success") is False:
-        yield _mended("isError", "set to true, since success is false", True)
+    elif flag is None and (sign := _sign_of_failure(node.data)):
+        yield _mended("isError", f"set to true, since {sign}", True)
+
+
+def _sign_of_failure(data: dict[str, Any]) -> str | None:
+    """How a result says that it failed in the words of another format, such as Bedrock's or LangChain's."""
+    for key, value in data.items():
+        name = key.lower()
+        if name in ("success", "ok") and value is not None and not says_yes(value):
+            return f"{key} is false"
+        if name == "status" and isinstance(value, str) and value.strip().lower() in _FAILED_STATUSES:
+            return f"{key} is {quoted(value)}"
+    return None
 
 
 def likely_tag(block: dict[str, Any]) -> str | None:
