@@ -58,10 +58,23 @@ class _Loader(CCoreLoader):  # type: ignore[misc]
             raise _refusal("JSON has no NaN or infinity", node)
         return value
 
+    def construct_base64(self, node: Any) -> str:
+        """JSON has no bytes, so they stay the base64 that they are written as."""
+        return "".join(self.construct_scalar(node).split())
+
+    def construct_ruby_object(self, _class_name: str, node: Any) -> Any:
+        """Ruby tags a value with its class. The data is read, and the class is of no account."""
+        if isinstance(node, yaml.MappingNode):
+            return self.construct_mapping(node)
+        if isinstance(node, yaml.SequenceNode):
+            return self.construct_sequence(node, deep=True)
+        return self.construct_scalar(node)
+
 
 _Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_float_core)
-# JSON has no bytes, so they stay the base64 that they are written as.
-_Loader.add_constructor("tag:yaml.org,2002:binary", lambda loader, node: "".join(loader.construct_scalar(node).split()))
+_Loader.add_constructor("tag:yaml.org,2002:binary", _Loader.construct_base64)
+_Loader.add_constructor("!binary", _Loader.construct_base64)  # As Ruby spells it.
+_Loader.add_multi_constructor("!ruby/", _Loader.construct_ruby_object)
 
 
 def _is_merge(key: Any) -> bool:

@@ -11,6 +11,8 @@ from .places import Piece
 _START = re.compile(r'(?:\[\s{0,20})?\{\s{0,80}"|"(?=\[?\{\\")')
 _WORTH_A_REPORT = re.compile(r'"(jsonrpc|content)\\?"')
 _EVENT_DATA = "data:"
+_EVENT_COMMENT = re.compile(r":(?!:)")  # A log line may begin with the address ::1.
+_OTHER_EVENT_FIELD = re.compile(r":|(event|id|retry):[^{]*$")
 _MOST_FALSE_STARTS = 8
 _DECODER = json.JSONDecoder(parse_int=str)
 
@@ -46,20 +48,36 @@ def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
     kept: list[str] = []
     margins: list[int] = []
     first, size, is_event = 0, 0, False
+    previous = ""
     for number, whole in lines:
         line = whole.rstrip()
+        if is_event and _OTHER_EVENT_FIELD.match(line):
+            # It is no part of the data. An empty line in its place keeps the numbers of those that follow.
+            kept.append("")
+            margins.append(0)
+            size += len(line)
+            _check_size(size, first)
+            continue
+        if _EVENT_COMMENT.match(line):
+            line = ""
         data = line.removeprefix(_EVENT_DATA).removeprefix(" ") if line.startswith(_EVENT_DATA) else None
         if is_event:
-            goes_on = data is not None and not (kept[-1].endswith("}") and data.startswith("{"))
+            goes_on = data is not None and not (previous.endswith("}") and data.startswith("{"))
         else:
             goes_on = bool(kept) and kept[0].endswith(("{", "[")) and line.startswith((" ", "\t", "}", "]"))
         if not goes_on:
             if kept:
                 yield Piece("\n".join(kept), first, margins)
             kept, margins, first, size, is_event = [], [], number, 0, data is not None
-        kept.append(line if data is None else data)
-        margins.append(len(line) - len(kept[-1]))
-        if (size := size + len(line)) > MAX_CHARACTERS:
-            raise Unreadable("limit", f"{TOO_LARGE}; the rest of the file was not read", first)
+        previous = line if data is None else data
+        kept.append(previous)
+        margins.append(len(line) - len(previous))
+        size += len(line)
+        _check_size(size, first)
     if kept:
         yield Piece("\n".join(kept), first, margins)
+
+
+def _check_size(size: int, first_line: int) -> None:
+    if size > MAX_CHARACTERS:
+        raise Unreadable("limit", f"{TOO_LARGE}; the rest of the file was not read", first_line)

@@ -1,5 +1,6 @@
 """One search through a record of any shape, and through the JSON in its strings."""
 
+import base64
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -7,6 +8,7 @@ from toolresult_types import ValidationError
 from toolresult_types._support import MAX_DEPTH, parse, pointer
 
 from ..finding import Place
+from .bare_parts import are_bare_parts, as_message
 from .embedded import json_in
 from .places import Piece
 
@@ -17,6 +19,8 @@ Look = Callable[[Any, Place], Iterable[_T] | None]
 _STRINGS_IN_STRINGS = 4
 # What a model passed to a tool is no result, whatever it looks like.
 _NEVER_ENTERED = ("arguments", "inputSchema", "outputSchema")
+# Where VCR cassettes keep a body, which they write as base64 unless it is plain ASCII.
+_BODY_STEPS = ("/string", "/base64_string", "/body")
 
 
 def search(data: Any, place: Place, look: Look[_T]) -> Iterator[_T]:
@@ -25,16 +29,32 @@ def search(data: Any, place: Place, look: Look[_T]) -> Iterator[_T]:
     while stack:
         children, parent, quoting = stack[-1]
         for step, node in children:
+            if step in _BODY_STEPS and isinstance(node, str):
+                node = _decoded(node)
             if isinstance(node, str) and "{" in node and quoting < _STRINGS_IN_STRINGS:
                 stack.append((_held_by(node), parent.at(step), quoting + 1))
                 break
             if isinstance(node, dict | list) and node and len(stack) <= 2 * MAX_DEPTH:
-                if (found := look(node, here := parent.at(step))) is None:
+                here = parent.at(step)
+                found = look(node, here)
+                if found is None and are_bare_parts(node):
+                    found = look(*as_message(node, here))
+                if found is None:
                     stack.append((_children(node), here, quoting))
                     break
                 yield from found
         else:
             stack.pop()
+
+
+def _decoded(body: str) -> str:
+    """The text that a body holds as base64, or else the body."""
+    if "{" in body:
+        return body
+    try:
+        return base64.b64decode("".join(body.split()), validate=True).decode()
+    except ValueError:
+        return body
 
 
 def _children(node: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
