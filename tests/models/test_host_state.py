@@ -173,3 +173,11 @@ def test_tiff_whose_exif_data_is_missing_is_sound():
     unknown_tag = raw.index(struct.pack("<H", 34664))
     raw = raw[:unknown_tag] + struct.pack("<HHLL", 34665, 4, 1, 999_999) + raw[unknown_tag + 12 :]
     assert size_when_halved(raw, "TIFF") == (32, 32)
+
+
+@pytest.mark.usefixtures("_either_pillow")
+def test_gif_with_codes_that_mean_nothing_is_damaged():
+    raw = bytearray(saved(fresh(), "GIF"))
+    first_code = raw.index(b",\0\0\0\0@\0@\0") + 12
+    raw[first_code + 4 : first_code + 12] = b"\xff" * 8
+    assert "damaged" in Picture(bytes(raw), "image/gif").facts.fault

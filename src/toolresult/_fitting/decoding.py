@@ -83,7 +83,7 @@ def _decode_frames(raw: bytes, format_: str) -> Decoded:
         largest = image.ico.entry[0]
         if largest.offset + largest.size > len(raw):
             raise Undecodable(_DAMAGED)
-    _load(image)
+    _load(image, raw)
     if not getattr(image, "is_animated", False):
         return Decoded(image, has_frames=False)
     first_frame = image.copy()
@@ -93,7 +93,7 @@ def _decode_frames(raw: bytes, format_: str) -> Decoded:
         pixels += math.prod(image.size)
         if pixels > MAX_PIXELS:
             break
-        _load(image)
+        _load(image, raw)
     return Decoded(first_frame, has_frames=True)
 
 
@@ -129,8 +129,18 @@ def _open(raw: bytes, format_: str) -> Any:
     return Image.open(io.BytesIO(raw), formats=[format_])
 
 
-def _load(image: Any) -> None:
+def _check_gif_frame(image: Any, raw: bytes) -> None:
+    """Unlike `load`, `frombytes` always reports what the decoder says."""
+    from PIL import Image
+
+    for codec, (left, top, right, bottom), offset, arguments in image.tile:
+        Image.frombytes("P", (right - left, bottom - top), memoryview(raw)[offset:], codec, arguments)
+
+
+def _load(image: Any, raw: bytes) -> None:
     """Load the present frame. Pillow asks for more bytes only while it lacks pixels, so there must be some."""
+    if image.format == "GIF" and _overlooks_damage():
+        _check_gif_frame(image, raw)
     read = getattr(image, "load_read", None)
 
     def read_or_refuse(count: int) -> bytes:
