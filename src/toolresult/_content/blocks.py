@@ -1,5 +1,6 @@
 """MCP blocks as items. A result's parts may be blocks too."""
 
+from dataclasses import replace
 from typing import Any, get_args
 
 from toolresult_types import (
@@ -20,7 +21,7 @@ from toolresult_types import (
 )
 from toolresult_types._support import CLASSES, within
 
-from .centre import Item, Link, Media, Note, Text, left_out
+from .centre import Item, Link, Media, Text, left_out
 from .mime import UNKNOWN
 from .payload import is_data_uri, read_payload, well_formed
 
@@ -63,7 +64,8 @@ def read_block(block: Any) -> Item:
             Media(block.type, block.mime_type, _name(block), None, None, detail_in(block.extra), shown, block)
         )
     if not isinstance(block, EmbeddedResource):
-        return Note(left_out(f"a block of type {block.type}", "no model API has such a block").words, shown, block)
+        note = left_out(f"a block of type {block.type}", "no model API has such a block")
+        return replace(note, for_model=shown, source=block)
     body, name = block.resource, _name(block)
     if isinstance(body, TextResourceContents):
         return Text(body.text, shown, block, name or (not is_data_uri(body.uri) and body.uri) or "unnamed")
@@ -86,7 +88,8 @@ def _link(block: ResourceLink, shown: bool) -> Item:
         try:
             payload, stated = read_payload(block.uri)
         except ValidationError:
-            return Note(left_out(name or "a link", "its data: URI cannot be decoded").words, shown, block)
+            note = left_out(name or "a link", "its data: URI cannot be decoded")
+            return replace(note, for_model=shown, source=block)
         return Media(FILE, stated or block.mime_type or UNKNOWN, name, payload, None, None, shown, block)
     if block.meta and (tag := block.meta.get(TYPE_KEY)) in (*MEDIA_PARTS,):
         detail = detail_in(block.meta.get(EXTRA_KEY))

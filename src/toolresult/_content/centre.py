@@ -83,6 +83,8 @@ class Note:
     words: str
     for_model: bool = True
     source: Any = None
+    reason: str = ""
+    """Why something was left out, for code that must not parse the words."""
 
     @property
     def text(self) -> str:
@@ -90,7 +92,7 @@ class Note:
 
 
 def left_out(what: str, why: str) -> Note:
-    return Note(f"{what} was left out: {why}")
+    return Note(f"{what} was left out: {why}", reason=why)
 
 
 Item = Text | Link | Media | Note

@@ -1,6 +1,7 @@
 """A result's parts, which are plain dicts, as items and back."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from toolresult_types import (
@@ -31,7 +32,7 @@ from .blocks import (
     own_uri,
     read_block,
 )
-from .centre import Item, Media, Note, Text, left_out
+from .centre import Item, Media, Text, left_out
 from .mime import UNKNOWN
 from .payload import is_data_uri, read_payload, well_formed
 
@@ -83,7 +84,7 @@ def _read_part(source: Any, data: object) -> Item:
         return read_block(source)
     if not isinstance(source, BlockPart | ImageUrlPart) and source.type not in MEDIA_PARTS:
         note = left_out(f"a part of type {source.type}", "no model API has such a part")
-        return Note(note.words, is_for_model(source), source)
+        return replace(note, for_model=is_for_model(source), source=source)
     key = "block" if isinstance(source, BlockPart) else "image_url" if isinstance(source, ImageUrlPart) else None
     try:
         if isinstance(source, BlockPart):

@@ -36,7 +36,7 @@ def sendable(text: str) -> str:
 
 def readable(item: Item) -> list[Item]:
     if isinstance(item, Note):
-        return [Note(sendable(item.words))]
+        return [Note(sendable(item.words), reason=sendable(item.reason))]
     if isinstance(item, Media):
         name = item.name or (item.url and file_name(item.url))
         media = replace(item, name=sendable(name) if name else None, mime=sendable(item.mime))
