@@ -1,7 +1,8 @@
 """MCP blocks as items. A result's parts may be blocks too."""
 
-from dataclasses import replace
-from typing import Any, get_args
+import copy
+import enum
+from typing import Any, TypeVar, cast, get_args
 
 from toolresult_types import (
     Annotations,
@@ -21,9 +22,11 @@ from toolresult_types import (
 )
 from toolresult_types._support import CLASSES, within
 
-from .centre import Item, Link, Media, Text, left_out
+from .centre import Item, Link, Media, MediaPart, Note, Text, left_out
 from .mime import UNKNOWN
-from .payload import is_data_uri, read_payload, well_formed
+from .payload import Payload, is_data_uri, read_payload, well_formed
+
+_Origin = TypeVar("_Origin", bound=ContentBlock | ResultPart | MediaPart)
 
 
 def tag_of(cls: type) -> str:
@@ -40,11 +43,34 @@ MEDIA_BLOCKS = _with_data(ContentBlock)
 IMAGE, AUDIO, FILE = map(tag_of, (ImagePart, AudioPart, FilePart))
 
 _META_KEYS = CLASSES[ToolResultRecord.__name__].slots["content"].annotations
-NAME_KEY, TYPE_KEY, EXTRA_KEY, BLOCK_KEY, ORIGINAL_KEY = (
-    _META_KEYS[f"{name}_key"] for name in ("name", "type", "extra", "block", "original")
-)
+NAME_KEY = _META_KEYS["name_key"]
+TYPE_KEY = _META_KEYS["type_key"]
+EXTRA_KEY = _META_KEYS["extra_key"]
+BLOCK_KEY = _META_KEYS["block_key"]
+ORIGINAL_KEY = _META_KEYS["original_key"]
 
 _DETAILS = ("low", "high", "original")
+
+
+class MediaKind(enum.Enum):
+    """What a `match` on media must cover."""
+
+    IMAGE = enum.auto()
+    AUDIO = enum.auto()
+    FILE = enum.auto()
+    OTHER = enum.auto()
+    """A part type that a schema edit has added. `seen_by_model` makes it one of the three above."""
+
+
+_KINDS = {IMAGE: MediaKind.IMAGE, AUDIO: MediaKind.AUDIO, FILE: MediaKind.FILE}
+
+
+def kind_of(media: Media) -> MediaKind:
+    return _KINDS.get(media.tag, MediaKind.OTHER)
+
+
+def is_media_tag(tag: object) -> bool:
+    return isinstance(tag, str) and tag in MEDIA_PARTS
 
 
 def other_fields(record: Any, *handled: str) -> dict[str, Any]:
@@ -52,52 +78,88 @@ def other_fields(record: Any, *handled: str) -> dict[str, Any]:
     return {key: value for key, value in record.to_dict().items() if key not in handled}
 
 
-def read_block(block: Any) -> Item:
+def with_origin(item: Item, origin: ContentBlock | ResultPart | MediaPart) -> Item:
+    """Give a new item the audience, annotations and `_meta` of the block or part that it was read from."""
+    item.for_model = is_for_model(origin)
+    # A type that a schema edit has added may have neither field.
+    item.annotations = getattr(origin, "annotations", None)
+    item.meta = getattr(origin, "meta", None)
+    item.origin = cast(Any, origin)  # Each kind of item allows only some origins, which the caller has matched.
+    return item
+
+
+def annotated(origin: _Origin, item: Item) -> _Origin:
+    """The block or part with the item's annotations and `_meta`. It is copied only if they differ."""
+    for field in ("annotations", "meta"):
+        value = getattr(item, field)
+        if getattr(origin, field, value) is not value:
+            origin = copy.copy(origin)
+            setattr(origin, field, value)
+    return origin
+
+
+def read_block(block: ContentBlock) -> Item:
     """Raises ValidationError for base64 that the schema's pattern lets through and no decoder takes."""
-    shown = is_for_model(block)
     if isinstance(block, TextContent):
-        return Text(block.text, shown, block)
+        # Most blocks are bare texts, so those skip the search for an audience.
+        is_bare = block.annotations is None and not block.extra
+        return Text(block.text, is_bare or is_for_model(block), block.annotations, block.meta, block)
     if isinstance(block, ResourceLink):
-        return _link(block, shown)
+        return with_origin(_read_link(block), block)
     if isinstance(block, ImageContent | AudioContent):
-        return _inline(
-            Media(block.type, block.mime_type, _name(block), None, None, detail_in(block.extra), shown, block)
-        )
-    if not isinstance(block, EmbeddedResource):
-        note = left_out(f"a block of type {block.type}", "no model API has such a block")
-        return replace(note, for_model=shown, source=block)
-    body, name = block.resource, _name(block)
-    if isinstance(body, TextResourceContents):
-        return Text(body.text, shown, block, name or (not is_data_uri(body.uri) and body.uri) or "unnamed")
-    return _inline(Media(FILE, body.mime_type or UNKNOWN, name or file_name(body.uri), None, None, None, shown, block))
+        payload = _payload(block.data, "data")
+        media = Media(block.type, block.mime_type, _name(block), payload, detail=detail_in(block.extra))
+        return with_origin(media, block)
+    if isinstance(block, EmbeddedResource):
+        return with_origin(_read_resource(block), block)
+    return _added_block(block)
 
 
-def _inline(media: Media) -> Media:
-    is_file = media.tag == FILE
+def _added_block(block: ContentBlock) -> Item:
+    """One whose type a schema edit has added."""
+    return with_origin(left_out(f"a block of type {block.type}", "no model API has such a block"), block)
+
+
+def _payload(base64: str, *path: str) -> Payload:
     try:
-        media.payload, _ = read_payload(media.source.resource.blob if is_file else media.source.data)
+        payload, _ = read_payload(base64)
     except ValidationError as error:
-        raise within(error, *(("resource", "blob") if is_file else ("data",))) from None
-    return media
+        raise within(error, *path) from None
+    return payload
 
 
-def _link(block: ResourceLink, shown: bool) -> Item:
+def _read_resource(block: EmbeddedResource) -> Text | Media:
+    body = block.resource
+    name = _name(block)
+    if isinstance(body, TextResourceContents):
+        if not name and not is_data_uri(body.uri):
+            name = body.uri
+        return Text(body.text, name=name or "unnamed")
+    payload = _payload(body.blob, "resource", "blob")
+    return Media(FILE, body.mime_type or UNKNOWN, name or file_name(body.uri), payload)
+
+
+def _read_link(block: ResourceLink) -> Item:
     """A link that holds its bytes, or that stands for a part with a URL, is media."""
     if is_data_uri(block.uri):
-        name = None if is_data_uri(block.name) else block.name
-        try:
-            payload, stated = read_payload(block.uri)
-        except ValidationError:
-            note = left_out(name or "a link", "its data: URI cannot be decoded")
-            return replace(note, for_model=shown, source=block)
-        return Media(FILE, stated or block.mime_type or UNKNOWN, name, payload, None, None, shown, block)
-    if block.meta and (tag := block.meta.get(TYPE_KEY)) in (*MEDIA_PARTS,):
-        detail = detail_in(block.meta.get(EXTRA_KEY))
-        return Media(str(tag), block.mime_type or UNKNOWN, _name(block), None, block.uri, detail, shown, block)
-    return Link(block.uri, block.name, block.description, shown, block)
+        return _file_in_link(block)
+    meta = block.meta or {}
+    if is_media_tag(meta.get(TYPE_KEY)):
+        detail = detail_in(meta.get(EXTRA_KEY))
+        return Media(str(meta[TYPE_KEY]), block.mime_type or UNKNOWN, _name(block), url=block.uri, detail=detail)
+    return Link(block.uri, block.name, block.description)
 
 
-def _name(block: Any) -> str | None:
+def _file_in_link(block: ResourceLink) -> Media | Note:
+    name = None if is_data_uri(block.name) else block.name
+    try:
+        payload, stated_type = read_payload(block.uri)
+    except ValidationError:
+        return left_out(name or "a link", "its data: URI cannot be decoded")
+    return Media(FILE, stated_type or block.mime_type or UNKNOWN, name, payload)
+
+
+def _name(block: ContentBlock) -> str | None:
     name = block.meta.get(NAME_KEY) if block.meta else None
     return name if isinstance(name, str) else None
 
@@ -107,14 +169,17 @@ def detail_in(fields: object) -> str | None:
     return detail if detail in _DETAILS else None
 
 
-def is_for_model(source: Any) -> bool:
+def is_for_model(record: object) -> bool:
     """Whether a part or block is not kept for the user. An audience in the wrong place counts too."""
-    annotations = getattr(source, "annotations", None)
+    annotations = getattr(record, "annotations", None)
     if annotations is not None and annotations.audience and "assistant" not in annotations.audience:
         return False
-    if (extra := getattr(source, "extra", None)) and (_only_user(extra) or _only_user(extra.get("annotations"))):
+    extra = getattr(record, "extra", None)
+    if extra and (_only_user(extra) or _only_user(extra.get("annotations"))):
         return False
-    return not isinstance(source, EmbeddedResource) or is_for_model(source.resource)
+    if isinstance(record, EmbeddedResource):
+        return is_for_model(record.resource)
+    return True
 
 
 def _only_user(fields: object) -> bool:
@@ -142,10 +207,15 @@ def link_name(media: Media) -> str:
 
 def own_meta(media: Media, uri: str | None, extra: object) -> dict[str, Any]:
     """What a block has no field for, under our keys. A file's `uri` may give its name already."""
-    own: dict[str, Any] = {} if media.url is None else {TYPE_KEY: media.tag}
-    own[NAME_KEY] = None if uri and media.name == file_name(uri) else media.name
-    own[EXTRA_KEY] = None if media.url is None else extra
-    return {key: value for key, value in own.items() if value}
+    own: dict[str, Any] = {}
+    if media.url is not None:
+        own[TYPE_KEY] = media.tag
+    uri_gives_name = uri and media.name == file_name(uri)
+    if media.name and not uri_gives_name:
+        own[NAME_KEY] = media.name
+    if media.url is not None and extra:
+        own[EXTRA_KEY] = extra
+    return own
 
 
 def own_uri(name: str | None, index: int) -> str:

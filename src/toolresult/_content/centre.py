@@ -1,24 +1,58 @@
-"""A result as one typed value. MCP and each model API read into it and write from it."""
+"""A result as one typed value. MCP and each model API read into it and write from it.
+
+Every kind of item has these four fields:
+
+- `for_model` is false if the item is kept for the user.
+- `annotations` and `meta` are MCP's `annotations` and `_meta`. These are the ones that are written.
+- `origin` is the block or part that the item was read from. It is never changed. It supplies the fields that the
+  item does not have: unknown keys, and whatever a schema edit has added.
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-from toolresult_types import ValidationError
+from toolresult_types import (
+    Annotations,
+    ContentBlock,
+    EmbeddedResource,
+    MetaObject,
+    ResourceLink,
+    ResultPart,
+    TextContent,
+    TextPart,
+    ValidationError,
+)
 from toolresult_types._support import parse
 
 from .payload import Payload
 
 
+class MediaPart(Protocol):
+    """What is read from a part that carries bytes. It is no union, since a schema edit may add such a part."""
+
+    data: str | None
+    url: str | None
+    mime: str | None
+    mime_type: str | None
+    name: str | None
+    annotations: Annotations | None
+    meta: MetaObject | None
+
+    @property
+    def type(self) -> str: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Text:
-    """Words, or with a `name`, a text file.
-
-    `source` is the generated part or block that an item was read from. It has the annotations and `_meta`.
-    """
+    """Words, or with a `name`, a text file."""
 
     text: str
     for_model: bool = True
-    source: Any = None
+    annotations: Annotations | None = None
+    meta: MetaObject | None = None
+    origin: TextContent | EmbeddedResource | TextPart | None = None
     name: str | None = None
 
     @property
@@ -35,11 +69,14 @@ class Link:
     name: str
     description: str | None
     for_model: bool = True
-    source: Any = None
+    annotations: Annotations | None = None
+    meta: MetaObject | None = None
+    origin: ResourceLink | None = None
 
     @property
     def text(self) -> str:
-        return f"[link: {self.name} at {self.uri}]{f': {self.description}' if self.description else ''}"
+        link = f"[link: {self.name} at {self.uri}]"
+        return f"{link}: {self.description}" if self.description else link
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -53,7 +90,9 @@ class Media:
     url: str | None = None
     detail: str | None = None
     for_model: bool = True
-    source: Any = None
+    annotations: Annotations | None = None
+    meta: MetaObject | None = None
+    origin: ContentBlock | MediaPart | None = None
 
     @property
     def raw(self) -> bytes:
@@ -82,7 +121,9 @@ class Note:
 
     words: str
     for_model: bool = True
-    source: Any = None
+    annotations: Annotations | None = None
+    meta: MetaObject | None = None
+    origin: ContentBlock | ResultPart | None = None
     reason: str = ""
     """Why something was left out, for code that must not parse the words."""
 
@@ -114,7 +155,10 @@ class Content:
 
     def leading_data(self) -> Any:
         """The data, if the first item is its JSON and so gives nothing away. Else None."""
-        if self.data is None or not self.items or not isinstance(first := self.items[0], Text):
+        if self.data is None or not self.items:
+            return None
+        first = self.items[0]
+        if not isinstance(first, Text):
             return None
         try:
             spelled = parse(first.text)
@@ -129,7 +173,9 @@ def words(item: Item) -> str | None:
 
 
 def is_blank(item: Item) -> bool:
-    return (text := words(item)) is not None and (not text or text.isspace())
+    if not isinstance(item, Text) or item.name is not None:
+        return False
+    return not item.text or item.text.isspace()
 
 
 def texts_for_model(items: list[Item]) -> list[Item]:

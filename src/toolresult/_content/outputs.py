@@ -1,6 +1,5 @@
 """Whatever a tool returns, as JSON data and the media that was in it."""
 
-import copy
 import functools
 import math
 from collections.abc import Callable
@@ -166,8 +165,7 @@ class Reader:
         if self._inline:
             return part_of(item, 0)
         if item.for_model and not self._for_model:
-            item = replace(item, for_model=False, source=copy.copy(item.source))
-            item.source.annotations = user_only()
+            item = replace(item, for_model=False, annotations=user_only())
         self.media.append(item)
         return f"[{item.tag} {len(self.media)}]"
 

@@ -1,9 +1,10 @@
 """What a model may see of a result. It is decided here, once, for every API and framework."""
 
 from dataclasses import replace
+from typing import assert_never
 
 from . import mime
-from .blocks import AUDIO, FILE, IMAGE, file_name
+from .blocks import AUDIO, FILE, IMAGE, MediaKind, file_name, kind_of
 from .centre import Content, Item, Media, Note, Text, is_blank, left_out
 from .outputs import NO_OUTPUT, SHOWN_TO_USER
 from .payload import HEAD, text_of, well_formed
@@ -53,20 +54,34 @@ def typed(media: Media, actual: str) -> Media:
 
 def _at_url(media: Media, url: str) -> Media:
     """The bytes are out of reach, and the declared type is often just a helper's default."""
-    media.url, named, claimed = url, mime.from_name(file_name(url)), mime.essence(media.mime)
-    if media.tag == FILE:
-        return typed(media, named if claimed == mime.UNKNOWN else claimed)
-    fallback = "image/png" if media.tag == IMAGE else mime.UNKNOWN
-    return typed(media, next((each for each in (named, claimed) if each.startswith(f"{media.tag}/")), fallback))
+    media.url = url
+    from_name = mime.from_name(file_name(url))
+    declared = mime.essence(media.mime)
+    kind = kind_of(media)
+    match kind:
+        case MediaKind.FILE:
+            return typed(media, from_name if declared == mime.UNKNOWN else declared)
+        case MediaKind.IMAGE:
+            fallback = "image/png"
+        case MediaKind.AUDIO | MediaKind.OTHER:
+            fallback = mime.UNKNOWN
+        case _:
+            assert_never(kind)
+    for candidate in (from_name, declared):
+        if candidate.startswith(f"{media.tag}/"):
+            return typed(media, candidate)
+    return typed(media, fallback)
 
 
 def _inline(media: Media) -> list[Item]:
-    actual, declared = mime.actual_type(media.raw[:HEAD], media.mime, media.name), mime.essence(media.mime)
-    if mime.is_text(actual) or mime.is_source(media.raw[:HEAD], actual):
+    head = media.raw[:HEAD]
+    actual = mime.actual_type(head, media.mime, media.name)
+    declared = mime.essence(media.mime)
+    if mime.is_text(actual) or mime.is_source(head, actual):
         return _decoded(media)
     if not media.raw:
         return [left_out(typed(media, declared).label, "it is empty")]
-    if actual == mime.UNKNOWN != declared:
+    if actual == mime.UNKNOWN and declared != mime.UNKNOWN:
         return [left_out(typed(media, declared).label, "its bytes are not of that type")]
     return [typed(media, actual)]
 

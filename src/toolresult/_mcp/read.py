@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from toolresult_types import CallToolResult, EmbeddedResource, ValidationError
+from toolresult_types import CallToolResult, EmbeddedResource, TextContent, ValidationError
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 
 from .._content.blocks import other_fields, read_block, tag_of
@@ -99,8 +99,12 @@ def attributes_from(result: CallToolResult) -> Attributes:
 
 def _leading_text(items: list[Item]) -> str | None:
     """The first item's words, if its block has nothing else."""
-    block = items[0].source if items and words(items[0]) is not None else None
-    return block.text if block and not other_fields(block, "type", "text") else None
+    if not items:
+        return None
+    block = items[0].origin
+    if isinstance(block, TextContent) and not other_fields(block, "type", "text"):
+        return block.text
+    return None
 
 
 def _is_said(structured: Any, items: list[Item]) -> bool:

@@ -27,7 +27,11 @@ def downgraded(block: Any, protocol: str, index: int) -> ContentBlock:
         kept: ContentBlock = block
         return kept
     original = block.to_dict()
-    annotations = block.annotations if original.get("annotations") else None if is_for_model(block) else user_only()
+    annotations = None
+    if original.get("annotations"):
+        annotations = block.annotations
+    elif not is_for_model(block):
+        annotations = user_only()
     if isinstance(block, AudioContent):
         uri = own_uri(str((block.meta or {}).get(NAME_KEY, "")), index)
         body = BlobResourceContents(uri=uri, mime_type=block.mime_type, blob=block.data)

@@ -14,10 +14,11 @@ from toolresult_types import (
 )
 from toolresult_types._support import CLASSES
 
-from .._content.blocks import MEDIA_BLOCKS, link_name, other_fields, own_meta, own_uri, tag_of, user_only
-from .._content.centre import Content, Item, Media
+from .._content.blocks import MEDIA_BLOCKS, annotated, link_name, other_fields, own_meta, own_uri, tag_of, user_only
+from .._content.centre import Content, Item, Media, MediaPart
 from .._content.mime import actual_type
 from .._content.outputs import NO_OUTPUT
+from .._content.parts import annotations_json
 from .._content.payload import HEAD
 from .fields import added_fields
 from .revisions import FINISHED_TYPE, REVISIONS, is_before, requires
@@ -58,77 +59,84 @@ def _fields(content: Content, cls: type, *, any_json: bool) -> dict[str, Any]:
 
 
 def _blocks(content: Content) -> list[ContentBlock]:
-    # The error and the output come first, and are no parts.
-    first_part = -sum(item.source is None for item in content.items)
-    return [_block(item, index) for index, item in enumerate(content.items, first_part)]
+    # The error and the output come first, and are no parts, so the parts count from 0 behind them.
+    leading_texts = sum(item.origin is None for item in content.items)
+    return [_block(item, position - leading_texts) for position, item in enumerate(content.items)]
 
 
 def _block(item: Item, index: int) -> ContentBlock:
-    part = item.source
-    if isinstance(part, ContentBlock):
-        return part
+    if isinstance(item.origin, ContentBlock):
+        return annotated(item.origin, item)
     if isinstance(item, Media):
-        return _link(item) if item.url is not None else _inline(item, index)
-    if isinstance(part, TextPart):
-        return TextContent.from_dict(part.to_dict())
+        return _media_block(item, index)
+    if isinstance(item.origin, TextPart):
+        return TextContent.from_dict(annotated(item.origin, item).to_dict())
     return TextContent(text=item.text, annotations=None if item.for_model else user_only())
 
 
-def _hints(media: Media, uri: str | None = None, extra: object = None) -> dict[str, Any]:
-    """The part's annotations and `_meta`, with our own keys."""
-    part, own = media.source, own_meta(media, uri, extra)
-    return {
-        "annotations": part.annotations and part.annotations.to_dict(),
-        "_meta": (part.meta or {}) | own if own else part.meta,
-    }
+def _media_block(media: Media, index: int) -> ContentBlock:
+    part = media.origin
+    assert not isinstance(part, ContentBlock | None), "a result's media is read from a block or a part"
+    extra = _extra(part)
+    if media.url is not None or part.data is None:
+        extra.pop("url", None)  # It is the link's address, or the data: URI that the bytes came from.
+    if media.url is not None:
+        return _link(media, part, extra)
+    if media.tag in MEDIA_BLOCKS:
+        return _inline(media, part, extra)
+    return _embedded(media, part, extra, index)
 
 
-def _extra(media: Media, *handled: str) -> dict[str, Any]:
+def _annotations_and_meta(media: Media, uri: str | None = None, extra: object = None) -> dict[str, Any]:
+    """The `_meta` has our own keys too."""
+    meta = media.meta
+    own = own_meta(media, uri, extra)
+    if own:
+        meta = (meta or {}) | own
+    return {"annotations": annotations_json(media), "_meta": meta}
+
+
+def _extra(part: MediaPart) -> dict[str, Any]:
     """What the part has that its block has no field for, or that a schema edit has added to both."""
-    others = other_fields(media.source, "type", "data", "mime", "mimeType", "name", "annotations", "_meta", *handled)
+    others = other_fields(part, "type", "data", "mime", "mimeType", "name", "annotations", "_meta")
     return {key: value for key, value in others.items() if value is not None}
 
 
-def _declared_type(media: Media) -> str | None:
-    part = media.source
-    declared: str | None = part.mime_type if part.mime is None else part.mime
-    return declared
+def _declared_type(part: MediaPart) -> str | None:
+    return part.mime_type if part.mime is None else part.mime
 
 
-def _link(media: Media) -> ResourceLink:
-    extra = _extra(media, "url")
+def _link(media: Media, part: MediaPart, extra: dict[str, Any]) -> ResourceLink:
     fields = {
         "type": tag_of(ResourceLink),
         "uri": media.url,
         "name": link_name(media),
-        "mimeType": _declared_type(media),
+        "mimeType": _declared_type(part),
     }
-    return ResourceLink.from_dict(fields | _hints(media, extra=extra))
+    return ResourceLink.from_dict(fields | _annotations_and_meta(media, extra=extra))
 
 
-def _inline(media: Media, index: int) -> ContentBlock:
+def _inline(media: Media, part: MediaPart, extra: dict[str, Any]) -> ContentBlock:
     """The payload is known to be base64, so it goes in after the class has checked the rest."""
-    part, mime = media.source, _declared_type(media)
-    # Without `data`, the bytes came from the URL, which need not go along too.
-    handled = ("url",) if part.data is None else ()
-    if media.tag not in MEDIA_BLOCKS:
-        return _embedded(media, index, _extra(media, *handled, "uri", "resource"))
-    mime = actual_type(media.raw[:HEAD], None, media.name) if mime is None else mime
+    mime = _declared_type(part)
+    if mime is None:
+        mime = actual_type(media.raw[:HEAD], None, media.name)
     fields = {"type": media.tag, "data": "", "mimeType": mime}
-    block = MEDIA_BLOCKS[media.tag].from_dict(_extra(media, *handled) | fields | _hints(media))
+    block = MEDIA_BLOCKS[media.tag].from_dict(extra | fields | _annotations_and_meta(media))
     block.data = media.base64()
     written: ContentBlock = block
     return written
 
 
-def _embedded(media: Media, index: int, extra: dict[str, Any]) -> EmbeddedResource:
+def _embedded(media: Media, part: MediaPart, extra: dict[str, Any], index: int) -> EmbeddedResource:
     """For a file, and any other media for which MCP has no block."""
-    uri = getattr(media.source, "uri", None)
+    uri = getattr(part, "uri", None)
     if uri is None:
         uri = own_uri(media.name, index)
-    body = BlobResourceContents(uri=uri, mime_type=_declared_type(media), blob="")
+    extra = {key: value for key, value in extra.items() if key not in ("uri", "resource")}
+    body = BlobResourceContents(uri=uri, mime_type=_declared_type(part), blob="")
     fields = {"type": tag_of(EmbeddedResource), "resource": body.to_dict()}
-    block = EmbeddedResource.from_dict(extra | fields | _hints(media, uri))
+    block = EmbeddedResource.from_dict(extra | fields | _annotations_and_meta(media, uri))
     body.blob = media.base64()
     block.resource = body
     return block

@@ -4,13 +4,13 @@ import contextlib
 import inspect
 from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, assert_never
 
 from langchain_core.messages.tool import ToolMessage, ToolOutputMixin
 from langchain_core.tools import BaseTool, StructuredTool
 
 from .._apis.openai import file_name_of
-from .._content.blocks import FILE
+from .._content.blocks import MediaKind, kind_of
 from .._content.centre import Item, Media
 from .._returned import result_of
 from ._delivery import Delivery, one_text
@@ -62,9 +62,21 @@ def adapt(function: Tool, delivery: Delivery) -> BaseTool:
 def _block(item: Item) -> dict[str, Any]:
     if not isinstance(item, Media):
         return {"type": "text", "text": item.text}
-    source = {"base64": item.base64(), "mime_type": item.mime} if item.url is None else {"url": item.url}
-    extras = {"filename": file_name_of(item)} if item.tag == FILE else {"detail": item.detail} if item.detail else None
-    return {"type": item.tag} | source | ({"extras": extras} if extras else {})
+    block: dict[str, Any] = {"type": item.tag}
+    if item.url is None:
+        block |= {"base64": item.base64(), "mime_type": item.mime}
+    else:
+        block["url"] = item.url
+    kind = kind_of(item)
+    match kind:
+        case MediaKind.FILE | MediaKind.OTHER:
+            block["extras"] = {"filename": file_name_of(item)}
+        case MediaKind.IMAGE | MediaKind.AUDIO:
+            if item.detail:
+                block["extras"] = {"detail": item.detail}
+        case _:
+            assert_never(kind)
+    return block
 
 
 def _storable(data: Any) -> Any:

@@ -1,11 +1,11 @@
 """Pydantic AI."""
 
-from typing import Any
+from typing import Any, assert_never
 
 from pydantic_ai import BinaryContent, DocumentUrl, FileUrl, ImageUrl, RunContext, ToolFailed, ToolReturn
 
 from .._apis.labels import text_beside_media
-from .._content.blocks import IMAGE
+from .._content.blocks import MediaKind, kind_of
 from .._content.centre import Item, Media
 from .._returned import result_of
 from ._delivery import Delivery
@@ -37,4 +37,11 @@ def _content(item: Item) -> Any:
     hints = {"detail": item.detail} if item.detail else None
     if item.url is None:
         return BinaryContent(item.raw, media_type=item.mime, vendor_metadata=hints)
-    return (ImageUrl if item.tag == IMAGE else DocumentUrl)(item.url, media_type=item.mime, vendor_metadata=hints)
+    kind = kind_of(item)
+    match kind:
+        case MediaKind.IMAGE:
+            return ImageUrl(item.url, media_type=item.mime, vendor_metadata=hints)
+        case MediaKind.AUDIO | MediaKind.FILE | MediaKind.OTHER:
+            return DocumentUrl(item.url, media_type=item.mime, vendor_metadata=hints)
+        case _:
+            assert_never(kind)
