@@ -115,7 +115,7 @@ class ToolResult:
 
     def to_tool_result_content(self, tool_use_id: str) -> ToolResultContent:
         """The block that answers a tool use in a sampling conversation."""
-        use_id = Reader().read(tool_use_id, "toolUseId").whole
+        use_id = Reader().read(tool_use_id, "toolUseId").stored
         return mcp.tool_result_content(content_for_mcp(self), use_id)
 
     def to_call_tool_result(self, protocol: str | None = None) -> CallToolResult:

@@ -6,7 +6,7 @@ from typing import Any
 from toolresult_types import CallToolResult, ValidationError
 
 from ._content.centre import Content, Note
-from ._content.outputs import Split, register
+from ._content.outputs import ShownAndStored, register
 from ._content.wrapper import read_wrapper
 from ._mcp.objects import BLOCKS, RESULTS, wire_form
 from ._mcp.read import checked_result, mcp_data, nested_result, read_result
@@ -43,13 +43,13 @@ def _repaired(value: Any) -> tuple[CallToolResult, tuple[str, ...]]:
     return result, tuple(f"its {change.path} was repaired: {change.message}" for change in changes)
 
 
-def _nested_or_repaired(value: Any) -> Split:
+def _nested_or_repaired(value: Any) -> ShownAndStored:
     try:
         return nested_result(value)
     except ValidationError:
         result, changes = _repaired(value)
     pieces = nested_result(result).shown
-    return Split(pieces._replace(values=[*pieces.values, *map(Note, changes)]), wire_form(value))
+    return ShownAndStored(pieces._replace(values=[*pieces.values, *map(Note, changes)]), wire_form(value))
 
 
 register(*((name, _nested_or_repaired) for name in RESULTS + BLOCKS))

@@ -9,7 +9,7 @@ from typing import Any
 
 from .blocks import IMAGE
 from .mime import actual_type
-from .outputs import Lost, Reader, register, to_text
+from .outputs import Reader, Unsupported, register, to_text
 from .parts import read_parts
 from .payload import BYTES, first_bytes
 from .pictures import picture_data
@@ -89,13 +89,17 @@ def _dataclass(value: Any) -> Any:
 def _anything(value: Any) -> Any:
     what = f"an object of type {type(value).__name__}"
     if isinstance(value, Iterator | AsyncIterator | Awaitable):
-        return Lost(what, "reading it would use it up, so return its values")
+        return Unsupported(what, "reading it would use it up, so return its values")
     text = str(value)
-    return Lost(what, "convert it, or name a converter with register_output") if _ADDRESS.fullmatch(text) else text
+    return (
+        Unsupported(what, "convert it, or name a converter with register_output") if _ADDRESS.fullmatch(text) else text
+    )
 
 
-def _binary(value: Any) -> Lost:
-    return Lost(f"{memoryview(value).nbytes:,} bytes of binary data", "to send bytes, make them a part", is_binary=True)
+def _binary(value: Any) -> Unsupported:
+    return Unsupported(
+        f"{memoryview(value).nbytes:,} bytes of binary data", "to send bytes, make them a part", is_binary=True
+    )
 
 
 register(

@@ -15,7 +15,7 @@ def to_html(result: Attributes) -> str:
     error = None if result.error is None else to_text(reader.read(result.error, "error").shown)
     items: list[Item] = [] if result.success else [Text(f"Error: {error}")]
     if result.output is not None:
-        items.append(Text(to_text(reader.read(result.output, "output").whole)))
+        items.append(Text(to_text(reader.read(result.output, "output").stored)))
     items += (shown for item in reader.media + read_parts(result.content) for shown in readable(item))
     return f"<div>{''.join(map(_element, items))}</div>"
 

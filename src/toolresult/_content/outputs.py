@@ -26,21 +26,21 @@ _JSON = (str, int, float, bool, type(None), list, dict)
 _TOO_DEEP = f"{TOO_DEEP}; does the value contain itself?"
 
 
-class Split(NamedTuple):
+class ShownAndStored(NamedTuple):
     """A value that is one thing to a model, and another when it is stored. Either may be ABSENT."""
 
     shown: Any
-    whole: Any
+    stored: Any
 
 
-class Pieces(NamedTuple):
+class NestedResult(NamedTuple):
     """What a result inside an output consists of."""
 
     values: list[Any]
     failed: bool = False
 
 
-class Lost(NamedTuple):
+class Unsupported(NamedTuple):
     """A value that cannot be carried."""
 
     what: str
@@ -97,7 +97,7 @@ class Reader:
         self._for_model = True
         self._splits = 0
 
-    def read(self, value: Any, field: str, *, for_model: bool = True) -> Split:
+    def read(self, value: Any, field: str, *, for_model: bool = True) -> ShownAndStored:
         self._for_model, self._splits = for_model, 0
         try:
             data = self._convert(value, 1)
@@ -105,7 +105,7 @@ class Reader:
             raise within(error, field) from None
         except RecursionError:
             raise within(ValidationError(_TOO_DEEP), field) from None
-        return Split(_side(data, 0), _side(data, 1)) if self._splits else Split(data, data)
+        return ShownAndStored(_side(data, 0), _side(data, 1)) if self._splits else ShownAndStored(data, data)
 
     def _convert(self, value: Any, depth: int) -> Any:
         cls = type(value)
@@ -131,13 +131,13 @@ class Reader:
 
     def _convert_object(self, value: Any, depth: int) -> Any:
         match value:
-            case Split(shown, whole):
+            case ShownAndStored(shown, whole):
                 shown = self._convert(shown, depth) if self._for_model and shown is not ABSENT else ABSENT
                 return self._split(shown, self._hidden(whole, depth))
-            case Pieces(values, failed):
+            case NestedResult(values, failed):
                 self._splits += 1
-                return Pieces([self._convert(each, depth + 1) for each in values], failed)
-            case Lost():
+                return NestedResult([self._convert(each, depth + 1) for each in values], failed)
+            case Unsupported():
                 self.losses += [left_out(value.what, value.advice).words] * self._for_model
                 self.met_bytes |= value.is_binary
                 return f"[{value.what} left out]"
@@ -147,9 +147,9 @@ class Reader:
         results = (convert(value) for convert in converters_for(cls))
         return self._convert(next(result for result in results if result is not NotImplemented), depth)
 
-    def _split(self, shown: Any, whole: Any) -> Split:
+    def _split(self, shown: Any, whole: Any) -> ShownAndStored:
         self._splits += 1
-        return Split(shown, whole)
+        return ShownAndStored(shown, whole)
 
     def _hidden(self, value: Any, depth: int) -> Any:
         for_model, self._for_model = self._for_model, False
@@ -172,18 +172,18 @@ class Reader:
 
 def stored_value(value: Any, field: str) -> Any:
     """The whole of a value that no model reads, as JSON data with its media inline."""
-    return Reader(inline=True).read(value, field, for_model=False).whole
+    return Reader(inline=True).read(value, field, for_model=False).stored
 
 
 def _side(data: Any, side: int) -> Any:
-    """The data with one side of every Split in it."""
-    if isinstance(data, Split):
+    """The data with one side of every ShownAndStored in it."""
+    if isinstance(data, ShownAndStored):
         return _side(data[side], side)
     if isinstance(data, dict):
         return {key: kept for key, item in data.items() if (kept := _side(item, side)) is not ABSENT}
     if isinstance(data, list):
         return [kept for item in data if (kept := _side(item, side)) is not ABSENT]
-    if not isinstance(data, Pieces):
+    if not isinstance(data, NestedResult):
         return data
     values = _side(data.values, side) or [SHOWN_TO_USER if data.values else NO_OUTPUT]
     if data.failed:

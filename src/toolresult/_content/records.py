@@ -7,29 +7,29 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .outputs import ABSENT, Split, converters_for, register
+from .outputs import ABSENT, ShownAndStored, converters_for, register
 from .payload import BYTES
 
 _Swap = Callable[[Any], Any]
 
 
-class _Held:
+class _Placeholder:
     """Stands in for a value while the object around it is written."""
 
     def __init__(self, value: Any) -> None:
-        self.held = value
+        self.original = value
 
     def __getattr__(self, name: str) -> Any:
         # A serializer may read the value, but pydantic must not take this for the value itself.
         if name.startswith("__"):
             raise AttributeError(name)
-        return getattr(self.held, name)
+        return getattr(self.original, name)
 
     def to_dict(self) -> Any:
         return self
 
 
-register((_Held, lambda holder: holder.held))
+register((_Placeholder, lambda placeholder: placeholder.original))
 
 
 def _is_generated(value: object) -> bool:
@@ -48,7 +48,9 @@ def _has_converter(value: object) -> bool:
 def dump_generated(value: Any) -> Any:
     if not _is_generated(value):
         return NotImplemented
-    return _hiding_meta(_swapped(value, lambda inner: _Held(inner) if _has_converter(inner) else inner).to_dict())
+    return _hiding_meta(
+        _swapped(value, lambda inner: _Placeholder(inner) if _has_converter(inner) else inner).to_dict()
+    )
 
 
 def dump_model(model: Any) -> Any:
@@ -66,7 +68,7 @@ def dump_model(model: Any) -> Any:
         is_bytes = isinstance(inner, BYTES) and inner in unserialized()
         is_result = _is_record(inner) and hasattr(inner, "model_output")
         needs_us = is_bytes or is_result or isinstance(inner, Iterator) or _is_generated(inner) or _has_converter(inner)
-        return _Held(inner) if needs_us else inner
+        return _Placeholder(inner) if needs_us else inner
 
     def token(inner: Any) -> str:
         by_token[key := os.urandom(16).hex()] = inner
@@ -92,7 +94,11 @@ def _bytes_in(data: Any) -> Iterator[Any]:
 
 
 def _hiding_meta(data: Any) -> Any:
-    return data | {"_meta": Split(ABSENT, data["_meta"])} if isinstance(data, dict) and data.get("_meta") else data
+    return (
+        data | {"_meta": ShownAndStored(ABSENT, data["_meta"])}
+        if isinstance(data, dict) and data.get("_meta")
+        else data
+    )
 
 
 def _swapped(value: Any, swap: _Swap) -> Any:

@@ -9,7 +9,7 @@ from toolresult_types._support import describe
 
 from . import converters  # noqa: F401  It fills the registry.
 from .centre import Content, Item, Text, is_blank, texts_for_model, words
-from .outputs import ABSENT, NO_OUTPUT, Pieces, Reader, Split, register, stored_value, to_text
+from .outputs import ABSENT, NO_OUTPUT, NestedResult, Reader, ShownAndStored, register, stored_value, to_text
 from .parts import part_of, read_parts, stored_part
 from .payload import well_formed
 
@@ -63,11 +63,11 @@ def _values(result: Attributes, *, with_hidden: bool = True) -> _Values:
     reader, error = Reader(), None
     if result.error is not None:
         read = reader.read(result.error, "error", for_model=not result.success)
-        error = to_text(read.whole if result.success else read.shown)
+        error = to_text(read.stored if result.success else read.shown)
     if result.model_output is None:
         return _Values(error, *reader.read(result.output, "output"), reader)
     shown = reader.read(result.model_output, "model_output").shown
-    whole = reader.read(result.output, "output", for_model=False).whole if with_hidden else None
+    whole = reader.read(result.output, "output", for_model=False).stored if with_hidden else None
     return _Values(error, shown, whole, reader)
 
 
@@ -176,15 +176,15 @@ def _nested(value: Any) -> Any:
     output = [] if result.output is None else [result.output]
     if (replacement := result.model_output) is not None:
         is_hidden = isinstance(replacement, str) and not replacement.strip()
-        output = [Split(ABSENT if is_hidden else replacement, *output or [ABSENT])]
+        output = [ShownAndStored(ABSENT if is_hidden else replacement, *output or [ABSENT])]
     parts = [part for part in read_parts(result.content) if not is_blank(part)]
-    return Pieces([*error, *output, *parts], not result.success)
+    return NestedResult([*error, *output, *parts], not result.success)
 
 
 register(
-    (ToolResultRecord, lambda record: Split(_nested(record), record.to_dict())),
+    (ToolResultRecord, lambda record: ShownAndStored(_nested(record), record.to_dict())),
     *(
-        (cls, lambda part: Split(Pieces([*read_parts([part.to_dict()])]), part.to_dict()))
+        (cls, lambda part: ShownAndStored(NestedResult([*read_parts([part.to_dict()])]), part.to_dict()))
         for cls in get_args(ResultPart)
     ),
     (object, _nested),

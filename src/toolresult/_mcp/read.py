@@ -8,7 +8,7 @@ from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 from .._content.blocks import other_fields, read_block, tag_of
 from .._content.centre import Content, Item, Text, is_blank, texts_for_model, words
 from .._content.mime import UNKNOWN, actual_type
-from .._content.outputs import Pieces, Split, register, stored_value, to_text
+from .._content.outputs import NestedResult, ShownAndStored, register, stored_value, to_text
 from .._content.parts import Part, cleaned, part_of, read_parts
 from .._content.payload import Payload, first_bytes
 from .._content.wrapper import Attributes
@@ -127,7 +127,7 @@ def _same_json(left: Any, right: Any) -> bool:
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
-def nested_result(value: Any) -> Split:
+def nested_result(value: Any) -> ShownAndStored:
     """An MCP object inside an output is stored whole, and a model gets what it may see of it."""
     whole = wire_form(value) if hasattr(value, "to_dict") or not hasattr(value, "model_dump") else _dumped(value)
     data = mcp_data(value) or {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
@@ -135,7 +135,7 @@ def nested_result(value: Any) -> Split:
     values: list[Any] = [item for item in content.items if not is_blank(item)]
     if (spelled := content.leading_data()) is not None and content.items[0].for_model:
         values[0] = spelled
-    return Split(Pieces(values, content.failed), whole)
+    return ShownAndStored(NestedResult(values, content.failed), whole)
 
 
 def _dumped(model: Any) -> Any:
