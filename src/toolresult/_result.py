@@ -9,13 +9,13 @@ from toolresult_types._support import CLASSES, parse, write
 
 from ._content import mime as mimes
 from ._content import wrapper
+from ._content.attributes import Attributes, attributes_of, is_wrapper
 from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
 from ._content.centre import Content
 from ._content.outputs import Reader, stored_value
 from ._content.parts import read_parts
 from ._content.payload import first_bytes, well_formed
 from ._content.pictures import picture_data
-from ._content.wrapper import Attributes, attributes_of
 from ._mcp import read, revisions
 from ._mcp import write as mcp
 from ._mcp.fields import added_fields_of
@@ -172,7 +172,7 @@ def attributes_for(value: Any) -> Attributes:
     """The attributes that `ToolResult.of` gives to a value that is not MCP's."""
     if isinstance(value, BaseException):
         return Attributes(None, False, ": ".join(filter(None, [type(value).__name__, str(value)])))
-    return attributes_of(value) if wrapper.is_wrapper(value) else Attributes(value)
+    return attributes_of(value) if is_wrapper(value) else Attributes(value)
 
 
 def multimodal_content(*parts: dict[str, Any], output: Any = None, success: bool = True) -> ToolResult:

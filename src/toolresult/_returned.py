@@ -6,7 +6,8 @@ from typing import Any
 from toolresult_types import CallToolResult, ValidationError
 
 from ._content.centre import Content, Note
-from ._content.outputs import ShownAndStored, register
+from ._content.markers import ShownAndStored
+from ._content.outputs import register
 from ._content.wrapper import read_wrapper
 from ._mcp.objects import BLOCKS, RESULTS, wire_form
 from ._mcp.read import checked_result, mcp_data, nested_result, read_result

@@ -7,9 +7,11 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping, Set, ValuesView
 from typing import Any
 
+from .arrays import from_numpy, from_pandas_frame, from_pandas_series
 from .blocks import IMAGE
+from .markers import Unsupported
 from .mime import actual_type
-from .outputs import Reader, Unsupported, register, to_text
+from .outputs import Reader, register, to_text
 from .parts import read_parts
 from .payload import BYTES, first_bytes
 from .pictures import picture_data
@@ -22,46 +24,6 @@ def _picture(value: Any) -> Any:
     if (data := picture_data(value)) is None:
         return NotImplemented
     return read_parts([{"type": IMAGE, "mime": actual_type(first_bytes(data), "image/png"), "data": data}])[0]
-
-
-def _numpy(value: Any) -> Any:
-    kind = value.dtype.kind
-    if value.dtype.names:
-        return list(value) if value.ndim else {name: value[name] for name in value.dtype.names}
-    if kind == "f" and value.dtype.itemsize != 8:
-        return value.astype(str).astype(float).tolist()  # Else a float32 0.1 gains eight digits.
-    if kind in "mM" and value.dtype.name.endswith(("ns]", "ps]", "fs]", "as]")):
-        return value.astype(f"{kind}8[us]").tolist()  # Else it becomes a bare count.
-    return str(value) if kind == "c" and not value.ndim else value.tolist()
-
-
-def _cells(column: Any) -> Any:
-    return _numpy(column.to_numpy()) if str(column.dtype) in ("float16", "float32") else column.tolist()
-
-
-def _has_labels(index: Any) -> bool:
-    return any(name is not None for name in index.names) or (len(index) > 0 and index.dtype.kind not in "iu")
-
-
-def _pandas_frame(frame: Any) -> Any:
-    columns = [(name, _cells(column)) for name, column in frame.items()]
-    levels = enumerate(frame.index.names if _has_labels(frame.index) else ())
-    labels = [("index" if name is None else name, frame.index.get_level_values(n).tolist()) for n, name in levels]
-    table: dict[Any, Any] = {}
-    for name, cells in [label for label in labels if repr(label) not in map(repr, columns)] + columns:
-        key, repeats = name, 0
-        while key in table:
-            key = f"{name}.{(repeats := repeats + 1)}"
-        table[key] = cells
-    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
-
-
-def _pandas_series(series: Any) -> Any:
-    if not _has_labels(series.index):
-        return _cells(series)
-    if series.index.is_unique and series.index.nlevels == 1:
-        return dict(zip(series.index.tolist(), _cells(series), strict=True))
-    return series.to_frame("value" if series.name is None else series.name)
 
 
 def _collection(value: Any) -> Any:
@@ -113,11 +75,11 @@ register(
     ("datetime.date", lambda date: date.isoformat()),
     ("datetime.time", lambda time: time.isoformat()),
     (BaseException, lambda error: str(error) or type(error).__name__),
-    ("numpy.ndarray", _numpy),
-    ("numpy.generic", _numpy),
+    ("numpy.ndarray", from_numpy),
+    ("numpy.generic", from_numpy),
     ("numpy.MaskedConstant", lambda _: None),
-    ("pandas.DataFrame", _pandas_frame),
-    ("pandas.Series", _pandas_series),
+    ("pandas.DataFrame", from_pandas_frame),
+    ("pandas.Series", from_pandas_series),
     ("pandas.NaTType", lambda _: None),
     ("pandas.NAType", lambda _: None),
     ("polars.DataFrame", lambda frame: frame.to_dicts()),

@@ -2,12 +2,12 @@
 
 from html import escape
 
+from .attributes import Attributes
 from .centre import Item, Media, Text
 from .mime import WEB_IMAGES
 from .outputs import Reader, to_text
 from .parts import read_parts
 from .seen import readable
-from .wrapper import Attributes
 
 
 def to_html(result: Attributes) -> str:

@@ -4,13 +4,14 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from toolresult_types import ValidationError
 from toolresult_types._support import MAX_DEPTH, TOO_DEEP, within, write
 
 from .blocks import user_only
 from .centre import Item, Link, Media, Note, Text, left_out
+from .markers import ABSENT, NestedResult, ShownAndStored, Unsupported
 from .parts import part_of
 from .payload import well_formed
 
@@ -19,33 +20,10 @@ Converter = Callable[[Any], Any]
 
 NO_OUTPUT = "[no output]"
 SHOWN_TO_USER = "[the result was shown to the user]"
-ABSENT: Any = object()
 
 _CONVERTERS: list[tuple[type | str, Converter]] = []
 _JSON = (str, int, float, bool, type(None), list, dict)
 _TOO_DEEP = f"{TOO_DEEP}; does the value contain itself?"
-
-
-class ShownAndStored(NamedTuple):
-    """A value that is one thing to a model, and another when it is stored. Either may be ABSENT."""
-
-    shown: Any
-    stored: Any
-
-
-class NestedResult(NamedTuple):
-    """What a result inside an output consists of."""
-
-    values: list[Any]
-    failed: bool = False
-
-
-class Unsupported(NamedTuple):
-    """A value that cannot be carried."""
-
-    what: str
-    advice: str
-    is_binary: bool = False
 
 
 def register_output(cls: type[_T], convert: Callable[[_T], Any]) -> None:

@@ -7,7 +7,8 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .outputs import ABSENT, ShownAndStored, converters_for, register
+from .markers import ABSENT, ShownAndStored
+from .outputs import converters_for, register
 from .payload import BYTES
 
 _Swap = Callable[[Any], Any]

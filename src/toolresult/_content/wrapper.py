@@ -2,52 +2,21 @@
 
 import contextlib
 import re
-from typing import Any, NamedTuple, Protocol, TypeGuard, get_args
+from typing import Any, NamedTuple, get_args
 
 from toolresult_types import ResultPart, ToolResultRecord, ValidationError
 from toolresult_types._support import describe
 
 from . import converters  # noqa: F401  It fills the registry.
+from .attributes import Attributes, attributes_of, is_wrapper
 from .centre import Content, Item, Text, is_blank, texts_for_model, words
-from .outputs import ABSENT, NO_OUTPUT, NestedResult, Reader, ShownAndStored, register, stored_value, to_text
+from .markers import ABSENT, NestedResult, ShownAndStored
+from .outputs import NO_OUTPUT, Reader, register, stored_value, to_text
 from .parts import part_of, read_parts, stored_part
 from .payload import well_formed
 
 _LONG_BASE64 = 4000
 _BASE64_LINES = r"(?<![\w+/-])[\w+/-]{60,}+(?:(?:\r?\n|(?:\\r)?\\n)[\w+/-]{60,}+)*+=*"
-
-
-class Wrapper(Protocol):
-    """ToolResult, or another library's class with the same attributes."""
-
-    output: Any
-    success: Any
-    error: Any
-    metadata: Any
-    content: Any
-    model_output: Any
-
-
-class Attributes(NamedTuple):
-    """The same, in the order of ToolResult's arguments."""
-
-    output: Any
-    success: Any = True
-    error: Any = None
-    metadata: Any = None
-    content: Any = None
-    model_output: Any = None
-
-
-def is_wrapper(value: object) -> TypeGuard[Wrapper]:
-    return not isinstance(value, dict | type) and all(hasattr(value, name) for name in Attributes._fields)
-
-
-def attributes_of(result: Any) -> Attributes:
-    if isinstance(result, ToolResultRecord):
-        stored = result.to_dict()
-        return Attributes(*map(stored.get, Attributes._fields))
-    return Attributes(*(getattr(result, name) for name in Attributes._fields))
 
 
 class _Values(NamedTuple):

@@ -5,13 +5,14 @@ from typing import Any
 from toolresult_types import CallToolResult, EmbeddedResource, TextContent, ValidationError
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 
+from .._content.attributes import Attributes
 from .._content.blocks import other_fields, read_block, tag_of
 from .._content.centre import Content, Item, Text, is_blank, texts_for_model, words
+from .._content.markers import NestedResult, ShownAndStored
 from .._content.mime import UNKNOWN, actual_type
-from .._content.outputs import NestedResult, ShownAndStored, register, stored_value, to_text
+from .._content.outputs import register, stored_value, to_text
 from .._content.parts import Part, cleaned, part_of, read_parts
 from .._content.payload import Payload, first_bytes
-from .._content.wrapper import Attributes
 from .objects import ATTACHMENTS, BLOCKS, RESOURCES, RESULTS, UNFINISHED, is_one_of, wire_form
 from .revisions import UNFINISHED_TYPES
 from .stand_ins import restored

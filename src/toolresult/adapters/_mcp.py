@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from mcp.types import CallToolResult, Result
 
+from .._content.attributes import attributes_of
 from .._content.centre import Content
-from .._content.wrapper import attributes_of, read_wrapper
+from .._content.wrapper import read_wrapper
 from .._fitting.warning import warn
 from .._mcp.objects import FASTMCP_TOOL_RESULT, is_one_of
 from .._mcp.write import call_tool_result

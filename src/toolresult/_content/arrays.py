@@ -1,0 +1,43 @@
+"""The arrays and tables of NumPy and pandas as plain data. Neither library is imported."""
+
+from typing import Any
+
+
+def from_numpy(value: Any) -> Any:
+    kind = value.dtype.kind
+    if value.dtype.names:
+        return list(value) if value.ndim else {name: value[name] for name in value.dtype.names}
+    if kind == "f" and value.dtype.itemsize != 8:
+        return value.astype(str).astype(float).tolist()  # Else a float32 0.1 gains eight digits.
+    if kind in "mM" and value.dtype.name.endswith(("ns]", "ps]", "fs]", "as]")):
+        return value.astype(f"{kind}8[us]").tolist()  # Else it becomes a bare count.
+    return str(value) if kind == "c" and not value.ndim else value.tolist()
+
+
+def _cells(column: Any) -> Any:
+    return from_numpy(column.to_numpy()) if str(column.dtype) in ("float16", "float32") else column.tolist()
+
+
+def _has_labels(index: Any) -> bool:
+    return any(name is not None for name in index.names) or (len(index) > 0 and index.dtype.kind not in "iu")
+
+
+def from_pandas_frame(frame: Any) -> Any:
+    columns = [(name, _cells(column)) for name, column in frame.items()]
+    levels = enumerate(frame.index.names if _has_labels(frame.index) else ())
+    labels = [("index" if name is None else name, frame.index.get_level_values(n).tolist()) for n, name in levels]
+    table: dict[Any, Any] = {}
+    for name, cells in [label for label in labels if repr(label) not in map(repr, columns)] + columns:
+        key, repeats = name, 0
+        while key in table:
+            key = f"{name}.{(repeats := repeats + 1)}"
+        table[key] = cells
+    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
+
+
+def from_pandas_series(series: Any) -> Any:
+    if not _has_labels(series.index):
+        return _cells(series)
+    if series.index.is_unique and series.index.nlevels == 1:
+        return dict(zip(series.index.tolist(), _cells(series), strict=True))
+    return series.to_frame("value" if series.name is None else series.name)

@@ -1,0 +1,27 @@
+"""What a converter returns when plain data cannot say it. The Reader resolves them."""
+
+from typing import Any, NamedTuple
+
+ABSENT: Any = object()
+
+
+class ShownAndStored(NamedTuple):
+    """A value that is one thing to a model, and another when it is stored. Either may be ABSENT."""
+
+    shown: Any
+    stored: Any
+
+
+class NestedResult(NamedTuple):
+    """What a result inside an output consists of."""
+
+    values: list[Any]
+    failed: bool = False
+
+
+class Unsupported(NamedTuple):
+    """A value that cannot be carried."""
+
+    what: str
+    advice: str
+    is_binary: bool = False
