@@ -5,12 +5,13 @@ from typing import Any
 
 from toolresult_types import CallToolResult, ValidationError
 
-from ._content.centre import Content, Note
-from ._content.markers import ShownAndStored
-from ._content.outputs import register
+from ._content.centre import Content, Item, Note
+from ._content.class_names import ATTACHMENTS, RESOURCES
+from ._content.converters import set_mcp_converter
+from ._content.markers import NestedResult, ShownAndStored
 from ._content.wrapper import read_wrapper
-from ._mcp.objects import BLOCKS, RESULTS, wire_form
-from ._mcp.read import checked_result, mcp_data, nested_result, read_result
+from ._mcp.objects import is_one_of, wire_form
+from ._mcp.read import attached_item, checked_result, mcp_data, nested_result, read_result
 from ._result import ToolResult, attributes_for
 
 
@@ -44,13 +45,19 @@ def _repaired(value: Any) -> tuple[CallToolResult, tuple[str, ...]]:
     return result, tuple(f"its {change.path} was repaired: {change.message}" for change in changes)
 
 
-def _nested_or_repaired(value: Any) -> ShownAndStored:
+def _convert_mcp_object(value: Any) -> Item | ShownAndStored:
+    """For an MCP object inside an output."""
+    if is_one_of(value, ATTACHMENTS):
+        return attached_item(value)
+    if is_one_of(value, RESOURCES):
+        return nested_result(value)
     try:
         return nested_result(value)
     except ValidationError:
         result, changes = _repaired(value)
-    pieces = nested_result(result).shown
-    return ShownAndStored(pieces._replace(values=[*pieces.values, *map(Note, changes)]), wire_form(value))
+    shown = nested_result(result).shown
+    notes = [Note(change) for change in changes]
+    return ShownAndStored(NestedResult(shown.values + notes, shown.failed), wire_form(value))
 
 
-register(*((name, _nested_or_repaired) for name in RESULTS + BLOCKS))
+set_mcp_converter(_convert_mcp_object)

@@ -22,15 +22,27 @@ def _has_labels(index: Any) -> bool:
     return any(name is not None for name in index.names) or (len(index) > 0 and index.dtype.kind not in "iu")
 
 
+def _index_columns(index: Any) -> list[tuple[Any, Any]]:
+    """The name and the cells of each level of an index that is more than a row count."""
+    if not _has_labels(index):
+        return []
+    columns = []
+    for level, name in enumerate(index.names):
+        columns.append(("index" if name is None else name, index.get_level_values(level).tolist()))
+    return columns
+
+
 def from_pandas_frame(frame: Any) -> Any:
     columns = [(name, _cells(column)) for name, column in frame.items()]
-    levels = enumerate(frame.index.names if _has_labels(frame.index) else ())
-    labels = [("index" if name is None else name, frame.index.get_level_values(n).tolist()) for n, name in levels]
+    # An index may repeat a column. They are compared as text, since a NaN equals nothing.
+    labels = [label for label in _index_columns(frame.index) if repr(label) not in map(repr, columns)]
     table: dict[Any, Any] = {}
-    for name, cells in [label for label in labels if repr(label) not in map(repr, columns)] + columns:
-        key, repeats = name, 0
+    for name, cells in labels + columns:
+        key = name
+        repeats = 0
         while key in table:
-            key = f"{name}.{(repeats := repeats + 1)}"
+            repeats += 1
+            key = f"{name}.{repeats}"
         table[key] = cells
     return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
 

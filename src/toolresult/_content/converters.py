@@ -1,45 +1,51 @@
-"""The types that the library knows as outputs. Other libraries' objects are recognised without importing those."""
+"""The table of the types that the library knows as outputs, and how a type's converters are found in it."""
 
 import dataclasses
 import enum
+import functools
 import re
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping, Set, ValuesView
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence, Set, ValuesView
+from typing import Any, get_args
 
-from .arrays import from_numpy, from_pandas_frame, from_pandas_series
+from toolresult_types import ResultPart, ToolResultRecord
+
+from . import arrays, nested, records
 from .blocks import IMAGE
-from .markers import Unsupported
+from .class_names import ATTACHMENTS, BLOCKS, RESOURCES, RESULTS, class_names
+from .markers import Unordered, Unsupported
 from .mime import actual_type
-from .outputs import Reader, register, to_text
 from .parts import read_parts
 from .payload import BYTES, first_bytes
 from .pictures import picture_data
-from .records import dump_generated, dump_model
+
+Converter = Callable[[Any], Any]
+"""It gives anything that may be an output, an item or a marker. It declines with NotImplemented."""
+
+_Row = tuple[Sequence[type | str], Converter]
 
 _ADDRESS = re.compile(r"<.* at 0x[0-9a-fA-F]+>")
 
 
 def _picture(value: Any) -> Any:
-    if (data := picture_data(value)) is None:
+    data = picture_data(value)
+    if data is None:
         return NotImplemented
-    return read_parts([{"type": IMAGE, "mime": actual_type(first_bytes(data), "image/png"), "data": data}])[0]
+    part = {"type": IMAGE, "mime": actual_type(first_bytes(data), "image/png"), "data": data}
+    return read_parts([part])[0]
 
 
 def _collection(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value.items())
     if isinstance(value, Set):
-        return sorted(value, key=_set_order)  # So that the same set always gives the same text.
+        return Unordered(list(value))
     if isinstance(value, list | tuple | deque | ValuesView):
         return list(value)
-    lister = next((name for name in ("tolist", "to_pylist") if hasattr(type(value), name)), None)
-    return getattr(value, lister)() if lister else NotImplemented
-
-
-def _set_order(item: Any) -> tuple[bool, Any]:
-    data = Reader().read(item, "output").shown
-    return (False, data) if isinstance(data, int | float) else (True, to_text(data))
+    for method in ("tolist", "to_pylist"):
+        if hasattr(type(value), method):
+            return getattr(value, method)()
+    return NotImplemented
 
 
 def _dataclass(value: Any) -> Any:
@@ -53,36 +59,106 @@ def _anything(value: Any) -> Any:
     if isinstance(value, Iterator | AsyncIterator | Awaitable):
         return Unsupported(what, "reading it would use it up, so return its values")
     text = str(value)
-    return (
-        Unsupported(what, "convert it, or name a converter with register_output") if _ADDRESS.fullmatch(text) else text
-    )
+    if _ADDRESS.fullmatch(text):
+        return Unsupported(what, "convert it, or name a converter with register_output")
+    return text
 
 
 def _binary(value: Any) -> Unsupported:
-    return Unsupported(
-        f"{memoryview(value).nbytes:,} bytes of binary data", "to send bytes, make them a part", is_binary=True
-    )
+    what = f"{memoryview(value).nbytes:,} bytes of binary data"
+    return Unsupported(what, "to send bytes, make them a part", is_binary=True)
 
 
-register(
-    (type, str),
-    (enum.Enum, lambda member: member.value),
-    (str, str.__str__),
-    (int, int.__int__),
-    (float, float.__float__),
-    (dict, _collection),
-    *((cls, _binary) for cls in BYTES),
-    ("datetime.date", lambda date: date.isoformat()),
-    ("datetime.time", lambda time: time.isoformat()),
-    (BaseException, lambda error: str(error) or type(error).__name__),
-    ("numpy.ndarray", from_numpy),
-    ("numpy.generic", from_numpy),
-    ("numpy.MaskedConstant", lambda _: None),
-    ("pandas.DataFrame", from_pandas_frame),
-    ("pandas.Series", from_pandas_series),
-    ("pandas.NaTType", lambda _: None),
-    ("pandas.NAType", lambda _: None),
-    ("polars.DataFrame", lambda frame: frame.to_dicts()),
-    ("polars.Series", lambda series: series.to_list()),
-    *((object, convert) for convert in (_picture, dump_generated, _dataclass, dump_model, _collection, _anything)),
+_mcp_converter: Converter
+
+
+def set_mcp_converter(convert: Converter) -> None:
+    """The one converter that cannot be imported here.
+
+    A sloppy MCP result inside an output is repaired, and a repair in turn converts outputs. So `_returned`, which
+    stands above both, supplies it.
+    """
+    global _mcp_converter
+    _mcp_converter = convert
+
+
+def _mcp_object(value: Any) -> Any:
+    return _mcp_converter(value)
+
+
+# A class may be named as "package.Class", which needs no import. Among the rows for one class, the first wins.
+_TABLE: tuple[_Row, ...] = (
+    # Some blocks are parts too, and are read as blocks.
+    (RESULTS + BLOCKS + RESOURCES + ATTACHMENTS, _mcp_object),
+    ([ToolResultRecord], nested.from_stored_result),
+    (get_args(ResultPart), nested.from_part),
+    ([records.Placeholder], lambda placeholder: placeholder.original),
+    # The standard library. Plain JSON data never gets here, but its subclasses do.
+    ([type], str),
+    ([enum.Enum], lambda member: member.value),
+    ([str], str.__str__),
+    ([int], int.__int__),
+    ([float], float.__float__),
+    ([dict], _collection),
+    (BYTES, _binary),
+    (["datetime.date", "datetime.time"], lambda moment: moment.isoformat()),
+    ([BaseException], lambda error: str(error) or type(error).__name__),
+    # Arrays and tables.
+    (["numpy.ndarray", "numpy.generic"], arrays.from_numpy),
+    (["pandas.DataFrame"], arrays.from_pandas_frame),
+    (["pandas.Series"], arrays.from_pandas_series),
+    (["numpy.MaskedConstant", "pandas.NaTType", "pandas.NAType"], lambda _: None),
+    (["polars.DataFrame"], lambda frame: frame.to_dicts()),
+    (["polars.Series"], lambda series: series.to_list()),
+    # What is told by its attributes and not by its class. Each is tried in turn, and the last never declines.
+    ([object], nested.from_wrapper),
+    ([object], _picture),
+    ([object], lambda value: records.dump_generated(value, _has_own_converter)),
+    ([object], _dataclass),
+    ([object], lambda value: records.dump_model(value, _has_own_converter)),
+    ([object], _collection),
+    ([object], _anything),
 )
+
+_registered: list[_Row] = []
+"""The rows from `register_output`, the latest first. They come before the table."""
+
+
+def register(cls: type, convert: Converter) -> None:
+    _registered.insert(0, ([cls], convert))
+    converters_for.cache_clear()
+
+
+@functools.lru_cache(maxsize=1024)
+def converters_for(cls: type) -> list[Converter]:
+    """Those of the class and its bases, then those of abstract classes, then those for any object."""
+    rows = [*_registered, *_TABLE]
+    bases = cls.__mro__[:-1]
+    of_bases = []
+    for base, name in zip(bases, class_names(cls), strict=False):
+        for classes, convert in rows:
+            if base in classes or name in classes:
+                of_bases.append(convert)
+    of_abstract_classes = []
+    of_any_object = []
+    for classes, convert in rows:
+        for key in classes:
+            if key is object:
+                of_any_object.append(convert)
+            elif isinstance(key, type) and key not in bases and issubclass(cls, key):
+                of_abstract_classes.append(convert)
+    return of_bases + of_abstract_classes + of_any_object
+
+
+def _has_own_converter(cls: type) -> bool:
+    return len(converters_for(cls)) > len(converters_for(object))
+
+
+def convert_object(value: object) -> Any:
+    """What the first converter that does not decline makes of the value."""
+    cls: type = type(value)
+    for convert in converters_for(cls):
+        converted = convert(value)
+        if converted is not NotImplemented:
+            return converted
+    raise AssertionError("the table's last converter takes anything")

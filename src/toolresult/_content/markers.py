@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 ABSENT: Any = object()
+"""In place of a value that one side does not have."""
 
 
 class ShownAndStored(NamedTuple):
@@ -25,3 +26,9 @@ class Unsupported(NamedTuple):
     what: str
     advice: str
     is_binary: bool = False
+
+
+class Unordered(NamedTuple):
+    """The members of a set. They are sorted by their data, so that the same set always gives the same text."""
+
+    members: list[Any]

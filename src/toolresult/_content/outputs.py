@@ -1,27 +1,25 @@
 """Whatever a tool returns, as JSON data and the media that was in it."""
 
-import functools
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from toolresult_types import ValidationError
 from toolresult_types._support import MAX_DEPTH, TOO_DEEP, within, write
 
 from .blocks import user_only
 from .centre import Item, Link, Media, Note, Text, left_out
-from .markers import ABSENT, NestedResult, ShownAndStored, Unsupported
+from .converters import convert_object, register
+from .markers import ABSENT, NestedResult, ShownAndStored, Unordered, Unsupported
 from .parts import part_of
 from .payload import well_formed
 
 _T = TypeVar("_T")
-Converter = Callable[[Any], Any]
 
 NO_OUTPUT = "[no output]"
 SHOWN_TO_USER = "[the result was shown to the user]"
 
-_CONVERTERS: list[tuple[type | str, Converter]] = []
 _JSON = (str, int, float, bool, type(None), list, dict)
 _TOO_DEEP = f"{TOO_DEEP}; does the value contain itself?"
 
@@ -36,25 +34,7 @@ def register_output(cls: type[_T], convert: Callable[[_T], Any]) -> None:
         raise TypeError("register_output takes a class, and a function that converts an instance of it")
     if cls in _JSON:
         raise ValueError(f"a {cls.__name__} is JSON data already; register a class of your own")
-    register((cls, convert))
-
-
-def register(*converters: tuple[type | str, Converter]) -> None:
-    """A class may be named as "package.Class", which needs no import. A converter declines with NotImplemented."""
-    _CONVERTERS[:0] = converters
-    converters_for.cache_clear()
-
-
-def class_names(cls: type) -> list[str]:
-    return [f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in cls.__mro__]
-
-
-@functools.lru_cache(maxsize=1024)
-def converters_for(cls: type) -> list[Converter]:
-    """Those of the class and its bases, then those of abstract classes, then those for any object."""
-    found = [c for pair in zip(cls.__mro__[:-1], class_names(cls), strict=False) for k, c in _CONVERTERS if k in pair]
-    rest = [(k, c) for k, c in _CONVERTERS if isinstance(k, type) and k not in cls.__mro__[:-1] and issubclass(cls, k)]
-    return found + [convert for key, convert in sorted(rest, key=lambda entry: entry[0] is object)]
+    register(cls, convert)
 
 
 def to_text(data: Any) -> str:
@@ -73,17 +53,20 @@ class Reader:
         self.met_bytes = False
         self._inline = inline
         self._for_model = True
-        self._splits = 0
+        self._has_markers = False
 
     def read(self, value: Any, field: str, *, for_model: bool = True) -> ShownAndStored:
-        self._for_model, self._splits = for_model, 0
+        self._for_model = for_model
+        self._has_markers = False
         try:
             data = self._convert(value, 1)
         except ValidationError as error:
             raise within(error, field) from None
         except RecursionError:
             raise within(ValidationError(_TOO_DEEP), field) from None
-        return ShownAndStored(_side(data, 0), _side(data, 1)) if self._splits else ShownAndStored(data, data)
+        if not self._has_markers:
+            return ShownAndStored(data, data)
+        return ShownAndStored(_resolved(data, "shown"), _resolved(data, "stored"))
 
     def _convert(self, value: Any, depth: int) -> Any:
         cls = type(value)
@@ -105,47 +88,63 @@ class Reader:
         return data
 
     def _key(self, key: Any, depth: int) -> str:
-        return well_formed(key) if type(key) is str else to_text(_side(self._convert(key, depth), 0))
+        if type(key) is str:
+            return well_formed(key)
+        return to_text(_resolved(self._convert(key, depth), "shown"))
 
     def _convert_object(self, value: Any, depth: int) -> Any:
         match value:
-            case ShownAndStored(shown, whole):
-                shown = self._convert(shown, depth) if self._for_model and shown is not ABSENT else ABSENT
-                return self._split(shown, self._hidden(whole, depth))
+            case ShownAndStored():
+                return self._both_forms(value, depth)
             case NestedResult(values, failed):
-                self._splits += 1
+                self._has_markers = True
                 return NestedResult([self._convert(each, depth + 1) for each in values], failed)
+            case Unordered(members):
+                return self._convert(sorted(members, key=_set_order), depth)
             case Unsupported():
-                self.losses += [left_out(value.what, value.advice).words] * self._for_model
-                self.met_bytes |= value.is_binary
-                return f"[{value.what} left out]"
+                return self._unsupported(value)
             case Text() | Link() | Note() | Media():
-                return self._item(value) if value.for_model else self._split(ABSENT, self._item(value))
-        cls: type = type(value)
-        results = (convert(value) for convert in converters_for(cls))
-        return self._convert(next(result for result in results if result is not NotImplemented), depth)
+                if value.for_model:
+                    return self._item(value)
+                self._has_markers = True
+                return ShownAndStored(ABSENT, self._item(value))
+        return self._convert(convert_object(value), depth)
 
-    def _split(self, shown: Any, whole: Any) -> ShownAndStored:
-        self._splits += 1
-        return ShownAndStored(shown, whole)
+    def _both_forms(self, value: ShownAndStored, depth: int) -> ShownAndStored:
+        self._has_markers = True
+        shown = stored = ABSENT
+        if self._for_model and value.shown is not ABSENT:
+            shown = self._convert(value.shown, depth)
+        if value.stored is not ABSENT:
+            was_for_model = self._for_model
+            self._for_model = False
+            stored = self._convert(value.stored, depth)
+            self._for_model = was_for_model
+        return ShownAndStored(shown, stored)
 
-    def _hidden(self, value: Any, depth: int) -> Any:
-        for_model, self._for_model = self._for_model, False
-        data = ABSENT if value is ABSENT else self._convert(value, depth)
-        self._for_model = for_model
-        return data
+    def _unsupported(self, value: Unsupported) -> str:
+        if self._for_model:
+            self.losses.append(left_out(value.what, value.advice).words)
+        if value.is_binary:
+            self.met_bytes = True
+        return f"[{value.what} left out]"
 
     def _item(self, item: Item) -> Any:
+        if isinstance(item, Media):
+            return self._media(item)
+        if isinstance(item, Text):
+            return item.with_name
         if isinstance(item, Note) and item.for_model and self._for_model:
             self.losses.append(item.words)
-        if not isinstance(item, Media):
-            return item.with_name if isinstance(item, Text) else item.text
+        return item.text
+
+    def _media(self, media: Media) -> Any:
         if self._inline:
-            return part_of(item, 0)
-        if item.for_model and not self._for_model:
-            item = replace(item, for_model=False, annotations=user_only())
-        self.media.append(item)
-        return f"[{item.tag} {len(self.media)}]"
+            return part_of(media, 0)
+        if media.for_model and not self._for_model:
+            media = replace(media, for_model=False, annotations=user_only())
+        self.media.append(media)
+        return f"[{media.tag} {len(self.media)}]"
 
 
 def stored_value(value: Any, field: str) -> Any:
@@ -153,17 +152,40 @@ def stored_value(value: Any, field: str) -> Any:
     return Reader(inline=True).read(value, field, for_model=False).stored
 
 
-def _side(data: Any, side: int) -> Any:
-    """The data with one side of every ShownAndStored in it."""
+def _set_order(member: Any) -> tuple[bool, Any]:
+    """Numbers by their size, then the rest by their text."""
+    data = Reader().read(member, "output").shown
+    if isinstance(data, int | float):
+        return False, data
+    return True, to_text(data)
+
+
+def _resolved(data: Any, form: Literal["shown", "stored"]) -> Any:
+    """The data without markers, in one of its two forms."""
     if isinstance(data, ShownAndStored):
-        return _side(data[side], side)
+        return _resolved(data.shown if form == "shown" else data.stored, form)
+    if isinstance(data, NestedResult):
+        return _joined(data, _resolved(data.values, form))
     if isinstance(data, dict):
-        return {key: kept for key, item in data.items() if (kept := _side(item, side)) is not ABSENT}
+        fields = {key: _resolved(value, form) for key, value in data.items()}
+        return {key: value for key, value in fields.items() if value is not ABSENT}
     if isinstance(data, list):
-        return [kept for item in data if (kept := _side(item, side)) is not ABSENT]
-    if not isinstance(data, NestedResult):
-        return data
-    values = _side(data.values, side) or [SHOWN_TO_USER if data.values else NO_OUTPUT]
-    if data.failed:
-        values[:1] = [f"Error: {values[0]}"] if isinstance(values[0], str) else ["Error:", values[0]]
-    return values[0] if len(values) == 1 else "\n".join(values) if all(isinstance(v, str) for v in values) else values
+        values = [_resolved(value, form) for value in data]
+        return [value for value in values if value is not ABSENT]
+    return data
+
+
+def _joined(result: NestedResult, values: list[Any]) -> Any:
+    """The values that are left of a nested result, as one."""
+    if not values:
+        values = [SHOWN_TO_USER if result.values else NO_OUTPUT]
+    if result.failed:
+        if isinstance(values[0], str):
+            values[0] = f"Error: {values[0]}"
+        else:
+            values.insert(0, "Error:")
+    if len(values) == 1:
+        return values[0]
+    if all(isinstance(value, str) for value in values):
+        return "\n".join(values)
+    return values

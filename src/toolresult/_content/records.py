@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .markers import ABSENT, ShownAndStored
-from .outputs import converters_for, register
 from .payload import BYTES
 
 _Swap = Callable[[Any], Any]
+_HasConverter = Callable[[type], bool]
+"""Whether a class has a converter of its own, which must then get its instances whole."""
 
 
-class _Placeholder:
+class Placeholder:
     """Stands in for a value while the object around it is written."""
 
     def __init__(self, value: Any) -> None:
@@ -30,9 +31,6 @@ class _Placeholder:
         return self
 
 
-register((_Placeholder, lambda placeholder: placeholder.original))
-
-
 def _is_generated(value: object) -> bool:
     return dataclasses.is_dataclass(value) and hasattr(value, "json_schema") and hasattr(value, "to_dict")
 
@@ -41,20 +39,19 @@ def _is_record(value: object) -> bool:
     return not isinstance(value, type) and (dataclasses.is_dataclass(value) or hasattr(type(value), "model_copy"))
 
 
-def _has_converter(value: object) -> bool:
-    cls: type = type(value)
-    return _is_record(value) and len(converters_for(cls)) > len(converters_for(object))
-
-
-def dump_generated(value: Any) -> Any:
+def dump_generated(value: Any, has_converter: _HasConverter) -> Any:
     if not _is_generated(value):
         return NotImplemented
-    return _hiding_meta(
-        _swapped(value, lambda inner: _Placeholder(inner) if _has_converter(inner) else inner).to_dict()
-    )
+
+    def hold(inner: Any) -> Any:
+        if _is_record(inner) and has_converter(type(inner)):
+            return Placeholder(inner)
+        return inner
+
+    return _hiding_meta(_swapped(value, hold).to_dict())
 
 
-def dump_model(model: Any) -> Any:
+def dump_model(model: Any, has_converter: _HasConverter) -> Any:
     if not hasattr(type(model), "model_dump"):
         return NotImplemented
     by_alias = getattr(model, "model_config", {}).get("serialize_by_alias", True)
@@ -66,21 +63,25 @@ def dump_model(model: Any) -> Any:
 
     def hold(inner: Any) -> Any:
         # Pydantic would write bytes as text, use an iterator up, and open a result with all that it hides.
-        is_bytes = isinstance(inner, BYTES) and inner in unserialized()
-        is_result = _is_record(inner) and hasattr(inner, "model_output")
-        needs_us = is_bytes or is_result or isinstance(inner, Iterator) or _is_generated(inner) or _has_converter(inner)
-        return _Placeholder(inner) if needs_us else inner
+        if isinstance(inner, BYTES) and inner in unserialized():
+            return Placeholder(inner)
+        if isinstance(inner, Iterator) or _is_generated(inner):
+            return Placeholder(inner)
+        if _is_record(inner) and (hasattr(inner, "model_output") or has_converter(type(inner))):
+            return Placeholder(inner)
+        return inner
 
     def token(inner: Any) -> str:
-        by_token[key := os.urandom(16).hex()] = inner
+        key = os.urandom(16).hex()
+        by_token[key] = inner
         return key
 
-    hollow = _swapped(model, hold)
+    with_placeholders = _swapped(model, hold)
     try:
-        data = hollow.model_dump(mode="json", by_alias=by_alias, warnings=False, fallback=token)
+        data = with_placeholders.model_dump(mode="json", by_alias=by_alias, warnings=False, fallback=token)
     except (TypeError, ValueError):
         # Before pydantic 2.11 there is no `fallback`, and JSON mode refuses some values that we can carry.
-        return _hiding_meta(hollow.model_dump(by_alias=by_alias))
+        return _hiding_meta(with_placeholders.model_dump(by_alias=by_alias))
     if by_token:
         (data,) = _swapped([data], lambda inner: by_token.get(inner, inner) if isinstance(inner, str) else inner)
     return _hiding_meta(data)
@@ -95,18 +96,19 @@ def _bytes_in(data: Any) -> Iterator[Any]:
 
 
 def _hiding_meta(data: Any) -> Any:
-    return (
-        data | {"_meta": ShownAndStored(ABSENT, data["_meta"])}
-        if isinstance(data, dict) and data.get("_meta")
-        else data
-    )
+    if isinstance(data, dict) and data.get("_meta"):
+        return data | {"_meta": ShownAndStored(ABSENT, data["_meta"])}
+    return data
 
 
 def _swapped(value: Any, swap: _Swap) -> Any:
     """A copy in which `swap` has replaced what it likes, at any depth."""
 
     def inside(inner: Any) -> Any:
-        return swapped if (swapped := swap(inner)) is not inner else _swapped(inner, swap)
+        swapped = swap(inner)
+        if swapped is not inner:
+            return swapped
+        return _swapped(inner, swap)
 
     if isinstance(value, dict):
         return {key: inside(item) for key, item in value.items()}

@@ -2,16 +2,14 @@
 
 import contextlib
 import re
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
-from toolresult_types import ResultPart, ToolResultRecord, ValidationError
+from toolresult_types import ValidationError
 from toolresult_types._support import describe
 
-from . import converters  # noqa: F401  It fills the registry.
-from .attributes import Attributes, attributes_of, is_wrapper
+from .attributes import Attributes
 from .centre import Content, Item, Text, is_blank, texts_for_model, words
-from .markers import ABSENT, NestedResult, ShownAndStored
-from .outputs import NO_OUTPUT, Reader, register, stored_value, to_text
+from .outputs import NO_OUTPUT, Reader, stored_value, to_text
 from .parts import part_of, read_parts, stored_part
 from .payload import well_formed
 
@@ -135,26 +133,3 @@ def to_display(value: Any) -> str:
 
 def error_text(error: Any) -> str | None:
     return None if error is None else to_text(Reader().read(error, "error").shown)
-
-
-def _nested(value: Any) -> Any:
-    if not is_wrapper(value):
-        return NotImplemented
-    result = attributes_of(value)
-    error = [] if result.success or result.error is None else [result.error]
-    output = [] if result.output is None else [result.output]
-    if (replacement := result.model_output) is not None:
-        is_hidden = isinstance(replacement, str) and not replacement.strip()
-        output = [ShownAndStored(ABSENT if is_hidden else replacement, *output or [ABSENT])]
-    parts = [part for part in read_parts(result.content) if not is_blank(part)]
-    return NestedResult([*error, *output, *parts], not result.success)
-
-
-register(
-    (ToolResultRecord, lambda record: ShownAndStored(_nested(record), record.to_dict())),
-    *(
-        (cls, lambda part: ShownAndStored(NestedResult([*read_parts([part.to_dict()])]), part.to_dict()))
-        for cls in get_args(ResultPart)
-    ),
-    (object, _nested),
-)

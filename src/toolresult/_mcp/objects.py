@@ -1,29 +1,11 @@
 """Tell the MCP objects of the mcp SDK, 1.x or 2.x, and of FastMCP, without importing either."""
 
-from typing import Any, get_args
+from typing import Any
 
-from toolresult_types import (
-    BlobResourceContents,
-    CallToolResult,
-    ContentBlock,
-    TextResourceContents,
-    ToolResultContent,
-)
+from .._content.class_names import FASTMCP_RESULTS, RESULTS, UNFINISHED, class_names
+from .._content.outputs import stored_value
 
-from .._content.outputs import class_names, stored_value
-
-
-def _namesakes(*classes: type) -> list[str]:
-    return [f"{package}.{cls.__name__}" for package in ("toolresult_types", "mcp", "mcp_types") for cls in classes]
-
-
-FASTMCP_TOOL_RESULT = "fastmcp.ToolResult"
-_FASTMCP_RESULTS = ["fastmcp.CallToolResult", FASTMCP_TOOL_RESULT]
-RESULTS = [*_namesakes(CallToolResult, ToolResultContent), *_FASTMCP_RESULTS]
-UNFINISHED = ["mcp_types.InputRequiredResult"]
-BLOCKS = _namesakes(*get_args(ContentBlock))
-RESOURCES = _namesakes(TextResourceContents, BlobResourceContents)
-ATTACHMENTS = [f"{package}.{name}" for package in ("mcp", "fastmcp") for name in ("Image", "Audio", "File")]
+__all__ = ["RESULTS", "UNFINISHED", "is_one_of", "wire_form"]
 
 
 def is_one_of(value: object, names: list[str]) -> bool:
@@ -32,7 +14,7 @@ def is_one_of(value: object, names: list[str]) -> bool:
 
 def wire_form(value: Any) -> Any:
     """The JSON data of an MCP object."""
-    if is_one_of(value, _FASTMCP_RESULTS):
+    if is_one_of(value, FASTMCP_RESULTS):
         fields = {"structuredContent": value.structured_content, "_meta": value.meta}
         data = {"content": [wire_form(block) for block in value.content], "isError": getattr(value, "is_error", None)}
         data |= fields

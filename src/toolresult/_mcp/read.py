@@ -8,12 +8,13 @@ from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 from .._content.attributes import Attributes
 from .._content.blocks import other_fields, read_block, tag_of
 from .._content.centre import Content, Item, Text, is_blank, texts_for_model, words
+from .._content.class_names import ATTACHMENTS, BLOCKS, RESULTS, UNFINISHED
 from .._content.markers import NestedResult, ShownAndStored
 from .._content.mime import UNKNOWN, actual_type
-from .._content.outputs import register, stored_value, to_text
+from .._content.outputs import stored_value, to_text
 from .._content.parts import Part, cleaned, part_of, read_parts
 from .._content.payload import Payload, first_bytes
-from .objects import ATTACHMENTS, BLOCKS, RESOURCES, RESULTS, UNFINISHED, is_one_of, wire_form
+from .objects import is_one_of, wire_form
 from .revisions import UNFINISHED_TYPES
 from .stand_ins import restored
 
@@ -130,17 +131,19 @@ def _same_json(left: Any, right: Any) -> bool:
 
 def nested_result(value: Any) -> ShownAndStored:
     """An MCP object inside an output is stored whole, and a model gets what it may see of it."""
-    whole = wire_form(value) if hasattr(value, "to_dict") or not hasattr(value, "model_dump") else _dumped(value)
-    data = mcp_data(value) or {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
+    if hasattr(value, "model_dump") and not hasattr(value, "to_dict"):
+        stored = stored_value(value.model_dump(by_alias=True), "output")
+    else:
+        stored = wire_form(value)
+    data = mcp_data(value)
+    if not data:  # The contents of a resource, without their block.
+        data = {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
     content = read_result(checked_result(cleaned(data)))
     values: list[Any] = [item for item in content.items if not is_blank(item)]
-    if (spelled := content.leading_data()) is not None and content.items[0].for_model:
-        values[0] = spelled
-    return ShownAndStored(NestedResult(values, content.failed), whole)
-
-
-def _dumped(model: Any) -> Any:
-    return stored_value(model.model_dump(by_alias=True), "output")
+    leading_data = content.leading_data()
+    if leading_data is not None and content.items[0].for_model:
+        values[0] = leading_data
+    return ShownAndStored(NestedResult(values, content.failed), stored)
 
 
 def attached_part(helper: Any) -> Part | None:
@@ -156,9 +159,5 @@ def attached_part(helper: Any) -> Part | None:
     return part | {"mime": actual} if "data" in part and actual != UNKNOWN else part
 
 
-def _attachment(helper: Any) -> Item:
+def attached_item(helper: Any) -> Item:
     return read_parts([attached_part(helper)])[0]
-
-
-# Results and blocks are registered in `_returned`, which can repair them first.
-register(*((name, nested_result) for name in RESOURCES), *((name, _attachment) for name in ATTACHMENTS))

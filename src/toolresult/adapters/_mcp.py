@@ -6,9 +6,10 @@ from mcp.types import CallToolResult, Result
 
 from .._content.attributes import attributes_of
 from .._content.centre import Content
+from .._content.class_names import FASTMCP_TOOL_RESULT
 from .._content.wrapper import read_wrapper
 from .._fitting.warning import warn
-from .._mcp.objects import FASTMCP_TOOL_RESULT, is_one_of
+from .._mcp.objects import is_one_of
 from .._mcp.write import call_tool_result
 from .._result import content_for_mcp
 from .._returned import result_of
