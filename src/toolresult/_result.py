@@ -16,6 +16,7 @@ from ._content.outputs import Reader, stored_value
 from ._content.parts import read_parts
 from ._content.payload import first_bytes, well_formed
 from ._content.pictures import picture_data
+from ._content.wrapper import ConvertedResult
 from ._mcp import read, revisions
 from ._mcp import write as mcp
 from ._mcp.fields import added_fields_of
@@ -78,11 +79,7 @@ class ToolResult:
 
     def to_dict(self) -> dict[str, Any]:
         """The stored form, which is the schema's ToolResultRecord. A part's bytes become base64."""
-        stored = wrapper.stored_form(attributes_of(self))
-        for key, attribute in _FURTHER_SLOTS.items():
-            if (value := vars(self).get(attribute)) is not None:
-                stored[key] = stored_value(value, key)
-        return stored
+        return stored_form(self, ConvertedResult(attributes_of(self)))
 
     def to_json(self) -> str:
         """The stored form as JSON text."""
@@ -162,8 +159,17 @@ class ToolResult:
         return to_html(attributes_of(self))
 
 
+def stored_form(result: ToolResult, converted: ConvertedResult) -> dict[str, Any]:
+    stored = converted.stored_form()
+    for key, attribute in _FURTHER_SLOTS.items():
+        value = vars(result).get(attribute)
+        if value is not None:
+            stored[key] = stored_value(value, key)
+    return stored
+
+
 def content_for_mcp(result: ToolResult) -> Content:
-    content = wrapper.read_wrapper(attributes_of(result))
+    content = ConvertedResult(attributes_of(result)).for_mcp()
     content.mcp_fields = result.mcp_fields
     return content
 
@@ -171,8 +177,12 @@ def content_for_mcp(result: ToolResult) -> Content:
 def attributes_for(value: Any) -> Attributes:
     """The attributes that `ToolResult.of` gives to a value that is not MCP's."""
     if isinstance(value, BaseException):
-        return Attributes(None, False, ": ".join(filter(None, [type(value).__name__, str(value)])))
-    return attributes_of(value) if is_wrapper(value) else Attributes(value)
+        name = type(value).__name__
+        message = str(value)
+        return Attributes(None, False, f"{name}: {message}" if message else name)
+    if is_wrapper(value):
+        return attributes_of(value)
+    return Attributes(value)
 
 
 def multimodal_content(*parts: dict[str, Any], output: Any = None, success: bool = True) -> ToolResult:
@@ -224,18 +234,30 @@ def file_part(
 
 def _media_part(tag: str, data: Any, mime: str, name: str | None, url: str | None) -> dict[str, Any]:
     if url is not None:
-        fields = {"url": url}
+        place = {"url": url}
     else:
         data, file_name = _contents(data)
-        fields, name = {"data": data}, name or file_name
-        if isinstance(mime, _Default) and (file_name or first_bytes(data)):
-            found = mimes.actual_type(first_bytes(data), None if file_name else mime, file_name or str(name))
-            mime = found if file_name or found != mimes.UNKNOWN else mime
-    return (
-        {"type": tag, "mime": str(mime) if isinstance(mime, _Default) else mime}
-        | fields
-        | ({"name": name} if name else {})
-    )
+        place = {"data": data}
+        name = name or file_name
+        if isinstance(mime, _Default):
+            mime = _found_type(data, mime, file_name, name)
+    if isinstance(mime, _Default):
+        mime = str(mime)
+    part = {"type": tag, "mime": mime} | place
+    if name:
+        part["name"] = name
+    return part
+
+
+def _found_type(data: Any, default: str, file_name: str | None, name: str | None) -> str:
+    """The type that the bytes or the name give. Only data that came from no file falls back on the default."""
+    head = first_bytes(data)
+    if file_name:
+        return mimes.actual_type(head, None, file_name)
+    if not head:
+        return default
+    found = mimes.actual_type(head, default, str(name))
+    return default if found == mimes.UNKNOWN else found
 
 
 def _contents(data: Any) -> tuple[Any, str | None]:
@@ -248,10 +270,11 @@ def _contents(data: Any) -> tuple[Any, str | None]:
     if hasattr(data, "read"):
         if hasattr(data, "seekable") and data.seekable():
             data.seek(0)
-        path, raw = getattr(data, "name", None), data.read()
-        return (raw.encode() if isinstance(raw, str) else raw), os.path.basename(path) if isinstance(
-            path, str
-        ) else None
+        path = getattr(data, "name", None)
+        raw = data.read()
+        if isinstance(raw, str):
+            raw = raw.encode()
+        return raw, os.path.basename(path) if isinstance(path, str) else None
     if part := read.attached_part(data):
         return part.get("data"), part.get("name")
     return picture_data(data) or data, None

@@ -5,43 +5,87 @@ from typing import Any
 
 from toolresult_types import CallToolResult, ValidationError
 
-from ._content.centre import Content, Item, Note
+from ._content.centre import Content, Item, Note, Text
 from ._content.class_names import ATTACHMENTS, RESOURCES
 from ._content.converters import set_mcp_converter
 from ._content.markers import NestedResult, ShownAndStored
-from ._content.wrapper import read_wrapper
+from ._content.wrapper import ConvertedResult
 from ._mcp.objects import is_one_of, wire_form
 from ._mcp.read import attached_item, checked_result, mcp_data, nested_result, read_result
-from ._result import ToolResult, attributes_for
+from ._result import ToolResult, attributes_for, stored_form
+
+
+class Returned:
+    """What a tool returned, converted once for a model and for the stored form. So a figure is drawn once.
+
+    `content` is what `ToolResult.of(value)` holds for a model. That result is built only for the stored form.
+    """
+
+    def __init__(self, value: Any, with_structured: bool = False) -> None:
+        self._value = value
+        self._mcp_data = mcp_data(value)
+        self._converted: ConvertedResult | None = None
+        if self._mcp_data is not None:
+            self.content = _mcp_content(self._mcp_data, with_structured)
+        elif value is None:
+            # A model reads it as JSON's null, but it is stored as no output.
+            self.content = Content([Text("null")], data="null")
+        else:
+            self._converted = ConvertedResult(attributes_for(value))
+            self.content = self._converted.for_model()
+
+    def stored_form(self) -> dict[str, Any]:
+        """The same as `result_of(value).to_dict()`."""
+        if self._mcp_data is not None:
+            return _mcp_result(self._mcp_data).to_dict()
+        result = ToolResult.of(self._value)
+        has_own_to_dict = type(result).to_dict is not ToolResult.to_dict
+        if self._converted is None or has_own_to_dict:
+            return result.to_dict()
+        return stored_form(result, self._converted)
 
 
 def content_of(value: Any, with_structured: bool = False) -> Content:
-    """What `ToolResult.of(value)` holds for a model, without building that result. A sloppy MCP result is repaired."""
-    data = None if type(value) is CallToolResult else mcp_data(value)
-    if data is None and type(value) is not CallToolResult:
-        return read_wrapper(attributes_for("null" if value is None else value), with_hidden=False)
-    try:
-        return read_result(value if data is None else checked_result(data), with_structured)
-    except ValidationError:
-        result, changes = _repaired(value)
-    return replace(read_result(result, with_structured), losses=changes)
+    """What a value holds for a model. One that is a `Returned` already is not converted again."""
+    if type(value) is CallToolResult:
+        try:
+            return read_result(value, with_structured)  # It is checked already.
+        except ValidationError:
+            pass  # Such as base64 that no decoder takes, which is repaired below.
+    if isinstance(value, Returned):
+        return value.content
+    return Returned(value, with_structured).content
 
 
 def result_of(value: Any) -> ToolResult:
     """`ToolResult.of(value)`, with a sloppy MCP result repaired."""
-    try:
+    data = mcp_data(value)
+    if data is None:
         return ToolResult.of(value)
+    return _mcp_result(data)
+
+
+def _mcp_content(data: Any, with_structured: bool) -> Content:
+    try:
+        return read_result(checked_result(data), with_structured)
     except ValidationError:
-        if mcp_data(value) is None:
-            raise
-    return ToolResult.from_mcp(_repaired(value)[0])
+        result, changes = _repaired(data)
+    return replace(read_result(result, with_structured), losses=changes)
 
 
-def _repaired(value: Any) -> tuple[CallToolResult, tuple[str, ...]]:
+def _mcp_result(data: Any) -> ToolResult:
+    try:
+        return ToolResult.from_mcp(data)
+    except ValidationError:
+        result, _ = _repaired(data)
+    return ToolResult.from_mcp(result)
+
+
+def _repaired(data: Any) -> tuple[CallToolResult, tuple[str, ...]]:
     from ._checks.finding import Place
     from ._checks.repair import repaired
 
-    result, changes = repaired(mcp_data(value), Place(None))
+    result, changes = repaired(data, Place(None))
     return result, tuple(f"its {change.path} was repaired: {change.message}" for change in changes)
 
 
@@ -54,7 +98,7 @@ def _convert_mcp_object(value: Any) -> Item | ShownAndStored:
     try:
         return nested_result(value)
     except ValidationError:
-        result, changes = _repaired(value)
+        result, changes = _repaired(mcp_data(value))
     shown = nested_result(result).shown
     notes = [Note(change) for change in changes]
     return ShownAndStored(NestedResult(shown.values + notes, shown.failed), wire_form(value))

@@ -2,13 +2,14 @@
 
 import contextlib
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from toolresult_types import ValidationError
 from toolresult_types._support import describe
 
 from .attributes import Attributes
 from .centre import Content, Item, Text, is_blank, texts_for_model, words
+from .markers import ABSENT
 from .outputs import NO_OUTPUT, Reader, stored_value, to_text
 from .parts import part_of, read_parts, stored_part
 from .payload import well_formed
@@ -17,60 +18,100 @@ _LONG_BASE64 = 4000
 _BASE64_LINES = r"(?<![\w+/-])[\w+/-]{60,}+(?:(?:\r?\n|(?:\\r)?\\n)[\w+/-]{60,}+)*+=*"
 
 
-class _Values(NamedTuple):
-    """`shown` is what a model reads in place of the `whole` output. `reader` has the media of them all."""
+class ConvertedResult:
+    """A result whose values are converted once, for a model, for MCP and for the stored form.
 
-    error: str | None
-    shown: Any
-    whole: Any
-    reader: Reader
-
-
-def _values(result: Attributes, *, with_hidden: bool = True) -> _Values:
-    reader, error = Reader(), None
-    if result.error is not None:
-        read = reader.read(result.error, "error", for_model=not result.success)
-        error = to_text(read.stored if result.success else read.shown)
-    if result.model_output is None:
-        return _Values(error, *reader.read(result.output, "output"), reader)
-    shown = reader.read(result.model_output, "model_output").shown
-    whole = reader.read(result.output, "output", for_model=False).stored if with_hidden else None
-    return _Values(error, shown, whole, reader)
-
-
-def _metadata(result: Attributes) -> dict[str, Any]:
-    metadata = stored_value(result.metadata or {}, "metadata")
-    if not isinstance(metadata, dict):
-        raise ValidationError(f"expected an object, found {describe(metadata)}", "/metadata")
-    return metadata
-
-
-def read_wrapper(result: Attributes, *, with_hidden: bool = True) -> Content:
-    """The error, then the output or what replaces it, then the media in those, then the parts.
-
-    Without `with_hidden`, neither the metadata nor a replaced output is read.
+    What no model sees, the metadata and an output that `model_output` replaces, is converted only when it is needed.
     """
-    parts = read_parts(result.content)
-    error, shown, whole, reader = _values(result, with_hidden=with_hidden)
-    items = reader.media + parts
-    losses = reader.losses
-    if result.success and error and not error.isspace():
-        losses.append("its error was left out, because success is true")
-    is_replaced = result.model_output is not None
-    text = to_text(shown) if is_replaced or result.output is not None else None
-    is_hidden = is_replaced and not (text or "").strip()
-    error = None if result.success else error
-    if text and not is_hidden and text != error:
-        items.insert(0, Text(text))
-    if error and not error.isspace():
-        _put_first(error, items)
-    if is_hidden and all(map(is_blank, items)):
-        # With nothing else to read, a client would show the model the hidden structuredContent.
-        items.insert(0, Text(NO_OUTPUT))
-    if _has_long_base64(text) or _has_long_base64(error):
-        losses.append("it holds base64 as text, which a model cannot read; make it a part")
-    meta = _metadata(result) if with_hidden else None
-    return Content([Text("")] if text == "" and not items else items, not result.success, whole, meta, tuple(losses))
+
+    def __init__(self, result: Attributes) -> None:
+        self._result = result
+        self._parts = read_parts(result.content)
+        self._reader = Reader()
+        self._error: str | None = None
+        if result.error is not None:
+            error = self._reader.read(result.error, "error", for_model=not result.success)
+            self._error = to_text(error.stored if result.success else error.shown)
+        self._is_replaced = result.model_output is not None
+        if self._is_replaced:
+            self._shown = self._reader.read(result.model_output, "model_output").shown
+            self._output = ABSENT
+        else:
+            self._shown, self._output = self._reader.read(result.output, "output")
+        # Converting a replaced output later adds its media to the reader's.
+        self._media_for_model = list(self._reader.media)
+
+    def for_model(self) -> Content:
+        """Without the metadata, and without an output that is replaced."""
+        data = None if self._is_replaced else self._output
+        return self._content(self._media_for_model, data, None)
+
+    def for_mcp(self) -> Content:
+        """With all that is hidden from a model."""
+        output = self._stored_output()
+        return self._content(self._reader.media, output, self._metadata())
+
+    def stored_form(self) -> dict[str, Any]:
+        """It opens as a result that shows a model the same, though its objects have become plain data."""
+        output = self._stored_output()
+        success = bool(self._result.success)
+        stored = {"output": output, "success": success, "error": self._error, "metadata": self._metadata()}
+        content = [part_of(item, index) for index, item in enumerate(self._reader.media)]
+        for part, item in zip(self._result.content or (), self._parts, strict=True):
+            content.append(stored_part(part, item))
+        if content:
+            stored["content"] = content
+        if self._is_replaced or (self._shown is not output and self._shown != output):
+            # As null, a NaN would stop hiding the output.
+            stored["model_output"] = "null" if self._shown is None else self._shown
+        return stored
+
+    def has_media(self) -> bool:
+        """Whether there is media in the values. The parts do not count."""
+        self._stored_output()
+        return bool(self._reader.media)
+
+    def _stored_output(self) -> Any:
+        if self._is_replaced and self._output is ABSENT:
+            self._output = self._reader.read(self._result.output, "output", for_model=False).stored
+        return self._output
+
+    def _metadata(self) -> dict[str, Any]:
+        metadata = stored_value(self._result.metadata or {}, "metadata")
+        if not isinstance(metadata, dict):
+            raise ValidationError(f"expected an object, found {describe(metadata)}", "/metadata")
+        return metadata
+
+    def _content(self, media: list[Item], data: Any, meta: dict[str, Any] | None) -> Content:
+        """The error, then the output or what replaces it, then the media in those, then the parts."""
+        failed = not self._result.success
+        error = self._error if failed else None
+        text = None
+        if self._is_replaced or self._result.output is not None:
+            text = to_text(self._shown)
+        is_hidden = self._is_replaced and not _has_words(text)
+
+        items = media + self._parts
+        if text and not is_hidden and text != error:
+            items.insert(0, Text(text))
+        if error and _has_words(error):
+            _put_first(error, items)
+        if is_hidden and all(map(is_blank, items)):
+            # With nothing else to read, a client would show the model the hidden structuredContent.
+            items.insert(0, Text(NO_OUTPUT))
+        if text == "" and not items:
+            items.append(Text(""))
+
+        losses = list(self._reader.losses)
+        if not failed and _has_words(self._error):
+            losses.append("its error was left out, because success is true")
+        if _has_long_base64(text) or _has_long_base64(error):
+            losses.append("it holds base64 as text, which a model cannot read; make it a part")
+        return Content(items, failed, data, meta, tuple(losses))
+
+
+def _has_words(text: str | None) -> bool:
+    return bool(text and not text.isspace())
 
 
 def _put_first(error: str, items: list[Item]) -> None:
@@ -84,49 +125,43 @@ def _put_first(error: str, items: list[Item]) -> None:
 
 
 def _has_long_base64(text: str | None) -> bool:
-    runs = re.findall(_BASE64_LINES, text, re.ASCII) if text and len(text) >= _LONG_BASE64 else ()
-    # One case alone is hexadecimal, a gene or a ruled line.
-    return any(len(run) >= _LONG_BASE64 and run.lower() != run != run.upper() for run in runs)
-
-
-def stored_form(result: Attributes) -> dict[str, Any]:
-    """It opens as a result that shows a model the same, though its objects have become plain data."""
-    parts = read_parts(result.content)
-    error, shown, whole, reader = _values(result)
-    stored = {"output": whole, "success": bool(result.success), "error": error, "metadata": _metadata(result)}
-    content = [part_of(item, index) for index, item in enumerate(reader.media)]
-    if content := content + list(map(stored_part, result.content or (), parts)):
-        stored["content"] = content
-    if result.model_output is not None or (shown is not whole and shown != whole):
-        stored["model_output"] = "null" if shown is None else shown  # As null, a NaN would stop hiding the output.
-    return stored
+    if text is None or len(text) < _LONG_BASE64:
+        return False
+    for run in re.findall(_BASE64_LINES, text, re.ASCII):
+        # One case alone is hexadecimal, a gene or a ruled line.
+        if len(run) >= _LONG_BASE64 and run != run.lower() and run != run.upper():
+            return True
+    return False
 
 
 def attributes_holding(content: Content) -> Attributes:
     """The first text is the error or the output, and the other items are parts."""
-    items, data = list(content.items), content.leading_data()
+    items = list(content.items)
     first = words(items[0]) if items else None
     # An error is not said twice, so one that is repeated stays a part too.
-    if first is not None and not (content.failed and first in map(words, items[1:])):
+    is_repeated_error = content.failed and first in map(words, items[1:])
+    if first is not None and not is_repeated_error:
         del items[0]
     parts = [part_of(item, index) for index, item in enumerate(items)] or None
     if content.failed:
         return Attributes(None, False, first, content=parts)
+    data = content.leading_data()
     return Attributes(first if data is None else data, content=parts)
 
 
 def has_media(result: Attributes) -> bool:
-    with contextlib.suppress(ValidationError):
-        return bool(_values(result).reader.media)
-    return False
+    try:
+        return ConvertedResult(result._replace(content=None)).has_media()
+    except ValidationError:
+        return False
 
 
 def to_display(value: Any) -> str:
     """The value's `str`, unless that would spell out bytes."""
     reader = Reader()
     with contextlib.suppress(ValidationError):  # What JSON cannot hold still has a str.
-        shown, whole = reader.read(value, "output")
-        if reader.met_bytes or (reader.media and shown is not whole):
+        shown, stored = reader.read(value, "output")
+        if reader.met_bytes or (reader.media and shown is not stored):
             return to_text(shown)
     return well_formed(str(value))
 

@@ -12,7 +12,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 from .._apis.openai import file_name_of
 from .._content.blocks import MediaKind, kind_of
 from .._content.centre import Item, Media
-from .._returned import result_of
+from .._returned import Returned
 from ._delivery import Delivery, one_text
 from ._wrapping import Tool, is_native, wrapped
 
@@ -46,13 +46,15 @@ def adapt(function: Tool, delivery: Delivery) -> BaseTool:
     def finish(value: Any, arguments: object) -> Any:
         if is_native(value, (ToolOutputMixin,)):
             return value
+        returned = Returned(value)
         # A failure's picture would land inside Anthropic's error result, which takes only text.
-        seen = delivery.fit(function, value, failure_media="nowhere").content
+        seen = delivery.fit(function, returned, failure_media="nowhere").content
         content: Any = one_text(seen.items) or [*map(_block, seen.items)]
         call_id, name = _CALL.get()
         if call_id is None:
             return content
-        artifact, status = _storable(result_of(value).to_dict()), "error" if seen.failed else "success"
+        artifact = _storable(returned.stored_form())
+        status = "error" if seen.failed else "success"
         return ToolMessage(content, tool_call_id=call_id, name=name, artifact=artifact, status=status)
 
     tool = wrapped(function, finish)

@@ -7,7 +7,7 @@ from mcp.types import CallToolResult, Result
 from .._content.attributes import attributes_of
 from .._content.centre import Content
 from .._content.class_names import FASTMCP_TOOL_RESULT
-from .._content.wrapper import read_wrapper
+from .._content.wrapper import ConvertedResult
 from .._fitting.warning import warn
 from .._mcp.objects import is_one_of
 from .._mcp.write import call_tool_result
@@ -39,7 +39,8 @@ def _content(value: Any, declared: OutputType | None) -> Content:
         if not faults:
             return content
         error = f"The tool's output does not fit its schema: {'; '.join(faults)}"
-        return read_wrapper(result._replace(output=None, success=False, error=error, model_output=None))
+        failure = result._replace(output=None, success=False, error=error, model_output=None)
+        return ConvertedResult(failure).for_mcp()
     # Strict clients hide the message of a failure whose structuredContent breaks the schema. Others show a model the
     # structuredContent in place of the text, so it must hide nothing. FastMCP takes only an object.
     if content.failed or result.model_output is not None or not isinstance(content.leading_data(), dict):

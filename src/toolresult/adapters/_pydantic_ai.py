@@ -7,7 +7,7 @@ from pydantic_ai import BinaryContent, DocumentUrl, FileUrl, ImageUrl, RunContex
 from .._apis.labels import text_beside_media
 from .._content.blocks import MediaKind, kind_of
 from .._content.centre import Item, Media
-from .._returned import result_of
+from .._returned import Returned
 from ._delivery import Delivery
 from ._wrapping import Tool, is_native, wrapped
 
@@ -18,7 +18,8 @@ def adapt(function: Tool, delivery: Delivery) -> Tool:
             return value
         # A failure holds only text, and only a tool that takes the context can send more.
         context = next((each for each in arguments if isinstance(each, RunContext)), None)
-        call = delivery.fit(function, value, failure_media="nowhere" if context is None else "after")
+        returned = Returned(value)
+        call = delivery.fit(function, returned, failure_media="nowhere" if context is None else "after")
         # Several strings would reach the model as one JSON list.
         text = "\n".join(text_beside_media(call.content.items))
         if context is not None and call.after:
@@ -26,7 +27,7 @@ def adapt(function: Tool, delivery: Delivery) -> Tool:
         if call.content.failed:
             raise ToolFailed(text)
         media = [_content(item) for item in call.content.items if isinstance(item, Media)]
-        return ToolReturn([text, *media] if media else text, metadata=result_of(value).to_dict())
+        return ToolReturn([text, *media] if media else text, metadata=returned.stored_form())
 
     return wrapped(function, finish)
 
