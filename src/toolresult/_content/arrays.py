@@ -11,7 +11,9 @@ def from_numpy(value: Any) -> Any:
         return value.astype(str).astype(float).tolist()  # Else a float32 0.1 gains eight digits.
     if kind in "mM" and value.dtype.name.endswith(("ns]", "ps]", "fs]", "as]")):
         return value.astype(f"{kind}8[us]").tolist()  # Else it becomes a bare count.
-    return str(value) if kind == "c" and not value.ndim else value.tolist()
+    if kind == "c" and not value.ndim:
+        return str(value)
+    return value.tolist()
 
 
 def _cells(column: Any) -> Any:

@@ -12,11 +12,16 @@ from .seen import readable
 
 def to_html(result: Attributes) -> str:
     reader = Reader()
-    error = None if result.error is None else to_text(reader.read(result.error, "error").shown)
-    items: list[Item] = [] if result.success else [Text(f"Error: {error}")]
+    error = None
+    if result.error is not None:
+        error = to_text(reader.read(result.error, "error").shown)
+    items: list[Item] = []
+    if not result.success:
+        items.append(Text(f"Error: {error}"))
     if result.output is not None:
         items.append(Text(to_text(reader.read(result.output, "output").stored)))
-    items += (shown for item in reader.media + read_parts(result.content) for shown in readable(item))
+    for item in reader.media + read_parts(result.content):
+        items += readable(item)
     return f"<div>{''.join(map(_element, items))}</div>"
 
 

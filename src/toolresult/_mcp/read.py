@@ -59,7 +59,9 @@ def _items(result: CallToolResult) -> list[Item]:
     items: list[Item] = []
     try:
         for block in result.content:
-            items.append(read_block(restored(block, len(items)) if getattr(block, "meta", None) else block))
+            if getattr(block, "meta", None):
+                block = restored(block, len(items))
+            items.append(read_block(block))
     except ValidationError as error:
         raise within(error, "content", len(items)) from None
     return items
@@ -150,13 +152,25 @@ def attached_part(helper: Any) -> Part | None:
     """The part for a server library's Image, Audio or File, whose type is often just a default."""
     if not is_one_of(helper, ATTACHMENTS):
         return None
-    method = next(name for kind in ("image", "audio", "resource") if hasattr(helper, name := f"to_{kind}_content"))
-    block = wire_form(getattr(helper, method)())
-    if "text" in (body := block.get("resource", {})):
+    block = wire_form(_attached_block(helper))
+    body = block.get("resource", {})
+    if "text" in body:
         body["blob"] = Payload(body.pop("text").encode()).base64()
-    part = part_of(_items(checked_result({"content": [block]}))[0], 0)
-    actual = actual_type(first_bytes(part.get("data")), part.get("mime"), part.get("name"))
-    return part | {"mime": actual} if "data" in part and actual != UNKNOWN else part
+    (item,) = _items(checked_result({"content": [block]}))
+    part = part_of(item, 0)
+    if "data" in part:
+        actual = actual_type(first_bytes(part["data"]), part.get("mime"), part.get("name"))
+        if actual != UNKNOWN:
+            part["mime"] = actual
+    return part
+
+
+def _attached_block(helper: Any) -> Any:
+    if hasattr(helper, "to_image_content"):
+        return helper.to_image_content()
+    if hasattr(helper, "to_audio_content"):
+        return helper.to_audio_content()
+    return helper.to_resource_content()
 
 
 def attached_item(helper: Any) -> Item:
