@@ -30,8 +30,7 @@ def colour_of(picture):
 def why_undrawable(value):
     with pytest.raises(Undrawable) as raised:
         picture_data(value)
-    (why,) = raised.value.args
-    return why
+    return raised.value.why
 
 
 @pytest.mark.parametrize("format", ["PNG", "JPEG", "GIF", "TIFF", "BMP"])

@@ -17,7 +17,7 @@ from .markers import Unordered, Unsupported
 from .mime import actual_type
 from .parts import read_parts
 from .payload import BYTES, first_bytes
-from .pictures import picture_data
+from .pictures import Undrawable, picture_data
 
 Converter = Callable[[Any], Any]
 """It gives anything that may be an output, an item or a marker. It declines with NotImplemented."""
@@ -28,7 +28,10 @@ _ADDRESS = re.compile(r"<.* at 0x[0-9a-fA-F]+>")
 
 
 def _picture(value: Any) -> Any:
-    data = picture_data(value)
+    try:
+        data = picture_data(value)
+    except Undrawable as error:
+        return Unsupported("a picture", error.why)
     if data is None:
         return NotImplemented
     part = {"type": IMAGE, "mime": actual_type(first_bytes(data), "image/png"), "data": data}

@@ -12,8 +12,15 @@ _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "TIFF")
 _WHITE_IN_16_BITS = 65535
 
 
-class Undrawable(Exception):
-    """A value is a picture, but gives no pixels. The one argument says why, such as "it is closed"."""
+class Undrawable(ValueError):
+    """A value is a picture, but gives no pixels."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(why)
+        self.why = why
+
+    def __str__(self) -> str:
+        return f"the picture cannot be used: {self.why}"
 
 
 def picture_data(value: Any) -> bytes | str | None:
