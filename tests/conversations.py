@@ -1,11 +1,13 @@
 """Build conversations in each API's own shape."""
 
+import copy
 import io
 import warnings
 
 from PIL import Image
 
-from toolresult import to_messages
+from toolresult import fit_messages, to_messages
+from toolresult.validation import validate
 from vendors import CHECKS, media_in
 
 
@@ -22,6 +24,8 @@ def asked(api, *ids, name="f"):
     if api == "openai_chat":
         calls = [{"id": i, "type": "function", "function": {"name": name, "arguments": "{}"}} for i in ids]
         return [{"role": "assistant", "tool_calls": calls}]
+    if api == "ollama":
+        return [{"role": "assistant", "tool_calls": [{"function": {"name": name, "arguments": {}}} for _ in ids]}]
     if api == "gemini":
         return [{"role": "model", "parts": [{"functionCall": {"id": i, "name": name, "args": {}}} for i in ids]}]
     if api == "bedrock":
@@ -50,6 +54,20 @@ def with_warnings(function, *arguments, **options):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         return function(*arguments, **options), [str(warning.message) for warning in caught]
+
+
+def refusals(api, messages, **options):
+    return [finding.message for finding in validate(messages, api=api, **options) if finding.rule == "api-refuses"]
+
+
+def mended(api, messages, limits=None, **options):
+    """What fit_messages makes of a list that the API refuses, and its warnings. That must then need no more."""
+    before = copy.deepcopy(messages)
+    assert refusals(api, messages, **options)
+    fitted, warned = with_warnings(fit_messages, api, messages, limits, **options)
+    assert (messages, refusals(api, fitted, **options)) == (before, [])
+    assert with_warnings(fit_messages, api, fitted, limits, **options)[0] == fitted
+    return fitted, warned
 
 
 def pictures_in(messages):

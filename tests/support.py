@@ -26,6 +26,7 @@ VALID = sorted((ROOT / "examples" / "valid").iterdir())
 INVALID = sorted((ROOT / "examples" / "invalid").iterdir())
 ALL_BLOCKS = ROOT / "examples" / "valid" / "ToolResultContent-all-blocks.json"
 OFFICIAL = ROOT.parent / "shared" / "mcp"
+REQUESTS = ROOT.parent / "shared" / "requests"
 LINKML = ROOT.parent / "shared" / "linkml"
 BIN = Path(sys.executable).parent
 

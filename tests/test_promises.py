@@ -12,8 +12,8 @@ import click
 import pytest
 
 import toolresult_types
-from support import DATA, MODULES, ROOT, class_of, load, output_of, run
-from toolresult import ToolResult, to_messages
+from support import APIS, DATA, JPEG, MODULES, PNG, ROOT, b64, class_of, load, output_of, png, run
+from toolresult import ToolResult, from_messages, to_messages
 from toolresult._apis.limits import Limits
 from toolresult._checks.rules import LINTS
 from toolresult._cli import main
@@ -25,7 +25,7 @@ from vendors import media_in, text_in
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
 COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff, "toolresult-migrate": migrate}
 RELEASES = ["d80518b", "da47472"]
-STORED = sorted((DATA / "stored").iterdir())
+STORED = sorted((DATA / "stored").glob("*.json"))
 
 
 def arguments(name, function):
@@ -98,6 +98,17 @@ def test_stored_mcp_result_gives_back_the_parts_that_made_it():
         opened = ToolResult.from_mcp(load(DATA / "stored" / f"CallToolResult-{name}.json"))
         assert [part.get("name") for part in opened.content[:5]] == [None, "a.png", "b.png", "c.wav", "d e.pdf"]
         assert [part["type"] for part in opened.content[:5]] == ["text", "image", "image", "audio", "file"]
+
+
+@pytest.mark.parametrize("media", ["auto", "follow_up"])
+@pytest.mark.parametrize("api", APIS)
+def test_conversation_that_a_release_wrote_gives_back_its_results(api, media):
+    (_, _, look), (_, _, pay) = from_messages(api, load(DATA / "stored" / "conversations" / f"{api}.json")[media])
+    pictures = [[part for part in result.to_dict()["content"] if "data" in part] for result in (look, pay)]
+    assert [[part["data"] for part in parts] for parts in pictures] == [[b64(PNG), b64(JPEG)], [b64(png(2, 1))]]
+    assert (look.success, look.output, pay.success, pay.error) == (True, "Two pictures.", False, "Declined.")
+    if media == "follow_up":
+        assert (pictures[0][0]["name"], pictures[1][0]["name"]) == ("a (1), at b.png", "receipt.png")
 
 
 OLD_SCHEMA = """

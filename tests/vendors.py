@@ -88,12 +88,18 @@ def check_bedrock(message):
     walk_shape(message, bedrock_message())
 
 
+def check_ollama(message):
+    assert message.keys() <= {"role", "content", "images", "tool_name", "tool_call_id", "tool_calls"}
+    assert isinstance(message["content"], str)
+
+
 CHECKS = {
     "anthropic": functools.partial(check_typed_dicts, MessageParam),
     "openai_chat": functools.partial(check_typed_dicts, ChatCompletionMessageParam),
     "openai_responses": functools.partial(check_typed_dicts, ResponseInputItemParam),
     "gemini": check_gemini,
     "bedrock": check_bedrock,
+    "ollama": check_ollama,
 }
 
 
@@ -112,7 +118,9 @@ def media_in(messages):
     for key, value in leaves(messages):
         if key == "bytes":
             found.append(value)
-        elif key == "data" or (key in ("url", "image_url", "file_data", "audio_url") and value.startswith("data:")):
+        elif key in ("data", "images") or (
+            key in ("url", "image_url", "file_data", "audio_url") and value.startswith("data:")
+        ):
             found.append(base64.b64decode(value.rpartition(",")[2], validate=True))
     return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ._apis import api_named
+from ._apis import api_for
 from ._apis.api import Call
 from ._arguments import require_known
 from ._content.centre import Note
@@ -26,16 +26,18 @@ def to_messages(
     *,
     spill: Callable[[str, str], object] | None = None,
     structured: str = "auto",
+    model: str | None = None,
 ) -> list[Any]:
     """The messages to append to a conversation for one turn's `(call_id, tool_name, result)` triples.
 
-    `api` is "anthropic", "openai_chat", "openai_responses", "gemini" or "bedrock". A result is anything that
+    `api` is "anthropic", "openai_chat", "openai_responses", "gemini", "bedrock" or "ollama". A result is anything that
     `ToolResult.of` reads. `media` is "auto", "follow_up" (no media inside a result) or "none" (notes only).
     `limits` overrides the API's limits by name, and None lifts one. `spill(text, call_id)` gets the whole of a text
     that is cut, and returns where it went. With `structured="always"`, an MCP result's `structuredContent` is sent
     beside its blocks. Whatever is changed or left out gives the model a note, and the caller a DeliveryWarning.
+    With `model`, the name that the API knows it by, only what that model takes is sent, at the size that it sees.
     """
-    target = api_named(api)
+    target = api_for(api, model)
     if media not in _MEDIA or structured not in _STRUCTURED:
         require_known("media", media, _MEDIA)
         require_known("structured", structured, _STRUCTURED)
@@ -43,9 +45,8 @@ def to_messages(
     calls = []
     for triple in results:
         match triple:
-            # Only Gemini has calls without an id.
             case (call_id, name, result) if isinstance(name, str) and (
-                (call_id and isinstance(call_id, str)) or (call_id in (None, "") and api == "gemini")
+                (call_id and isinstance(call_id, str)) or (call_id in (None, "") and not target.terms.needs_call_id)
             ):
                 content = seen_by_model(content_of(result, structured == "always"))
                 calls.append(Call(sendable(call_id or ""), sendable(name), content))
@@ -55,36 +56,49 @@ def to_messages(
                 )
     if warnings := fit_turn(target.terms, calls, media, in_force, spill):
         warn(warnings)
-    return target.write(calls) if calls else []
+    messages = target.write(calls) if calls else []
+    if target.terms.needs_assistant_after_results:
+        from ._fitting.order import in_order
+
+        return in_order(target, messages)
+    return messages
 
 
-def fit_messages(api: str, messages: Iterable[Any], limits: Mapping[str, int | None] | None = None) -> list[Any]:
-    """A whole conversation in the API's own shape, brought within its limits. Call it before every request.
+def fit_messages(
+    api: str, messages: Iterable[Any], limits: Mapping[str, int | None] | None = None, *, model: str | None = None
+) -> list[Any]:
+    """A whole conversation in the API's own shape, mended and brought within its limits. Call it before every request.
 
-    Each tool result is fitted as `to_messages` would fit it. Then the oldest media of tools becomes notes, in batches,
-    until the request fits. The input is never changed, nor is anything that the user or the assistant said. Each loss,
-    and each limit that is still passed, draws a DeliveryWarning.
+    Calls and results are paired, and each result is fitted as `to_messages` would fit it. Then the oldest media of
+    tools becomes notes, in batches, until the request fits. With `model`, what that model refuses is mended too.
+
+    The input is never changed, nor is anything that the user or the assistant said, except that thinking which a change
+    has made stale is removed. Each repair and loss, and each limit that is still passed, draws a DeliveryWarning.
     """
-    from ._fitting.conversation import fit_conversation
+    from ._fitting.fitter import fitted
+    from ._fitting.problem import read_conversation
 
-    target = api_named(api)
-    fitted, warnings = fit_conversation(target, _listed(messages), target.terms.limits.overridden(limits or {}))
+    target = api_for(api, model)
+    in_force = target.terms.limits.overridden(limits or {})
+    conversation, warnings = fitted(read_conversation(target, _listed(messages), in_force))
     warn(warnings)
-    return fitted
+    return list(conversation.messages)
 
 
 def from_messages(api: str, messages: Iterable[Any]) -> list[tuple[str | None, str, ToolResult]]:
     """The `(call_id, tool_name, result)` of every tool result in a conversation, in order.
 
-    The name is "" if the call is not in the conversation, and the id is None for a Gemini call that has none. What
+    The name is "" if the call is not in the conversation, and the id is None for a call that has none. What
     only that API can read, such as an uploaded file, becomes a note and draws a DeliveryWarning.
     """
-    from ._apis.history import history_of
     from ._apis.recovery import recovered
+    from ._fitting.fitter import fitted
+    from ._fitting.problem import read_conversation
+    from ._fitting.shapes import shape_problems
 
-    target = api_named(api)
-    found = history_of(target.read(_listed(messages))).results
-    calls = [Call(each.id, each.name, recovered(target.terms, each)) for each in found]
+    target = api_for(api, None)
+    conversation, _ = fitted(read_conversation(target, _listed(messages), target.terms.limits), (shape_problems,))
+    calls = [Call(each.id, each.name, recovered(target.terms, each)) for each in conversation.history.results]
     warn(f"{call.title}: {item.words}" for call in calls for item in call.content.items if isinstance(item, Note))
     return [(call.id or None, call.name, ToolResult(*attributes_holding(call.content))) for call in calls]
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from toolresult_types import CallToolResult
 
-from ._apis import api_named
+from ._apis import api_for
 from ._arguments import require_known
 from ._checks import classes, reading
 from ._checks.checking import ToolResults
@@ -28,16 +28,18 @@ def validate(
     protocol: str | None = None,
     api: str | None = None,
     schema: str | os.PathLike[str] | None = None,
+    model: str | None = None,
 ) -> list[Finding]:
     """Check the tool results in parsed JSON, or in an object that has `to_dict`.
 
     Without `class_name`, results are looked for at any depth. `protocol` adds what that revision of MCP demands. With
-    `api`, the messages of that model API are checked in place of MCP's.
+    `api`, the messages of that model API are checked in place of MCP's, for `model` or else the one that a
+    request names.
 
     `schema` is the path of any LinkML schema. The value, or each item of a list, is then checked as its tree root or
     as `class_name`. That raises ImportError without the codegen extra, and ValueError if the schema cannot be used.
     """
-    checker = _checker(class_name, protocol, api, schema)
+    checker = _checker(class_name, protocol, api, schema, model)
     return _findings(checker.check([Value(_data(value))], None))
 
 
@@ -48,9 +50,10 @@ def validate_file(
     protocol: str | None = None,
     api: str | None = None,
     schema: str | os.PathLike[str] | None = None,
+    model: str | None = None,
 ) -> list[Finding]:
     """Check a file as `validate` checks a value. Raises OSError if it cannot be opened."""
-    file, checker = os.fspath(path), _checker(class_name, protocol, api, schema)
+    file, checker = os.fspath(path), _checker(class_name, protocol, api, schema, model)
     with open(file, "rb") as stream:
         return _findings(checker.check(reading.read_values(stream, file, checker.keys), file))
 
@@ -69,8 +72,14 @@ def _data(value: Any) -> Any:
 
 
 def _checker(
-    class_name: str | None, protocol: str | None, api: str | None, schema: str | os.PathLike[str] | None
+    class_name: str | None,
+    protocol: str | None,
+    api: str | None,
+    schema: str | os.PathLike[str] | None,
+    model: str | None,
 ) -> ToolResults | OwnClass:
+    if model is not None and api is None:
+        raise ValueError("model names a model of an API, so it needs api")
     if schema is not None:
         if (protocol, api) != (None, None):
             raise ValueError("protocol and api are about tool results, so they do not go with schema")
@@ -79,8 +88,8 @@ def _checker(
     if class_name is not None:
         require_known("class", class_name, classes.NAMED)
     if api is not None:
-        api_named(api)
-    if (checker := ToolResults(class_name, protocol, api)).conflict():
+        api_for(api, model)
+    if (checker := ToolResults(class_name, protocol, api, model)).conflict():
         raise ValueError("class_name and protocol are about MCP, so they do not go with api")
     return checker
 

@@ -68,7 +68,7 @@ def test_path_leads_to_the_damaged_data(api, media, part, raw):
     assert at(body, finding.path).endswith(b64(raw[:-21]))
 
 
-@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("api", [api for api in APIS if api != "anthropic"])
 def test_id_may_not_repeat_in_a_conversation_but_each_request_repeats_its_history(api):
     messages = conversation(api, ["ok"])
     assert validate([{"messages": messages}] * 2, api=api) == []

@@ -177,10 +177,11 @@ def test_nul_leaves_an_old_result(api):
     assert not any("\0" in str(value) for _, value in leaves(checked(api, fitted(api, messages)[0])))
 
 
-def test_repeated_id_draws_a_warning(api):
+def test_id_of_an_earlier_turn_draws_a_warning_unless_the_api_is_known_to_take_it(api):
     messages = conversation(api, ["ok"]) * 2
-    result, (warning,) = fitted(api, messages)
-    assert result == messages and "earlier result" in warning
+    result, warned = fitted(api, messages)
+    assert result == messages
+    assert ["earlier result" in warning for warning in warned] == ([] if api == "anthropic" else [True])
 
 
 SDK_OBJECTS = {

@@ -2,6 +2,8 @@
 
 import functools
 import importlib
+from collections.abc import Sequence
+from typing import Any
 
 from .._arguments import require_known
 from .api import Api
@@ -13,6 +15,7 @@ APIS = {
     "openai_responses": ("openai", "RESPONSES"),
     "gemini": ("gemini", "API"),
     "bedrock": ("bedrock", "API"),
+    "ollama": ("ollama", "API"),
 }
 
 
@@ -22,3 +25,23 @@ def api_named(name: str) -> Api:
     module, constant = APIS[name]
     api: Api = getattr(importlib.import_module(f".{module}", __name__), constant)
     return api
+
+
+def api_for(name: str, model: str | None) -> Api:
+    if model is None:
+        return api_named(name)
+    if not isinstance(model, str):
+        raise ValueError(f"model must be a model's name or None, not {model!r}")
+    from .models import api_for_model
+
+    return api_for_model(name, model)
+
+
+def api_of(messages: Sequence[Any]) -> str | None:
+    """The first API whose tool results are among these messages."""
+    from .history import Result
+
+    for name in APIS:
+        if any(isinstance(event, Result) for event in api_named(name).read(messages)):
+            return name
+    return None

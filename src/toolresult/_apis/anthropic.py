@@ -1,15 +1,24 @@
 """Anthropic's Messages API."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._content.blocks import FILE, IMAGE
 from .._content.centre import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN, WEB_IMAGES
-from . import history as h
-from .api import Api, Call, Message, Terms
+from . import reading
+from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role
+from .history import Block, Event, Malformed, Path, Result, Thinking, ToolCall
 from .limits import Limits
+from .reading import Fields, children, fields, string
+
+_RESULT_KEYS = ("type", "tool_use_id", "content", "is_error", "status", "toolset_name", "cache_control")
+_BLOCK_KEYS = {
+    "text": ("type", "text", "cache_control", "citations"),
+    "image": ("type", "source", "cache_control", "transformations"),
+    "document": ("type", "source", "cache_control", "citations", "context", "title"),
+}
 
 
 def takes(media: Media) -> bool:
@@ -40,37 +49,60 @@ def _write(calls: list[Call]) -> list[Message]:
     return [{"role": "user", "content": results + after}]
 
 
-def _spot(block: Mapping[str, Any], path: h.Path) -> h.Spot:
-    kind, source = block.get("type"), h.fields(block.get("source"))
-    name = h.string(block.get("title")) or None
+def _read_block(block: Fields, path: Path) -> Block:
+    kind, source = block.get("type"), fields(block.get("source"))
+    name = string(block.get("title")) or None
     if kind == "text":
-        return h.Spot(Text(h.string(block.get("text"))), path, ("text",))
+        return Block(Text(string(block.get("text"))), path, ("text",))
     if kind == "document" and source.get("type") == "text":
-        return h.Spot(Text(h.string(source.get("data")), name=name), path, ("source", "data"))
+        return Block(Text(string(source.get("data")), name=name), path, ("source", "data"))
     if kind not in ("image", "document") or source.get("type") == "content":
-        return h.foreign_spot(kind, path)
-    media = Media(IMAGE if kind == "image" else FILE, h.string(source.get("media_type")) or UNKNOWN, name)
+        return reading.foreign_block(kind, path)
+    media = Media(IMAGE if kind == "image" else FILE, string(source.get("media_type")) or UNKNOWN, name)
     if source.get("type") == "url":
-        media.mime = PDF if media.tag == FILE else media.mime
-        return h.address_spot(media, source.get("url"), path, "source", "url")
-    spot = h.media_spot(media, source.get("data"), path, "source", "data")
+        if media.tag == FILE:
+            media.mime = PDF
+        return reading.url_block(media, source.get("url"), path, ("source", "url"))
+    read = reading.media_block(media, source.get("data"), path, ("source", "data"))
     if media.payload and media.payload.text != source["data"]:
-        spot.fault = "its data is not plain, standard base64"
-    return spot
+        read.fault = "its data is not plain, standard base64"
+    return read
 
 
-def _read(messages: Sequence[Any]) -> Iterator[h.Event]:
-    for index, message in enumerate(map(h.fields, messages)):
-        for block, path in h.children(message, "content", (index,)):
-            if block.get("type") == "tool_use":
-                yield h.Asked(h.string(block.get("id")), h.string(block.get("name")))
-            elif block.get("type") == "tool_result":
-                failed = bool(block.get("is_error")) or block.get("status") == "failed"
-                yield h.Found(
-                    h.string(block.get("tool_use_id")), failed, path, h.content_spots(block, "content", path, _spot)
-                )
+def _read_result(result: Fields, path: Path) -> Iterator[Event]:
+    content = result.get("content", "")
+    if not isinstance(content, str | list | tuple):
+        yield reading.malformed_content(result, "content", path, str)
+    yield from reading.unknown_keys(result, _RESULT_KEYS, path)
+    if result.get("isError") and not result.get("is_error"):
+        yield Malformed((*path, "is_error"), "it is a failure, which the API knows by is_error", True)
+    blocks = reading.result_blocks(result, "content", path, _read_block)
+    for (node, at), block in zip(children(result, "content", path), blocks, strict=True):
+        if block.key and node["type"] in _BLOCK_KEYS:
+            yield from reading.unknown_keys(node, _BLOCK_KEYS[node["type"]], at)
+    yield Result(
+        id=string(result.get("tool_use_id")),
+        failed=bool(result.get("is_error")) or result.get("status") == "failed",
+        path=path,
+        inside=blocks or reading.content_blocks(result, "content", path, _read_block),
+        is_servers=result["type"] == "mcp_tool_result",
+        is_running=result.get("status") == "running",
+    )
+
+
+def _read(messages: Sequence[Any]) -> Iterator[Event]:
+    for index, message in enumerate(map(fields, messages)):
+        for block, path in children(message, "content", (index,)):
+            kind = block.get("type")
+            if kind in ("tool_use", "mcp_tool_use"):
+                echoed = {"toolset_name": block["toolset_name"]} if block.get("toolset_name") else {}
+                yield ToolCall(string(block.get("id")), string(block.get("name")), path, kind == "tool_use", echoed)
+            elif kind in ("tool_result", "mcp_tool_result"):
+                yield from _read_result(block, path)
+            elif kind in ("thinking", "redacted_thinking"):
+                yield Thinking(path)
             else:
-                yield _spot(block, path)
+                yield _read_block(block, path)
 
 
 TERMS = Terms(
@@ -88,6 +120,10 @@ TERMS = Terms(
     takes_inside=lambda media, failed: takes(media) and not failed,
     takes_after=takes,
     call_id=re.compile(r"[a-zA-Z0-9_-]+"),
+    takes_reused_ids=True,
+    takes_blank_text=False,
+    takes_only_blank_text=False,
     documents_count_as_images=True,
 )
-API = Api(TERMS, _write, _read, _block)
+_SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM)
+API = Api(TERMS, _write, _read, _block, _SPEAKER, Layout.FIRST_IN_NEXT_TURN, "content")

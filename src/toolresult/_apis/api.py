@@ -1,12 +1,14 @@
 """What the rest of the library needs to know of one model API."""
 
+import enum
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._content.centre import Content, Item, Media
 from .limits import Limits
+from .sight import Sight
 
 if TYPE_CHECKING:
     from .history import Event
@@ -29,12 +31,18 @@ class Call:
 
     def as_object(self) -> dict[str, Any] | None:
         """The output, if the first text is nothing but its JSON object."""
-        data = self.content.leading_data() if isinstance(self.content.data, dict) and not self.content.failed else None
+        if self.content.failed or not isinstance(self.content.data, dict):
+            return None
+        data = self.content.leading_data()
         return data if isinstance(data, dict) else None
 
 
+def _never(media: Media) -> bool:
+    return False
+
+
 class Terms(NamedTuple):
-    """What an API takes."""
+    """What an API takes, or one of its models. We send what it takes, and change in a history what it refuses."""
 
     limits: Limits
     takes_inside: Callable[[Media, bool], bool]
@@ -42,12 +50,47 @@ class Terms(NamedTuple):
     takes_after: Callable[[Media], bool]
     may_take: re.Pattern[str] | None = None
     """Further types that some of its models take. We send none as media, and leave alone those that others sent."""
+    refuses_inside: Callable[[Media], bool] = _never
+    refuses_after: Callable[[Media], bool] = _never
+    """These two are for what we would else leave alone, such as media at a URL."""
     call_id: re.Pattern[str] | None = None
-    not_as_object: re.Pattern[str] | None = None
-    """JSON that has to go as text. The group `refused` is a key that the API refuses outright."""
+    needs_call_id: bool = True
+    takes_reused_ids: bool = False
+    """Whether a later turn is known to be allowed an id of an earlier one."""
+    refused_json_key: str | None = None
+    """JSON with this key has to go as text."""
     has_error_flag: bool = True
+    takes_blank_text: bool = True
+    takes_only_blank_text: bool = True
     takes_animations: bool = True
     documents_count_as_images: bool = False
+    needs_assistant_after_results: bool = False
+    sight: Sight | None = None
+
+
+class Layout(enum.Enum):
+    """Where the results of a turn must stand."""
+
+    FIRST_IN_NEXT_TURN = enum.auto()
+    IN_NEXT_TURN = enum.auto()
+    IN_NEXT_MESSAGE = enum.auto()
+    AS_NEXT_MESSAGES = enum.auto()
+    ANYWHERE = enum.auto()
+
+
+class Speaker(enum.Enum):
+    """SERVER is for what only points at a message that the server keeps. UNKNOWN is no message of the API at all."""
+
+    ASSISTANT = enum.auto()
+    USER = enum.auto()
+    SYSTEM = enum.auto()
+    TOOL = enum.auto()
+    SERVER = enum.auto()
+    UNKNOWN = enum.auto()
+
+
+def speaker_by_role(**speakers: Speaker) -> Callable[[Mapping[str, Any]], Speaker]:
+    return lambda message: speakers.get(str(message.get("role")), Speaker.UNKNOWN)
 
 
 class Api(NamedTuple):
@@ -56,9 +99,13 @@ class Api(NamedTuple):
     terms: Terms
     write: Callable[[list[Call]], list[Message]]
     read: Callable[[Sequence[Any]], Iterator["Event"]]
-    block: Callable[[Item, str], dict[str, Any]]
+    block: Callable[[Item, str], Any]
     """One item as a block. The string tells it from every other block of the conversation."""
-    follow_up: Callable[[list[dict[str, Any]]], list[Message]] = list
+    speaker: Callable[[Mapping[str, Any]], Speaker]
+    layout: Layout
+    content_key: str | None = None
+    """The key of a message's blocks, if results are blocks and not messages."""
+    follow_up: Callable[[list[Any]], list[Any]] = list
     """What stands behind the last result of a turn to hold these blocks."""
     has_text_blocks: bool = True
     """Whether text can stand among the media of a result."""

@@ -2,16 +2,17 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._content.blocks import AUDIO, FILE, IMAGE
 from .._content.centre import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES, from_name
-from . import anthropic
-from . import history as h
-from .api import Api, Call, Message, Terms
+from . import anthropic, reading
+from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role
+from .history import Block, Event, Malformed, Path, Result, Thinking, ToolCall
 from .labels import text_for
+from .reading import Fields, children, fields, string
 
 _FORMATS = {
     PDF: "pdf",
@@ -22,7 +23,10 @@ _FORMATS = {
 }
 _BLOCKS = {"image": IMAGE, "audio": AUDIO, "document": FILE, "video": FILE}
 # The API refuses a __type key. An object would have a real NUL.
-_NOT_AS_OBJECT = re.compile(r'(?P<refused>"__type")\s*:|\\u0000')
+_NOT_AS_OBJECT = re.compile(r'"__type"\s*:|\\u0000')
+_RESULT_KEYS = ("toolUseId", "content", "status", "type")
+_RESULT_BLOCKS = ("text", "json", "image", "document", "video", "searchResult")
+_DOCUMENT_NAME = re.compile(r"(?!.*\s\s)[\w\s()\[\]-]{1,200}", re.ASCII | re.DOTALL)
 
 
 def _takes(media: Media) -> bool:
@@ -69,39 +73,78 @@ def _is_document(item: Item) -> bool:
     return isinstance(item, Media) and item.tag == FILE
 
 
-def _spot(block: Mapping[str, Any], path: h.Path) -> h.Spot:
+def _read_block(block: Fields, path: Path) -> Block:
     if "text" in block:
-        return h.Spot(Text(h.string(block["text"])), path, ("text",))
+        return Block(Text(string(block["text"])), path, ("text",))
     if "json" in block:
-        return h.json_spot(block["json"], path)
-    kind = next(iter(block), "unknown")
-    if kind not in _BLOCKS:
-        return h.foreign_spot(kind, path)
-    body = h.fields(block[kind])
-    extension, source = h.string(body.get("format")), h.fields(body.get("source"))
+        read = reading.json_block(block["json"], path)
+        if not isinstance(block["json"], dict):
+            read.fault = "a json block must hold an object"
+        return read
+    kind = next((kind for kind in block if kind in _BLOCKS), None)
+    if kind is None:
+        return reading.foreign_block(next(iter(block), "unknown"), path)
+    body = fields(block[kind])
+    extension, source = string(body.get("format")), fields(body.get("source"))
     known = (mime for mime, name in _FORMATS.items() if name == extension)
     mime = f"video/{extension}" if kind == "video" else next(known, from_name(f"a.{extension}"))
-    media = Media(_BLOCKS[kind], mime, h.string(body.get("name")) or None)
+    media = Media(_BLOCKS[kind], mime, string(body.get("name")) or None)
     if "s3Location" in source:
-        return h.address_spot(
-            media, h.fields(source["s3Location"]).get("uri"), path, kind, "source", "s3Location", "uri"
-        )
-    return h.media_spot(media, source.get("bytes"), path, kind, "source", "bytes")
+        uri = fields(source["s3Location"]).get("uri")
+        return reading.url_block(media, uri, path, (kind, "source", "s3Location", "uri"))
+    return reading.media_block(media, source.get("bytes"), path, (kind, "source", "bytes"))
 
 
-def _read(messages: Sequence[Any]) -> Iterator[h.Event]:
-    for index, message in enumerate(map(h.fields, messages)):
-        for block, path in h.children(message, "content", (index,)):
-            if use := h.fields(block.get("toolUse")):
-                yield h.Asked(h.string(use.get("toolUseId")), h.string(use.get("name")))
-            elif result := h.fields(block.get("toolResult")):
-                spots = [_spot(inner, at) for inner, at in h.children(result, "content", (*path, "toolResult"))]
-                spots = spots or [
-                    h.Spot(Text(""), (*path, "toolResult", "content"), wrap=lambda text: [{"text": text}])
-                ]
-                yield h.Found(h.string(result.get("toolUseId")), result.get("status") == "error", path, spots)
+def _text_content(text: str) -> list[dict[str, str]]:
+    return [{"text": text}]
+
+
+def _read_result(result: Fields, path: Path, names: set[str], *, is_servers: bool) -> Iterator[Event]:
+    """`names` are those of the documents so far."""
+    inner, call_id = (*path, "toolResult"), string(result.get("toolUseId"))
+    if not isinstance(result.get("content"), list | tuple):
+        yield reading.malformed_content(result, "content", inner, _text_content)
+    yield from reading.unknown_keys(result, _RESULT_KEYS, inner)
+    blocks = reading.result_blocks(result, "content", inner, _read_block, type_key=None)
+    for (node, at), block in zip(children(result, "content", inner), blocks, strict=True):
+        kind = next((kind for kind in node if kind in _RESULT_BLOCKS), None)
+        if kind is not None and node.get("type") is None:
+            yield from reading.unknown_keys(node, (kind,), at)
+        if kind == "document" and (reason := _name_fault(fields(node[kind]), names)):
+            media = block.item if isinstance(block.item, Media) else Media(FILE, "")
+            key = "-".join([call_id, *(str(step) for step in at if isinstance(step, int))])
+            yield Malformed((*at, kind, "name"), reason, _document_name(media, key))
+    nothing = Block(Text(""), (*inner, "content"), wrap=_text_content)
+    yield Result(call_id, result.get("status") == "error", path, blocks or [nothing], is_servers=is_servers)
+
+
+def _name_fault(document: Fields, names: set[str]) -> str | None:
+    """The name is added to `names`."""
+    name = string(document.get("name"))
+    if not _DOCUMENT_NAME.fullmatch(name):
+        return "a document's name must be 1 to 200 letters, digits, single spaces, hyphens and brackets"
+    if name in names:
+        return "an earlier document has the same name"
+    names.add(name)
+    return None
+
+
+def _read(messages: Sequence[Any]) -> Iterator[Event]:
+    names: set[str] = set()
+    for index, message in enumerate(map(fields, messages)):
+        for block, path in children(message, "content", (index,)):
+            if use := fields(block.get("toolUse")):
+                needs_result = use.get("type") != "server_tool_use"
+                yield ToolCall(string(use.get("toolUseId")), string(use.get("name")), path, needs_result)
+            elif result := fields(block.get("toolResult")):
+                yield from _read_result(result, path, names, is_servers=message.get("role") == "assistant")
+            elif "reasoningContent" in block:
+                yield Thinking(path)
             else:
-                yield _spot(block, path)
+                read = _read_block(block, path)
+                if "document" in block:
+                    read.fault = read.fault or _name_fault(fields(block["document"]), names)
+                yield read
 
 
 _TERMS = Terms(
@@ -112,7 +155,9 @@ _TERMS = Terms(
     takes_after=_takes,
     may_take=re.compile(r"text/|audio/|video/"),
     call_id=re.compile(r"[a-zA-Z0-9_.:-]{1,64}"),
-    not_as_object=_NOT_AS_OBJECT,
+    refused_json_key="__type",
+    takes_blank_text=False,
     documents_count_as_images=True,
 )
-API = Api(_TERMS, _write, _read, _block)
+_SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM)
+API = Api(_TERMS, _write, _read, _block, _SPEAKER, Layout.IN_NEXT_TURN, "content")

@@ -8,16 +8,18 @@ from .._content.blocks import FILE
 from .._content.centre import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN
 from .._content.seen import typed
-from . import history as h
-from .api import Api, Call, Message, Terms, items_after
-from .labels import text_beside_media
+from . import reading
+from .api import Api, Call, Layout, Message, Speaker, Terms, items_after
+from .history import Block, Event, Malformed, Path, Result, ToolCall
+from .labels import UNNAMED, text_beside_media
 from .limits import Limits
+from .reading import Fields, children, fields, string
 
 _INSIDE = frozenset({"image/png", "image/jpeg", "image/webp", PDF})
 _AUDIO = frozenset({"audio/wav", "audio/mpeg", "audio/aiff", "audio/aac", "audio/ogg", "audio/flac"})
 _AFTER = _INSIDE | _AUDIO | {"image/heic", "image/heif"}
 # The API takes a $ref key as a reference of its own, and holds numbers as doubles. An object would have a real NUL.
-_NOT_AS_OBJECT = re.compile(r'(?P<refused>"\$ref")\s*:|[:,\[]\s*-?\d{16}|\\u0000')
+_NOT_AS_OBJECT = re.compile(r'"\$ref"\s*:|[:,\[]\s*-?\d{16}|\\u0000')
 
 
 def _takes_after(media: Media) -> bool:
@@ -38,7 +40,7 @@ def _response(call: Call) -> dict[str, Any]:
     texts = text_beside_media(items)
     data = call.as_object() if len(texts) == 1 and not _NOT_AS_OBJECT.search(texts[0]) else None
     response: dict[str, Any] = {"id": call.id} if call.id else {}
-    response["name"] = call.name
+    response["name"] = call.name or UNNAMED
     response["response"] = {"error" if call.content.failed else "output": "\n".join(texts) if data is None else data}
     if media:
         response["parts"] = [_part(item) for item in media]
@@ -54,44 +56,65 @@ def _write(calls: list[Call]) -> list[Message]:
     return _turn([*map(_response, calls)]) + _turn([*map(_part, items_after(calls))])
 
 
-def _key(node: Mapping[str, Any], name: str) -> str:
+def _key(node: Fields, name: str) -> str:
     """The API takes both spellings, and the SDK's objects have the second."""
     return name if node.get(name) is not None else re.sub("[A-Z]", r"_\g<0>", name).lower()
 
 
-def _spot(part: Mapping[str, Any], path: h.Path) -> h.Spot:
+def _read_part(part: Fields, path: Path) -> Block:
     if isinstance(part.get("text"), str):
-        return h.Spot(Text(part["text"]), path, ("text",))
+        return Block(Text(part["text"]), path, ("text",))
     for name in ("inlineData", "fileData"):
-        if body := h.fields(part.get(key := _key(part, name))):
-            media = Media(FILE, "", h.string(body.get(_key(body, "displayName"))) or None)
-            media = typed(media, h.string(body.get(_key(body, "mimeType"))) or UNKNOWN)
+        key = _key(part, name)
+        if body := fields(part.get(key)):
+            media = Media(FILE, "", string(body.get(_key(body, "displayName"))) or None)
+            media = typed(media, string(body.get(_key(body, "mimeType"))) or UNKNOWN)
             if name == "inlineData":
-                return h.media_spot(media, body.get("data"), path, key, "data")
-            return h.address_spot(media, body.get(field := _key(body, "fileUri")), path, key, field)
-    return h.foreign_spot(next(iter(part), "unknown"), path)
+                return reading.media_block(media, body.get("data"), path, (key, "data"))
+            field = _key(body, "fileUri")
+            return reading.url_block(media, body.get(field), path, (key, field))
+    return reading.foreign_block(next(iter(part), "unknown"), path)
 
 
-def _result(result: Mapping[str, Any], path: h.Path) -> h.Found:
-    response = h.fields(result.get("response"))
+def _read_result(result: Fields, path: Path, inner: Path) -> Iterator[Event]:
+    response = result.get("response")
+    # With only media, the SDK leaves the response out.
+    if not isinstance(response, Mapping) and not (response is None and result.get("parts")):
+        yield Malformed((*inner, "response"), "its response is not an object", {"output": response})
+    response = fields(response)
     failed = bool(response.get("error"))
     key = "error" if failed else "output"
     data = response[key] if response.keys() == {key} else dict(response)
-    text = h.json_spot(data, (*path, "response"), lambda text: {key: text})
-    spots = [text, *(_spot(part, at) for part, at in h.children(result, "parts", path))]
-    # What follows a turn stands behind its whole message.
-    return h.Found(h.string(result.get("id")), failed, path, spots, h.string(result.get("name")), end=path[:1])
+    text = reading.json_block(data, (*inner, "response"), lambda text: {key: text})
+    name = string(result.get("name"))
+    yield Result(
+        id=string(result.get("id")),
+        failed=failed,
+        path=path,
+        inside=[text, *reading.result_blocks(result, "parts", inner, _read_part, type_key=None)],
+        name=name,
+        end=path[:1],  # What follows a turn stands behind its whole message.
+        name_path=None if name else (*inner, "name"),
+    )
 
 
-def _read(messages: Sequence[Any]) -> Iterator[h.Event]:
-    for index, message in enumerate(map(h.fields, messages)):
-        for part, path in h.children(message, "parts", (index,)):
-            if call := h.fields(part.get(_key(part, "functionCall"))):
-                yield h.Asked(h.string(call.get("id")), h.string(call.get("name")))
-            elif result := h.fields(part.get(key := _key(part, "functionResponse"))):
-                yield _result(result, (*path, key))
+def _read(messages: Sequence[Any]) -> Iterator[Event]:
+    for index, message in enumerate(map(fields, messages)):
+        for part, path in children(message, "parts", (index,)):
+            result_key = _key(part, "functionResponse")
+            if call := fields(part.get(_key(part, "functionCall"))):
+                yield ToolCall(string(call.get("id")), string(call.get("name")), path)
+            elif result := fields(part.get(result_key)):
+                yield from _read_result(result, path, (*path, result_key))
             else:
-                yield _spot(part, path)
+                yield _read_part(part, path)
+
+
+def _speaker(message: Fields) -> Speaker:
+    """The role may be left out, and older SDKs gave results one of their own."""
+    if "parts" not in message:
+        return Speaker.UNKNOWN
+    return Speaker.ASSISTANT if message.get("role") in ("model", "assistant") else Speaker.USER
 
 
 _TERMS = Terms(
@@ -100,6 +123,7 @@ _TERMS = Terms(
     takes_inside=lambda media, failed: media.mime in _INSIDE and media.url is None,
     takes_after=_takes_after,
     may_take=re.compile(r"text/|audio/|video/"),
-    not_as_object=_NOT_AS_OBJECT,
+    needs_call_id=False,
+    refused_json_key="$ref",
 )
-API = Api(_TERMS, _write, _read, _part, _turn, has_text_blocks=False)
+API = Api(_TERMS, _write, _read, _part, _speaker, Layout.IN_NEXT_MESSAGE, "parts", _turn, has_text_blocks=False)

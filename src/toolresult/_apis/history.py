@@ -1,22 +1,17 @@
-"""A conversation in any API's shape: where its tool results and its media are, and how to change them in a copy."""
+"""A conversation in any API's shape, as its calls, results and other blocks, each with its path."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from toolresult_types import ValidationError
-
-from .._content.centre import Item, Media, Text, is_blank, left_out
-from .._content.mime import UNKNOWN
-from .._content.outputs import Reader, to_text
-from .._content.payload import BYTES, is_data_uri, read_payload
-from .labels import FROM_CALL, LABEL, PLACEHOLDER
+from .._content.centre import Item, Media, Text, is_blank
+from .labels import parse_follow_up, parse_label, placeholders_in
 
 Path = tuple[str | int, ...]
 
 
-@dataclass(slots=True)
-class Spot:
+@dataclass(slots=True, eq=False)
+class Block:
     """One item, and the path of the block that holds it."""
 
     item: Item
@@ -30,182 +25,155 @@ class Spot:
     is_foreign: bool = False
     """True for what we cannot read or write, such as an uploaded file. It is never rewritten."""
     fault: str | None = None
-    label: Path | None = None
+    """Why the API refuses the way in which it is written."""
+    label: "Block | None" = None
     """The line that names the call, for media behind the results."""
 
 
-@dataclass(slots=True)
-class Found:
-    """A tool result. `end` is the path of the last one of its turn."""
+class ToolCall(NamedTuple):
+    """`result_fields` are what its result must have beyond an ordinary one."""
+
+    id: str
+    name: str
+    path: Path
+    needs_result: bool = True
+    result_fields: Mapping[str, Any] = {}
+
+
+@dataclass(slots=True, eq=False)
+class Result:
+    """A tool result. `inside` are its own blocks, and `after` those that follow its turn under a label."""
 
     id: str
     failed: bool
     path: Path
-    inside: list[Spot]
+    inside: list[Block]
     name: str = ""
-    after: list[Spot] = field(default_factory=list)
+    after: list[Block] = field(default_factory=list)
     end: Path = ()
+    """The path behind which whatever follows its turn stands."""
+    name_path: Path | None = None
+    """Set if the API wants the tool's name there, and it is missing."""
+    is_servers: bool = False
+    """True if the vendor ran the tool, so that the result stands in the assistant's turn."""
+    is_running: bool = False
+    write_picture: Callable[[Media], Any] | None = None
+    """Set if it holds one picture and nothing else. It makes the value at its block's path."""
+
+    @property
+    def title(self) -> str:
+        return f"tool call {self.id} ({self.name})"
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self.inside + self.after
 
     @property
     def is_mute_failure(self) -> bool:
-        return self.failed and all(is_blank(spot.item) for spot in self.inside)
+        return self.failed and all(is_blank(block.item) for block in self.inside)
 
 
-class Asked(NamedTuple):
-    id: str
-    name: str
+class Thinking(NamedTuple):
+    path: Path
 
 
-Event = Asked | Found | Spot
+REMOVE: Any = object()
+
+
+class Malformed(NamedTuple):
+    """A value that the API refuses, and the one to put in its place, or REMOVE."""
+
+    path: Path
+    reason: str
+    mended: Any
+
+
+Event = ToolCall | Result | Block | Thinking | Malformed
 
 
 class History(NamedTuple):
     """`own` is the media of the user and the assistant."""
 
-    results: list[Found]
-    own: list[Spot]
+    calls: list[ToolCall]
+    results: list[Result]
+    own: list[Block]
+    thinking: list[Path]
+    malformed: list[Malformed]
+
+
+def message_index(path: Path) -> int:
+    return int(path[0])
 
 
 def history_of(events: Iterable[Event]) -> History:
-    history = History([], [])
+    history = History([], [], [], [], [])
     names: dict[str, str] = {}
-    turns: list[list[Found]] = []
-    turn: list[Found] = []
+    turns: list[list[Result]] = []
+    since_call: list[Result] = []
     previous: Event | None = None
-    label: tuple[Found, Spot] | None = None
+    label: tuple[Result, Block] | None = None
     for event in events:
+        if isinstance(event, Malformed):
+            history.malformed.append(event)
+            continue
         labelled, label = label, None
-        if isinstance(event, Asked):
-            names[event.id], turn = event.name, []
-        elif isinstance(event, Found):
+        if isinstance(event, Thinking):
+            history.thinking.append(event.path)
+        elif isinstance(event, ToolCall):
+            history.calls.append(event)
+            names[event.id] = event.name
+            since_call = []
+        elif isinstance(event, Result):
             event.name = event.name or names.get(event.id, "")
-            # A turn's results share a message, unless each is a message itself.
-            if not (isinstance(previous, Found) and event.path[:-1][:1] == previous.path[:-1][:1]):
-                turns.append(turn := [])
-            turn.append(event)
+            if not _continues_turn(event, previous, has_calls=bool(names)):
+                turns.append([])
+            turns[-1].append(event)
+            since_call.append(event)
             history.results.append(event)
         elif labelled and not isinstance(event.item, Text):
-            event.label = labelled[1].path
-            labelled[0].after.append(event)
-        elif isinstance(event.item, Text) and turn and (found := FROM_CALL.fullmatch(event.item.text)):
-            if (owner := _owner(turn, found["id"], found["tool"])) and LABEL.fullmatch(found["rest"]):
-                label = owner, event
-            elif owner:
-                owner.after.append(Spot(Text(found["rest"]), event.path, is_foreign=True))
+            owner, event.label = labelled
+            owner.after.append(event)
+        elif isinstance(event.item, Text):
+            label = _read_follow_up(event, event.item.text, since_call)
         elif isinstance(event.item, Media) or event.fault:
             history.own.append(event)
         previous = event
     for turn in turns:
+        end = turn[-1].end or turn[-1].path
         for result in turn:
-            result.end = turn[-1].end or turn[-1].path
+            result.end = end
     return history
 
 
-def _owner(turn: list[Found], call_id: str, name: str) -> Found | None:
-    """Gemini's calls may lack ids. Then it is the first result that still waits for media."""
-
-    def waits(result: Found) -> bool:
-        texts = (spot.item.text for spot in result.inside if isinstance(spot.item, Text))
-        return sum(not found["attached"] for text in texts for found in PLACEHOLDER.finditer(text)) > len(result.after)
-
-    same = [result for result in turn if result.id == call_id and (call_id or result.name == name)]
-    return next(filter(waits, same[:-1]), same[-1] if same else None)
+def _continues_turn(result: Result, previous: Event | None, *, has_calls: bool) -> bool:
+    """In a list without calls, only a shared message shows that results in blocks belong to one turn."""
+    if not isinstance(previous, Result) or previous.is_servers:
+        return False
+    is_message = len(result.path) == 1
+    return has_calls or is_message or message_index(result.path) == message_index(previous.path)
 
 
-def fields(node: Any) -> Mapping[str, Any]:
-    """The keys of a dict or of an SDK's object. Anything else has none."""
-    if isinstance(node, Mapping):
-        return node
-    return {key: value for key, value in node if value is not None} if hasattr(type(node), "model_fields") else {}
+def _read_follow_up(block: Block, text: str, results: list[Result]) -> tuple[Result, Block] | None:
+    """A note is given to its result. A label is returned with its result, since the media comes next."""
+    line = parse_follow_up(text) if results else None
+    owner = line and _owner(results, line.call_id, line.tool)
+    if not line or not owner:
+        return None
+    if parse_label(line.rest):
+        return owner, block
+    owner.after.append(Block(Text(line.rest), block.path, wrap=block.wrap, is_foreign=True))
+    return None
 
 
-def children(node: Mapping[str, Any], key: str, path: Path) -> Iterator[tuple[Mapping[str, Any], Path]]:
-    """The objects in the list under a key, with their paths."""
-    items = node.get(key)
-    for index, item in enumerate(items if isinstance(items, list | tuple) else ()):
-        yield fields(item), (*path, key, index)
+def _owner(results: list[Result], call_id: str, tool: str) -> Result | None:
+    """Calls may lack ids. Then it is the first result that still waits for media."""
+    candidates = [result for result in results if result.id == call_id and (call_id or result.name == tool)]
+    for result in candidates[:-1]:
+        if _announced_media(result) > len(result.after):
+            return result
+    return candidates[-1] if candidates else None
 
 
-def string(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def content_spots(
-    node: Mapping[str, Any], key: str, path: Path, read: Callable[[Mapping[str, Any], Path], Spot]
-) -> list[Spot]:
-    """Content that is one string, or a list of blocks."""
-    if isinstance(text := node.get(key) or "", str):
-        return [Spot(Text(text), (*path, key), wrap=str)]
-    return [read(block, at) for block, at in children(node, key, path)]
-
-
-def json_spot(data: Any, path: Path, wrap: Callable[[str], Any] | None = None) -> Spot:
-    if isinstance(data, str):
-        return Spot(Text(data), path, wrap=wrap)
-    data = Reader().read(data, "content").shown
-    return Spot(Text(to_text(data)), path, wrap=wrap, data=data)
-
-
-def foreign_spot(what: object, path: Path) -> Spot:
-    return Spot(left_out(f"a block of type {what}", "only its own API can read it"), path, is_foreign=True)
-
-
-def media_spot(media: Media, data: object, path: Path, *key: str) -> Spot:
-    """`data` is the bytes, base64 or data: URI that `media` still lacks."""
-    if not isinstance(data, (str, *BYTES)):
-        return Spot(media, path, key, is_foreign=True)
-    try:
-        media.payload, stated = read_payload(data)
-    except ValidationError:
-        fault = "its data is not base64, or is cut short"
-        return Spot(left_out(media.name or media.tag, fault), path, key, fault=fault)
-    media.mime = stated or media.mime or UNKNOWN
-    return Spot(media, path, key)
-
-
-def address_spot(media: Media, address: object, path: Path, *key: str) -> Spot:
-    if isinstance(address, str) and not is_data_uri(address):
-        media.url = address
-        return Spot(media, path, key)
-    return media_spot(media, address, path, *key)
-
-
-class Edits:
-    """Changes to a conversation by path. What they do not touch is shared with the original."""
-
-    def __init__(self) -> None:
-        self._replaced: dict[Path, Any] = {}
-        self._new_keys: dict[Path, list[Any]] = {}
-        self._added: dict[Path, list[Any]] = {}
-        self._on_the_way: set[Path] = set()
-
-    def replace(self, path: Path, new: Any) -> None:
-        """In a list, `new` is the list of what takes the place."""
-        self._replaced[path] = new
-        self._new_keys.setdefault(path[:-1], []).append(path[-1])
-        self._on_the_way.update(path[:end] for end in range(len(path)))
-
-    def add_after(self, path: Path, new: list[Any]) -> None:
-        self._added.setdefault(path, []).extend(new)
-        self._on_the_way.update(path[:end] for end in range(len(path)))
-
-    def applied(self, node: Any, path: Path = ()) -> Any:
-        if path in self._replaced:
-            return self._replaced[path]
-        if path not in self._on_the_way:
-            return node
-        if not isinstance(node, list | tuple):
-            olds = {**fields(node), **{key: fields(node).get(key) for key in self._new_keys.get(path, ())}}
-            pairs = ((key, old, self.applied(old, (*path, key))) for key, old in olds.items())
-            return {key: new for key, old, new in pairs if new is old or new != []}
-        items: list[Any] = []
-        for index, item in enumerate(node):
-            new = self.applied(item, at := (*path, index))
-            items += [*(new if at in self._replaced else [new]), *self._added.get(at, ())]
-        return items
-
-
-def node_at(node: Any, path: Path) -> Any:
-    for step in path:
-        node = node[step] if isinstance(step, int) else fields(node)[step]
-    return node
+def _announced_media(result: Result) -> int:
+    texts = (block.item.text for block in result.inside if isinstance(block.item, Text))
+    return sum(not placeholder.is_attached for text in texts for placeholder in placeholders_in(text))

@@ -1,36 +1,103 @@
-"""The lines that tie media to its place in a result, and the patterns that find them again."""
+"""The lines that tie media to its place in a result, and how they are read again.
+
+They are a stored format: conversations that a release wrote must stay readable.
+"""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from .._content.blocks import FILE
 from .._content.centre import Item, Media, Text
+from .._content.lines import one_line, with_line_breaks
 
 ERROR = "Error:"
 """How a failure starts, on an API that has no flag for one."""
 
-_LABEL = r"(?P<name>.*) \((?P<mime>[^ ]+), (?P<place>[\d,]+ bytes|at .*)\)"
-LABEL = re.compile(_LABEL)
-PLACEHOLDER = re.compile(rf"(?m)(?:\A|\n)\[(?P<attached>attached: )?{_LABEL}(?(attached)| follows the tool results)\]$")
-FROM_CALL = re.compile(r"(?s)From tool call (?P<id>.*?) \((?P<tool>.*?)\): (?P<rest>.*)")
+UNNAMED = "unknown_tool"
+"""Stands for a tool's name where the API wants one and none is known."""
+
+_FROM_CALL = "From tool call "
+_ATTACHED = "attached: "
+_FOLLOWS = " follows the tool results"
+_BRACKETED_LINE = re.compile(r"(?m)(?:\A|\n)\[(.*)\]$")
+_SIZE = re.compile(r"([^ ]+), ([\d,]+ bytes)")
+_BEFORE_ADDRESS = re.compile(r" \(([^ ]+), (?=at )")
+
+
+class Label(NamedTuple):
+    """`place` is the size or the address."""
+
+    name: str
+    mime: str
+    place: str
+
+
+class Placeholder(NamedTuple):
+    """A line that stands for media, which is attached to the result or else follows the turn."""
+
+    start: int
+    end: int
+    label: Label
+    is_attached: bool
+
+
+class FollowUp(NamedTuple):
+    call_id: str
+    tool: str
+    rest: str
 
 
 def text_for(item: Item) -> str:
-    return f"[attached: {item.label}]" if isinstance(item, Media) else item.text
+    return f"[{_ATTACHED}{item.label}]" if isinstance(item, Media) else item.text
 
 
 def text_beside_media(items: list[Item]) -> list[str]:
     """Where media sits apart from the text, the text keeps its names and its places. One picture needs neither."""
     media = [item for item in items if isinstance(item, Media)]
-    is_plain = len(media) == 1 < len(items) and media[0].tag != FILE
-    return [text_for(item) for item in items if not (is_plain and item is media[0])]
+    is_one_picture = len(media) == 1 and media[0].tag != FILE and len(items) > 1
+    return [text_for(item) for item in items if not (is_one_picture and item is media[0])]
 
 
 def follows(media: Media) -> str:
-    return f"[{media.label} follows the tool results]"
+    return f"[{media.label}{_FOLLOWS}]"
 
 
 def from_call(title: str, item: Item) -> list[Item]:
     """An item as it stands behind the results."""
-    return (
-        [Text(f"From {title}: {item.label}"), item] if isinstance(item, Media) else [Text(f"From {title}: {item.text}")]
-    )
+    start = f"From {one_line(title)}: "
+    if isinstance(item, Media):
+        return [Text(start + item.label), item]
+    return [Text(start + item.text)]
+
+
+def parse_label(text: str) -> Label | None:
+    """From the end, since a name may hold anything."""
+    if not text.endswith(")"):
+        return None
+    text = with_line_breaks(text.removesuffix(")"))
+    name, bracket, facts = text.rpartition(" (")
+    if bracket and (size := _SIZE.fullmatch(facts)):
+        return Label(name, size[1], size[2])
+    starts = list(_BEFORE_ADDRESS.finditer(text))
+    if not starts:
+        return None
+    return Label(text[: starts[-1].start()], starts[-1][1], text[starts[-1].end() :])
+
+
+def placeholders_in(text: str) -> Iterator[Placeholder]:
+    """Each with the line break before it."""
+    for line in _BRACKETED_LINE.finditer(text):
+        words = line[1]
+        if words.endswith(_FOLLOWS) and (label := parse_label(words.removesuffix(_FOLLOWS))):
+            yield Placeholder(line.start(), line.end(), label, is_attached=False)
+        elif words.startswith(_ATTACHED) and (label := parse_label(words.removeprefix(_ATTACHED))):
+            yield Placeholder(line.start(), line.end(), label, is_attached=True)
+
+
+def parse_follow_up(text: str) -> FollowUp | None:
+    if not text.startswith(_FROM_CALL):
+        return None
+    call_id, _, rest = text.removeprefix(_FROM_CALL).partition(" (")
+    tool, colon, rest = rest.partition("): ")
+    return FollowUp(with_line_breaks(call_id), with_line_breaks(tool), rest) if colon else None

@@ -1,22 +1,33 @@
 """OpenAI's Chat Completions and Responses APIs."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from .._content.blocks import AUDIO, FILE, IMAGE, detail_in
+from .._content.blocks import AUDIO, FILE, IMAGE, detail_in, file_name
 from .._content.centre import Item, Media, Text
-from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES
-from . import history as h
-from .api import Api, Call, Message, Terms, items_after
+from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES, from_name
+from . import reading
+from .api import Api, Call, Layout, Message, Speaker, Terms, items_after, speaker_by_role
+from .blank import blank_picture
+from .history import Block, Event, Path, Result, ToolCall
 from .labels import ERROR, text_for
 from .limits import Limits
+from .reading import Fields, children, fields, string
 
 # 50 MB of base64 for the request, and a little under the 10,485,760 characters of one text.
 _LIMITS = Limits(total_bytes=37_500_000, image_patches=30_000, images=500, text_characters=10_485_000)
 _CHAT_AUDIO = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 _RESPONSES_AUDIO = frozenset({"audio/wav", "audio/mpeg", "audio/mp4", "audio/webm", "audio/ogg", "audio/opus"})
 _FILE_EXTENSIONS = {PDF: "pdf"} | OFFICE_FORMATS
+_MARK = "prompt_cache_breakpoint"
+_OUTPUT_PART_KEYS = {
+    "input_text": ("type", "text", _MARK),
+    "input_image": ("type", "detail", "file_id", "image_url", _MARK),
+    "input_file": ("type", "detail", "file_data", "file_id", "file_url", "filename", _MARK),
+}
+_PARTS_OF_OTHER_PLACES = ("text", "output_text", "image_url", "file")
+_ITEMS_OF_ONE_WORD = ("message", "reasoning", "compaction", "program")
 
 
 def file_name_of(media: Media) -> str:
@@ -89,52 +100,123 @@ def _write_responses(calls: list[Call]) -> list[Message]:
     return [*map(_responses_output, calls), *_follow_up([*map(_responses_part, items_after(calls))])]
 
 
-def _spot(part: Mapping[str, Any], path: h.Path) -> h.Spot:
+def _read_part(part: Fields, path: Path) -> Block:
     """Chat nests a part's fields under its type, and Responses does not."""
-    kind = h.string(part.get("type"))
+    kind = string(part.get("type"))
     if kind in ("text", "input_text", "output_text"):
-        return h.Spot(Text(h.string(part.get("text"))), path, ("text",))
-    inner, key = (h.fields(part[kind]), (kind,)) if h.fields(part.get(kind)) else (part, ())
+        return Block(Text(string(part.get("text"))), path, ("text",))
+    is_nested = bool(fields(part.get(kind)))
+    inner = fields(part[kind]) if is_nested else part
+    start = (kind,) if is_nested else ()
     if kind in ("image_url", "input_image"):
-        field = "url" if key else "image_url"
-        return h.address_spot(Media(IMAGE, UNKNOWN, detail=detail_in(inner)), inner.get(field), path, *key, field)
+        field = "url" if is_nested else "image_url"
+        media = Media(IMAGE, UNKNOWN, detail=detail_in(inner))
+        return reading.address_block(media, inner.get(field), path, (*start, field))
     if kind in ("file", "input_file"):
-        media = Media(FILE, UNKNOWN, h.string(inner.get("filename")) or None)
-        if "file_url" in inner:
-            return h.address_spot(media, inner["file_url"], path, "file_url")
-        return h.media_spot(media, inner.get("file_data"), path, *key, "file_data")
+        media = Media(FILE, UNKNOWN, string(inner.get("filename")) or None)
+        if inner.get("file_url") is not None:
+            return reading.url_block(media, inner["file_url"], path, (*start, "file_url"))
+        return reading.media_block(media, inner.get("file_data"), path, (*start, "file_data"), as_data_uri=True)
     if kind == "input_audio":
         mime = next((mime for mime, name in _CHAT_AUDIO.items() if name == inner.get("format")), UNKNOWN)
-        field = "data" if key else "audio_url"
-        return h.media_spot(Media(AUDIO, mime), inner.get(field), path, *key, field)
-    return h.foreign_spot(kind, path)
+        field = "data" if is_nested else "audio_url"
+        return reading.media_block(
+            Media(AUDIO, mime), inner.get(field), path, (*start, field), as_data_uri=not is_nested
+        )
+    return reading.foreign_block(kind, path)
 
 
-def _result(message: Mapping[str, Any], id_key: str, key: str, path: h.Path) -> h.Found:
-    spots = h.content_spots(message, key, path, _spot)
-    failed = bool(spots) and text_for(spots[0].item).startswith(ERROR)
-    return h.Found(h.string(message.get(id_key)), failed, path, spots)
+def _is_audio_as_file(media: Media) -> bool:
+    return media.tag == FILE and media.url is not None and from_name(file_name(media.url)).startswith("audio/")
 
 
-def _read_chat(messages: Sequence[Any]) -> Iterator[h.Event]:
-    for index, message in enumerate(map(h.fields, messages)):
+def _result(message: Fields, id_key: str, key: str, path: Path) -> Result:
+    blocks = reading.result_blocks(message, key, path, _read_part)
+    blocks = blocks or reading.content_blocks(message, key, path, _read_part)
+    failed = text_for(blocks[0].item).startswith(ERROR)
+    return Result(string(message.get(id_key)), failed, path, blocks)
+
+
+def _read_chat(messages: Sequence[Any]) -> Iterator[Event]:
+    for index, message in enumerate(map(fields, messages)):
+        path = (index,)
         if message.get("role") == "tool":
-            yield _result(message, "tool_call_id", "content", (index,))
+            if not isinstance(message.get("content"), str) and not reading.items_in(message, "content"):
+                yield reading.malformed_content(message, "content", path, str)
+            yield _result(message, "tool_call_id", "content", path)
             continue
-        yield from h.content_spots(message, "content", (index,), _spot)
-        for call, _ in h.children(message, "tool_calls", ()):
-            tool = h.fields(call.get("function") or call.get("custom"))
-            yield h.Asked(h.string(call.get("id")), h.string(tool.get("name")))
+        yield from reading.content_blocks(message, "content", path, _read_part)
+        for call, at in children(message, "tool_calls", path):
+            tool = fields(call.get("function") or call.get("custom"))
+            yield ToolCall(string(call.get("id")), string(tool.get("name")), at)
 
 
-def _read_responses(messages: Sequence[Any]) -> Iterator[h.Event]:
-    for index, message in enumerate(map(h.fields, messages)):
-        if message.get("type") in ("function_call_output", "custom_tool_call_output"):
-            yield _result(message, "call_id", "output", (index,))
-        elif message.get("type") in ("function_call", "custom_tool_call"):
-            yield h.Asked(h.string(message.get("call_id")), h.string(message.get("name")))
+def _screenshot(media: Media) -> dict[str, str]:
+    return {"type": "computer_screenshot", "image_url": media.address()}
+
+
+def _read_output(message: Fields, path: Path) -> Iterator[Event]:
+    if not isinstance(message.get("output"), str | list | tuple):
+        yield reading.malformed_content(message, "output", path, str)
+    result = _result(message, "call_id", "output", path)
+    for (part, at), block in zip(children(message, "output", path), result.inside, strict=False):
+        kind = string(part.get("type"))
+        if kind in _OUTPUT_PART_KEYS:
+            yield from reading.unknown_keys(part, _OUTPUT_PART_KEYS[kind], at)
+        elif kind in _PARTS_OF_OTHER_PLACES and not block.is_foreign:
+            block.fault = block.fault or f"an output cannot hold a part of type {kind}"
+            block.key = ()
+    yield result
+
+
+def _read_screenshot(message: Fields, path: Path) -> Result:
+    address = fields(message.get("output")).get("image_url")
+    block = reading.address_block(Media(IMAGE, UNKNOWN), address, (*path, "output"), ("image_url",))
+    return Result(string(message.get("call_id")), False, path, [block], write_picture=_screenshot)
+
+
+def _read_call(message: Fields, kind: str, path: Path) -> ToolCall:
+    """Any kind of call may be answered by a function's output, but we can write the answer of only three."""
+    call_id, name = string(message.get("call_id")), string(message.get("name"))
+    if kind == "computer_call":
+        return ToolCall(
+            call_id, "computer", path, True, {"type": f"{kind}_output", "output": _screenshot(blank_picture())}
+        )
+    return ToolCall(call_id, name, path, kind in ("function_call", "custom_tool_call"), {"type": f"{kind}_output"})
+
+
+def _read_responses(messages: Sequence[Any]) -> Iterator[Event]:
+    for index, message in enumerate(map(fields, messages)):
+        kind, path = string(message.get("type")), (index,)
+        if kind in ("function_call_output", "custom_tool_call_output"):
+            yield from _read_output(message, path)
+        elif kind == "computer_call_output":
+            yield _read_screenshot(message, path)
+        elif "call_id" in message and not kind.endswith("_output"):
+            yield _read_call(message, kind, path)
         else:
-            yield from h.content_spots(message, "content", (index,), _spot)
+            yield from reading.content_blocks(message, "content", path, _read_part)
+
+
+_by_role = speaker_by_role(
+    user=Speaker.USER,
+    assistant=Speaker.ASSISTANT,
+    system=Speaker.SYSTEM,
+    developer=Speaker.SYSTEM,
+    tool=Speaker.TOOL,
+    function=Speaker.TOOL,
+)
+
+
+def _responses_speaker(item: Fields) -> Speaker:
+    kind = string(item.get("type"))
+    if "role" in item:
+        return Speaker.UNKNOWN if item["role"] == "tool" else _by_role(item)
+    if kind == "item_reference" or item.keys() == {"id"}:
+        return Speaker.SERVER
+    if kind.endswith(("_output", "_response")):
+        return Speaker.TOOL
+    return Speaker.ASSISTANT if "_" in kind or kind in _ITEMS_OF_ONE_WORD else Speaker.UNKNOWN
 
 
 def _terms(
@@ -148,7 +230,17 @@ _CHAT_TERMS = _terms(_LIMITS, lambda media, failed: False, _chat_takes, 40)
 # An image's data: URI may have 20,971,520 characters.
 _RESPONSES_LIMITS = _LIMITS._replace(image_bytes=15_728_000, audio_bytes=52_428_800, file_bytes=50_000_000)
 _RESPONSES_TERMS = _terms(_RESPONSES_LIMITS, _responses_takes_inside, _responses_takes_after, 64)._replace(
-    may_take=re.compile(r"text/|audio/pcm|message/|application/(json|xml|rtf|vnd\.(oasis|apple|google))")
+    may_take=re.compile(r"text/|audio/pcm|message/|application/(json|xml|rtf|vnd\.(oasis|apple|google))"),
+    refuses_inside=_is_audio_as_file,
+    refuses_after=_is_audio_as_file,
 )
-CHAT = Api(_CHAT_TERMS, _write_chat, _read_chat, _chat_part, _follow_up)
-RESPONSES = Api(_RESPONSES_TERMS, _write_responses, _read_responses, _responses_part, _follow_up)
+CHAT = Api(_CHAT_TERMS, _write_chat, _read_chat, _chat_part, _by_role, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up)
+RESPONSES = Api(
+    _RESPONSES_TERMS,
+    _write_responses,
+    _read_responses,
+    _responses_part,
+    _responses_speaker,
+    Layout.ANYWHERE,
+    follow_up=_follow_up,
+)

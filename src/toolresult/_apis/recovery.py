@@ -3,45 +3,59 @@
 from dataclasses import replace
 
 from .._content.centre import Content, Item, Media, Text, is_blank, left_out
+from .._content.lines import one_line
 from .api import Terms
-from .history import Found, Spot
-from .labels import ERROR, PLACEHOLDER
+from .history import Block, Result
+from .labels import ERROR, Label, placeholders_in
 
 
-def recovered(terms: Terms, found: Found) -> Content:
+def recovered(terms: Terms, result: Result) -> Content:
     """Media returns to the place that a line held for it. What cannot be read becomes a note."""
-    rest = [_item(spot) for spot in found.inside + found.after]
+    rest = [_item(block) for block in result.blocks]
     items: list[Item] = []
     while rest:
         item = rest.pop(0)
-        items += _with_media(item.text, rest, has_follow_up=bool(found.after)) if isinstance(item, Text) else [item]
-    if found.failed and not terms.has_error_flag and isinstance(items[0], Text):
+        if isinstance(item, Text):
+            items += _with_media(item.text, rest, has_follow_up=bool(result.after))
+        else:
+            items.append(item)
+    if result.failed and not terms.has_error_flag and isinstance(items[0], Text):
         items[0] = Text(items[0].text.removeprefix(ERROR).removeprefix(" "))
-    data = found.inside[0].data if found.inside else None
-    return Content([item for item in items if not is_blank(item)], found.failed, data)
+    return Content([item for item in items if not is_blank(item)], result.failed, result.inside[0].data)
 
 
-def _item(spot: Spot) -> Item:
-    item = spot.item
-    if isinstance(item, Media) and spot.is_foreign:
+def _item(block: Block) -> Item:
+    item = block.item
+    if isinstance(item, Media) and block.is_foreign:
         return left_out(item.name or item.tag, "only its own API can read it")
-    return Text(item.with_name) if isinstance(item, Text) and item.name else item
+    if isinstance(item, Text) and item.name:
+        return Text(item.with_name)
+    return item
 
 
 def _with_media(text: str, rest: list[Item], *, has_follow_up: bool) -> list[Item]:
     """The text, split at each placeholder for which `rest` has the media. That media is taken out of `rest`."""
     items: list[Item] = []
     start = 0
-    for line in PLACEHOLDER.finditer(text):
-        fits = (
-            n for n, item in enumerate(rest) if isinstance(item, Media) and item.label.endswith(f", {line['place']})")
-        )
-        index = next(fits, None)
-        if index is None and (line["attached"] or not has_follow_up):
+
+    def text_up_to(end: int) -> Text:
+        return Text(text[start:end].removeprefix("\n") if start else text[:end])
+
+    for placeholder in placeholders_in(text):
+        media = _take_media(placeholder.label, rest)
+        if media is None and (placeholder.is_attached or not has_follow_up):
             continue
-        items.append(Text(text[start : line.start()].removeprefix("\n" * bool(start))))
-        start = line.end()
-        if index is not None and isinstance(media := rest.pop(index), Media):
-            name = None if line["name"] == media.tag else line["name"]
-            items.append(replace(media, name=name, mime=line["mime"] if media.url else media.mime))
-    return [*items, Text(text[start:].removeprefix("\n" * bool(start)))]
+        items.append(text_up_to(placeholder.start))
+        start = placeholder.end
+        if media is not None:
+            items.append(media)
+    return [*items, text_up_to(len(text))]
+
+
+def _take_media(label: Label, rest: list[Item]) -> Media | None:
+    for index, media in enumerate(rest):
+        if isinstance(media, Media) and media.label.endswith(f", {one_line(label.place)})"):
+            del rest[index]
+            name = None if label.name == media.tag else label.name
+            return replace(media, name=name, mime=label.mime if media.url else media.mime)
+    return None

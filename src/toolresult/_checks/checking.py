@@ -16,6 +16,7 @@ class ToolResults(NamedTuple):
     class_name: str | None = None
     protocol: str | None = None
     api: str | None = None
+    model: str | None = None
 
     @property
     def keys(self) -> None:
@@ -26,7 +27,7 @@ class ToolResults(NamedTuple):
 
     def check(self, values: Iterable[Value | Finding], file: str | None) -> Iterator[Finding | Tally]:
         if self.api:
-            yield from check_transcripts(values, file, self.api)
+            yield from check_transcripts(values, file, self.api, self.model)
             return
         for item in find_entries(values, file, self.class_name):
             if isinstance(item, Entry):

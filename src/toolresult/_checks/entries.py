@@ -5,6 +5,7 @@ from typing import Any
 
 from toolresult_types._support import describe
 
+from .._apis import api_of
 from . import classes
 from .classes import MESSAGE, RESULTS
 from .conversation import check_conversation
@@ -12,7 +13,7 @@ from .finding import Entry, Finding, Place, Tally
 from .reading.search import search
 from .reading.values import Value, records_in
 from .traffic import CALL_TOOL, SAMPLING, Traffic, is_unfinished
-from .transcripts import api_of, is_chat_message
+from .transcripts import is_chat_message
 
 _Found = Entry | Finding | Tally
 

@@ -1,16 +1,26 @@
 """Find a model API's messages in a file, and report what that API would refuse in them."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolresult_types._support import pointer
 
-from .._apis import APIS, api_named
+from .._apis import api_for, api_of
 from .finding import Finding, Place, Tally
 from .reading.search import search
 from .reading.values import Value, records_in
 
-_Message = tuple[Any, Place]
+_KEYS_OF_MESSAGES = ("messages", "input", "contents")
+_KEYS_OF_A_SERVERS_HISTORY = ("previous_response_id", "conversation", "cachedContent")
+
+
+class _Request(NamedTuple):
+    """Messages with their places, and what the request around them says. A message that stands alone is not whole."""
+
+    messages: list[tuple[Any, Place]]
+    is_whole: bool = True
+    model: str | None = None
+    starts_on_server: bool = False
 
 
 def is_chat_message(node: Any) -> bool:
@@ -18,63 +28,91 @@ def is_chat_message(node: Any) -> bool:
     return isinstance(node, dict) and (
         ("role" in node and not node.keys().isdisjoint(("content", "parts", "tool_calls")))
         or ("call_id" in node and "type" in node)
+        or (node.get("role") == "tool" and "tool_call_id" in node)
     )
 
 
-def api_of(messages: list[Any]) -> str | None:
-    """The API whose tool results are among these messages."""
-    from .._apis.history import Found
-
-    return next(
-        (name for name in APIS if any(isinstance(each, Found) for each in api_named(name).read(messages))), None
-    )
-
-
-def check_transcripts(values: Iterable[Value | Finding], file: str | None, api: str) -> Iterator[Finding | Tally]:
-    """A list of messages is a conversation. The messages that stand alone in the file make one more."""
-    alone: list[_Message] = []
+def check_transcripts(
+    values: Iterable[Value | Finding], file: str | None, api: str, model: str | None
+) -> Iterator[Finding | Tally]:
+    """`model` goes before the one that a request names."""
     other_api, has_verdict = None, False
-
-    def checked(messages: list[_Message]) -> Iterator[Finding | Tally]:
-        nonlocal other_api, has_verdict
-        for item in _check(api, messages):
-            has_verdict = True
-            yield item
-        other_api = other_api or (None if has_verdict else api_of([message for message, _ in messages]))
-
-    for item in records_in(values, file):
-        if isinstance(item, Finding):
-            has_verdict = has_verdict or item.severity == "error"
-            yield item
-            continue
-        records, is_list = item
-        if is_list and any(is_chat_message(data) for data, _ in records):
-            yield from checked(records)
-            continue
-        for data, place in records:
-            groups = list(search(data, place, _look))
-            for messages, is_whole in groups:
-                yield from checked(messages) if is_whole else ()
-                alone += () if is_whole else messages
-            yield from () if groups else [Tally.PASSED_OVER]
-    yield from checked(alone)
+    for found in _requests_in(values, file):
+        if isinstance(found, _Request):
+            for item in _check(api, model or found.model, found):
+                has_verdict = True
+                yield item
+            if not has_verdict and other_api is None:
+                other_api = api_of([message for message, _ in found.messages])
+        else:
+            has_verdict = has_verdict or (isinstance(found, Finding) and found.severity == "error")
+            yield found
     if not has_verdict:
         advice = f"; try --api {other_api}" if other_api else ""
         yield Place(file).error("nothing-to-check", f"found no tool result in the shape of {api}{advice}")
 
 
-def _look(node: Any, place: Place) -> list[tuple[list[_Message], bool]] | None:
-    if isinstance(node, list) and any(map(is_chat_message, node)):
-        return [([(message, place.at(f"/{index}")) for index, message in enumerate(node)], True)]
-    return [([(node, place)], False)] if is_chat_message(node) else None
+def _requests_in(values: Iterable[Value | Finding], file: str | None) -> Iterator[_Request | Finding | Tally]:
+    """A list of messages is a conversation. The messages that stand alone in the file make one more."""
+    alone: list[tuple[Any, Place]] = []
+    for item in records_in(values, file):
+        if isinstance(item, Finding):
+            yield item
+            continue
+        records, is_list = item
+        if is_list and any(is_chat_message(data) for data, _ in records):
+            yield _Request(records)
+            continue
+        for data, place in records:
+            requests = list(search(data, place, _look))
+            if not requests:
+                yield Tally.PASSED_OVER
+            for request in requests:
+                if request.is_whole:
+                    yield request
+                else:
+                    alone += request.messages
+    yield _Request(alone)
 
 
-def _check(api: str, messages: list[_Message]) -> Iterator[Finding | Tally]:
-    from .._apis.history import history_of
-    from .._fitting.faults import faults_of
+def _look(node: Any, place: Place) -> list[_Request] | None:
+    if _is_conversation(node):
+        return [_Request(_placed(node, place))]
+    if is_chat_message(node):
+        return [_Request([(node, place)], is_whole=False)]
+    if not isinstance(node, dict):
+        return None
+    model = node.get("model", node.get("modelId"))
+    starts_on_server = any(node.get(key) for key in _KEYS_OF_A_SERVERS_HISTORY if not isinstance(node.get(key), list))
+    keys = [key for key in _KEYS_OF_MESSAGES if _is_conversation(node.get(key))]
+    if not keys or not (isinstance(model, str) or starts_on_server):
+        return None
+    name = model if isinstance(model, str) else None
+    return [_Request(_placed(node[key], place.at(pointer(key))), True, name, starts_on_server) for key in keys]
 
-    target, data = api_named(api), [message for message, _ in messages]
-    history = history_of(target.read(data))
-    yield from [Tally.CHECKED] * len(history.results)
-    for (index, *steps), why in faults_of(target.terms, data, history):
-        yield messages[int(index)][1].at(pointer(*steps)).error("api-refuses", why)
+
+def _is_conversation(node: Any) -> bool:
+    return isinstance(node, list) and any(map(is_chat_message, node))
+
+
+def _placed(messages: list[Any], place: Place) -> list[tuple[Any, Place]]:
+    return [(message, place.at(f"/{index}")) for index, message in enumerate(messages)]
+
+
+def _check(api: str, model: str | None, request: _Request) -> Iterator[Finding | Tally]:
+    from .._fitting.fitter import problems_in
+    from .._fitting.problem import Gravity, read_conversation
+
+    target = api_for(api, model)
+    messages = [message for message, _ in request.messages]
+    conversation = read_conversation(target, messages, target.terms.limits, request.starts_on_server)
+    yield from [Tally.CHECKED] * len(conversation.history.results)
+    for problem in problems_in(conversation):
+        if problem.gravity is Gravity.TOLERATED:
+            continue
+        index, *steps = problem.path
+        place = request.messages[int(index)][1].at(pointer(*steps))
+        if problem.gravity is Gravity.REFUSED:
+            yield place.error("api-refuses", problem.reason)
+        else:
+            yield place.warning("tool-use-unanswered", problem.reason)

@@ -51,6 +51,7 @@ class _ClassName(click.Choice[str]):
 @click.option("--importmap", type=_FILE, help="With -s: a file that gives the path of each import, as in LinkML.")
 @click.option("--protocol", type=click.Choice(REVISIONS), help="Also demand what this revision of MCP demands.")
 @click.option("--api", type=click.Choice(list(APIS)), help="Check this model API's messages in place of MCP's.")
+@click.option("--model", help="With --api: the model's name, in place of the one that a request names.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option(
     "--format", "format_", type=click.Choice(["text", "json"]), default="text", help="json gives one finding a line."
@@ -63,6 +64,7 @@ def validate(
     importmap: Path | None,
     protocol: str | None,
     api: str | None,
+    model: str | None,
     strict: bool,
     format_: str,
 ) -> None:
@@ -77,6 +79,8 @@ def validate(
         raise click.UsageError("--protocol and --api are about tool results, so they do not go with -s")
     if importmap and not schema:
         raise click.UsageError("--importmap is about the imports of a schema, so it needs -s")
+    if model and not api:
+        raise click.UsageError("--model names a model of an API, so it needs --api")
     report = Report(as_json=format_ == "json")
     if schema:
         own = _own_class(schema, target_class, importmap, report)
@@ -84,7 +88,7 @@ def validate(
     else:
         from .._checks.checking import ToolResults  # With -s, importing the rules would be a good part of the run.
 
-        tool_results = ToolResults(target_class, protocol, api)
+        tool_results = ToolResults(target_class, protocol, api, model)
         if tool_results.conflict():
             raise click.UsageError("-C and --protocol are about MCP, so they do not go with --api")
         go_through(paths, report, tool_results.check)

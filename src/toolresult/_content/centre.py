@@ -24,6 +24,7 @@ from toolresult_types import (
 )
 from toolresult_types._support import parse
 
+from .lines import one_line
 from .payload import Payload
 
 
@@ -58,7 +59,7 @@ class Text:
     @property
     def with_name(self) -> str:
         """The text, under a line that names the file if it is one."""
-        return f"[file: {self.name}]\n{self.text}" if self.name else self.text
+        return f"[file: {one_line(self.name)}]\n{self.text}" if self.name else self.text
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -75,7 +76,7 @@ class Link:
 
     @property
     def text(self) -> str:
-        link = f"[link: {self.name} at {self.uri}]"
+        link = one_line(f"[link: {self.name} at {self.uri}]")
         return f"{link}: {self.description}" if self.description else link
 
 
@@ -105,7 +106,7 @@ class Media:
     @property
     def label(self) -> str:
         place = f"{len(self.raw):,} bytes" if self.url is None else f"at {self.url}"
-        return f"{self.name or self.tag} ({self.mime}, {place})"
+        return one_line(f"{self.name or self.tag} ({self.mime}, {place})")
 
     def base64(self) -> str:
         return self.payload.base64() if self.payload else ""
@@ -129,7 +130,7 @@ class Note:
 
     @property
     def text(self) -> str:
-        return f"[{self.words}]"
+        return f"[{one_line(self.words)}]"
 
 
 def left_out(what: str, why: str) -> Note:

@@ -1,63 +1,259 @@
-"""Choose which media of a conversation to give up, in batches.
+"""The limits on a whole request, and which media of a conversation is given up to meet them.
 
 Each drop changes an old message, which spoils the API's prompt cache from there on. So the history is replayed from
 its start, and a limit that is passed is cleared down to half. A longer history then makes the same drops, until its
 next batch.
 """
 
+import functools
+import math
 from collections import Counter, deque
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from .._apis.api import Terms
-from .._apis.history import fields
+from .._apis.blank import is_blank_picture
+from .._apis.history import Block, Path, message_index
 from .._apis.limits import Limits
+from .._apis.reading import fields, node_at
+from .._content.centre import Media
 from .._content.payload import BYTES
+from .blocks import block_problem
+from .media import SHARED_COUNT, are_many, caps_of, shares_of
+from .memory import Memory, fingerprint
+from .problem import Conversation, Gravity, Problem
+from .text import length_of
 
 REQUEST = "the size of a request"
+_RESERVE = 0.03  # Of a request, for the system prompt, the tools and JSON's own marks.
+_BLOCK_BYTES = 200
+
+# Media that was dropped long ago is counted on every turn, and need not be fitted again for that.
+_SHARES: Memory[Counter[str]] = Memory(20_000)
 
 
-@dataclass(slots=True)
-class Load:
-    """What one piece of a tool's media takes of each limit, from the `step`th message on."""
+class _ToolMedia(NamedTuple):
+    """It counts from the message `step` on, which is the last of its turn."""
 
+    block: Block
+    media: Media
     step: int
-    shares: Counter[str]
-    dropped_for: str | None = None
+    is_inside: bool
 
 
-def drop_oldest(fixed: list[Counter[str]], loads: list[Load], caps: dict[str, float]) -> list[str]:
-    """Mark the loads to drop, and name the limits that the `fixed` shares of the messages pass by themselves."""
-    used: Counter[str] = Counter()
-    waiting, kept = deque(loads), list[Load]()
-    for step, shares in enumerate(fixed):
-        used.update(shares)
-        while waiting and waiting[0].step <= step:
-            kept.append(waiting.popleft())
-            used.update(kept[-1].shares)
-        for name, cap in caps.items():
-            if used[name] <= cap:
-                continue
-            for load in kept:
-                # The newest turn has not been seen yet, so it gives way only to the limit itself.
-                if load.shares[name] and used[name] > (cap if load.step == step else cap / 2):
-                    load.dropped_for = name
-                    used.subtract(load.shares)
-            kept = [load for load in kept if not load.dropped_for]
-    return [name for name, cap in caps.items() if used[name] > cap]
+class _Regime(NamedTuple):
+    """The limits in force. Above `many_images`, either the pictures get smaller or their number is capped."""
+
+    limits: Limits
+    caps_count: bool = False
 
 
-def request_cap(terms: Terms, limits: Limits) -> float:
-    """The most bytes of a request, in which media is base64. A caller who lowers `total_bytes` means media alone."""
-    return max(terms.limits.total_bytes, limits.total_bytes) * 4 / 3
+class Drop(NamedTuple):
+    """The limit for which media was given up, once the message `step` had come."""
+
+    limit: str
+    step: int
 
 
-def weight(node: Any) -> int:
+class _Replay(NamedTuple):
+    drops: dict[Block, Drop]
+    still_over: list[str]
+
+
+class Budget:
+    def __init__(self, conversation: Conversation) -> None:
+        self._conversation = conversation
+        self._terms = conversation.api.terms
+        self._media = list(self._media_of_tools())
+        self._replay = functools.cache(self._replayed)
+        self._crowded_from = self._first_crowded_step()
+        self._regime = self._regime_at(len(conversation.messages))
+        self.limits = self._regime.limits
+        self.drops = self._replay(self._regime).drops
+
+    def problems(self) -> Iterator[Problem]:
+        """Where a limit is passed, and what is given up. Each drop is cured with its result."""
+        yield from self._passed_caps()
+        yield from self._passed_size()
+        if dropped := Counter(drop.limit for drop in self.drops.values()):
+            words = f"the oldest {dropped.total():,} of the tools' media became notes, to fit {', '.join(dropped)}"
+            yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)
+        if stale := [path for path in self._conversation.history.thinking if self._fits_differently_before(path)]:
+            yield Problem((0,), "older media is fitted in another way", gravity=Gravity.TOLERATED, stale_thinking=stale)
+        for block in self._conversation.history.own:
+            if reason := self._own_fault(block, self.limits):
+                index = message_index(block.path)
+                warning = f"message {index} has media that is not a tool's, so it stays as it is, but {reason}"
+                yield Problem(block.path + block.key, reason, warning=warning)
+        for name in self._replay(self._regime).still_over:
+            words = f"the conversation is still over its limit on {name}, without any media of its tools"
+            yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)
+
+    def _media_of_tools(self) -> Iterator[_ToolMedia]:
+        for result in self._conversation.history.results:
+            for block in result.blocks:
+                if isinstance(block.item, Media) and not (result.write_picture and is_blank_picture(block.item)):
+                    yield _ToolMedia(block, block.item, message_index(result.end), block.label is None)
+
+    def _own_fault(self, block: Block, limits: Limits) -> str | None:
+        problem = block_problem(self._terms, block, limits, is_inside=False)
+        return None if problem is None else problem.reason
+
+    def _shares(self, each: _ToolMedia, limits: Limits) -> Counter[str]:
+        """What it takes of each limit once it is fitted."""
+
+        def count() -> Counter[str]:
+            problem = block_problem(self._terms, each.block, limits, is_inside=each.is_inside)
+            shares = shares_of(problem.cure() if problem else [media])
+            shares[REQUEST] = shares["total_bytes"] * 4 // 3
+            return shares
+
+        media, block = each.media, each.block
+        facts = (media.tag, media.mime, media.url, block.fault, block.is_foreign, each.is_inside)
+        return _SHARES.recall((fingerprint(media.raw), facts, self._terms, limits), count)
+
+    def _first_crowded_step(self) -> float:
+        """Tiling can push the count past many_images. It is taken before any drop, so that a longer history agrees."""
+        limits = self._conversation.limits
+        own = deque(self._conversation.history.own)
+        of_tools = deque(self._media)
+        given: Counter[str] = Counter()
+        fitted: Counter[str] = Counter()
+        for step in range(len(self._conversation.messages) if own or of_tools else 0):
+            while own and message_index(own[0].path) <= step:
+                shares = shares_of([own.popleft().item])
+                given.update(shares)
+                fitted.update(shares)
+            while of_tools and of_tools[0].step <= step:
+                each = of_tools.popleft()
+                given.update(shares_of([each.media]))
+                fitted.update(self._shares(each, limits))
+            if are_many(given, limits) or are_many(fitted, limits):
+                return step
+        return math.inf
+
+    def _regime_at(self, length: int) -> _Regime:
+        """The one in force for the first `length` messages."""
+        limits = self._conversation.limits
+        if length <= self._crowded_from:
+            return _Regime(limits)
+        # We may not shrink the user's own picture, so then there must be no crowd.
+        if length > self._first_large_own_step:
+            return _Regime(limits, caps_count=True)
+        return _Regime(limits.among_many())
+
+    @functools.cached_property
+    def _first_large_own_step(self) -> float:
+        limits = self._conversation.limits
+        for block in self._conversation.history.own:
+            if self._own_fault(block, limits.among_many()) and not self._own_fault(block, limits):
+                return message_index(block.path)
+        return math.inf
+
+    def _caps(self, regime: _Regime) -> dict[str, float]:
+        limits = regime.limits
+        caps = caps_of(self._terms, limits)
+        if regime.caps_count:
+            caps[SHARED_COUNT] = min(limits.many_images, caps.get(SHARED_COUNT, limits.many_images))
+        return caps
+
+    def _request_cap(self) -> float:
+        """The bytes of a request, in which media is base64. A caller who lowers `total_bytes` means media alone."""
+        return max(self._terms.limits.total_bytes, self._conversation.limits.total_bytes) * 4 / 3
+
+    def _replayed(self, regime: _Regime) -> _Replay:
+        caps = self._caps(regime) | {REQUEST: self._request_cap() * (1 - _RESERVE)}
+        used: Counter[str] = Counter()
+        drops: dict[Block, Drop] = {}
+        waiting = deque(self._media)
+        kept: list[tuple[_ToolMedia, Counter[str]]] = []
+        for step, fixed in enumerate(self._fixed_shares):
+            used.update(fixed)
+            while waiting and waiting[0].step <= step:
+                each = waiting.popleft()
+                kept.append((each, self._shares(each, regime.limits)))
+                used.update(kept[-1][1])
+            for name, cap in caps.items():
+                if used[name] <= cap:
+                    continue
+                for each, shares in kept:
+                    # The newest turn has not been seen yet, so it gives way only to the limit itself.
+                    goal = cap if each.step == step else cap / 2
+                    if shares[name] and used[name] > goal:
+                        drops[each.block] = Drop(name, step)
+                        used.subtract(shares)
+                kept = [pair for pair in kept if pair[0].block not in drops]
+        return _Replay(drops, [name for name, cap in caps.items() if used[name] > cap])
+
+    @functools.cached_property
+    def _weights(self) -> list[int]:
+        return [_weight(message) for message in self._conversation.messages]
+
+    @functools.cached_property
+    def _fixed_shares(self) -> list[Counter[str]]:
+        """For each message, what it takes of the limits apart from the media of tools."""
+        conversation = self._conversation
+        shares = [Counter({REQUEST: weight}) for weight in self._weights]
+        for block in conversation.history.own:
+            shares[message_index(block.path)].update(shares_of([block.item]))
+        for each in self._media:
+            path = each.block.path
+            shares[message_index(path)][REQUEST] += _BLOCK_BYTES - _weight(node_at(conversation.messages, path))
+        for result in conversation.history.results:
+            excess = length_of([block.item for block in result.blocks]) - conversation.limits.text_characters
+            shares[message_index(result.path)][REQUEST] -= int(max(excess, 0))
+        return shares
+
+    def _fits_differently_before(self, thinking: Path) -> bool:
+        """Whether media before a thinking block was sent in another way in the request that the block answered."""
+        length = message_index(thinking)
+        then = self._regime_at(length)
+        drops_then = self._replay(then).drops
+        if then == self._regime and not self.drops:
+            return False
+        for each in self._media:
+            if each.step >= length:
+                break
+            drop = drops_then.get(each.block)
+            limit_then = drop.limit if drop and drop.step < length else None
+            limit_now = self.drops[each.block].limit if each.block in self.drops else None
+            if limit_then != limit_now:
+                return True
+            if limit_now is None and self._shares(each, then.limits) != self._shares(each, self.limits):
+                return True
+        return False
+
+    def _passed_caps(self) -> Iterator[Problem]:
+        """Once for each limit, at the place where it is passed."""
+        caps = self._caps(self._regime)
+        del caps["total_bytes"]  # The size of the request says the same.
+        blocks = [*self._conversation.history.own, *(each.block for each in self._media)]
+        used: Counter[str] = Counter()
+        for block in sorted(blocks, key=lambda block: message_index(block.path)):
+            shares = shares_of([block.item])
+            for name, cap in caps.items():
+                # Media that is over a limit by itself has a problem of its own.
+                if used[name] <= cap < used[name] + shares[name] and shares[name] <= cap:
+                    yield Problem(block.path, f"from here on the conversation is over the limit {name}={cap:,.0f}")
+                    break
+            used.update(shares)
+
+    def _passed_size(self) -> Iterator[Problem]:
+        size, cap = 0, self._request_cap()
+        for index, weight in enumerate(self._weights):
+            size += weight
+            if size > cap:
+                yield Problem(
+                    (index,), f"from here on the conversation is over {cap:,.0f} bytes, the limit on {REQUEST}"
+                )
+                return
+
+
+def _weight(node: Any) -> int:
     """About the bytes that a part of a conversation takes as JSON."""
     if isinstance(node, str):
         return len(node) if node.isascii() else len(node.encode(errors="replace"))
     if isinstance(node, BYTES):
         return len(node) * 4 // 3
     if isinstance(node, list | tuple):
-        return sum(map(weight, node))
-    return 8 + sum(weight(key) + weight(value) for key, value in fields(node).items())
+        return sum(map(_weight, node))
+    return 8 + sum(_weight(key) + _weight(value) for key, value in fields(node).items())

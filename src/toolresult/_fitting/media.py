@@ -5,53 +5,89 @@ from dataclasses import replace
 
 from .._apis.api import Terms
 from .._apis.limits import Limits
+from .._apis.sight import Sight
 from .._content.blocks import FILE, IMAGE
 from .._content.centre import Item, Media, Note, Text, left_out
+from .._content.lines import one_line
 from .._content.mime import PDF
 from .._content.payload import Payload
+from .._content.seen import sendable
 from . import pdfs
 from .images import FORMATS, Picture, Redrawn
 
+_MOST_PAGES_AS_TEXT = 500  # Reading a page's text takes tens of milliseconds.
 SHARED_COUNT = "images and documents"
 
 
-def fit_media(terms: Terms, media: Media, limits: Limits, *, inside: bool = True) -> list[Item]:
-    """The media itself if the API takes it. Else what is nearest to it, and a note on what was lost."""
-    picture = _picture(media)
-    why = _refusal(terms, media, limits, picture, inside)
-    if why is None:
+def fit_media(
+    terms: Terms,
+    media: Media,
+    limits: Limits,
+    *,
+    inside: bool = True,
+    sight: Sight | None = None,
+    picture: Picture | None = None,
+) -> list[Item]:
+    """The media itself if the API takes it. Else what is nearest to it, and a note on what was lost.
+
+    With a `sight`, a picture that the vendor would shrink is shrunk or tiled here, so that the model is told.
+    A caller who has the media's `picture` passes it, so that it is not decoded again.
+    """
+    picture = picture or picture_of(media)
+    why = refusal(terms, media, limits, picture, inside)
+    if why is None and (picture is None or sight is None or picture.facts.is_seen_whole(sight)):
         return [media]
     if picture and not picture.facts.fault:
-        only_too_heavy = (
-            _refusal(terms, media, limits.overridden({"image_bytes": None, "total_bytes": None}), picture) is None
-        )
-        if redrawn := picture.redrawn(limits, only_too_heavy=only_too_heavy):
-            return _describe(media, redrawn, picture.facts.has_frames, why)
-    if media.mime == PDF and media.payload and (pages := pdfs.facts_of(media.raw).pages) > limits.pdf_pages >= 1:
-        kept = int(limits.pdf_pages)
-        if raw := pdfs.first_pages(media.raw, kept):
-            shorter = replace(media, payload=Payload(raw))
-            if not (why := _refusal(terms, shorter, limits, None)):
-                return [Note(f"{media.label} has {pages:,} pages, and only the first {kept:,} were sent"), shorter]
+        without_bytes = limits.overridden({"image_bytes": None, "total_bytes": None})
+        only_too_heavy = why is not None and refusal(terms, media, without_bytes, picture) is None
+        if redrawn := picture.redrawn(limits, only_too_heavy=only_too_heavy, sight=sight):
+            return _describe(media, redrawn, picture.facts.has_frames, why or "the model sees no more than that")
+    if why is None:
+        return [media]
+    if media.mime == PDF and media.payload:
+        return _shorter_pdf(terms, media, limits, why)
     return [left_out(media.label, why)]
 
 
-def refusal(terms: Terms, media: Media, limits: Limits) -> str | None:
-    """Why the API would refuse the media as it is."""
-    return _refusal(terms, media, limits, _picture(media))
+def _shorter_pdf(terms: Terms, media: Media, limits: Limits, why: str) -> list[Item]:
+    if not terms.takes_after(media):
+        return as_text(media, why)
+    pages = pdfs.facts_of(media.raw).pages
+    if not 1 <= limits.pdf_pages < pages:
+        return [left_out(media.label, why)]
+    kept = int(limits.pdf_pages)
+    raw = pdfs.first_pages(media.raw, kept)
+    if raw is None:
+        return [left_out(media.label, why)]
+    shorter = replace(media, payload=Payload(raw))
+    if still := refusal(terms, shorter, limits, None):
+        return [left_out(media.label, still)]
+    return [Note(f"{media.label} has {pages:,} pages, and only the first {kept:,} were sent"), shorter]
+
+
+def as_text(media: Media, why: str) -> list[Item]:
+    """What can be said of media that cannot be sent: the text of a PDF, and else only a note."""
+    is_sound_pdf = media.mime == PDF and media.payload is not None and damage(media) is None
+    text = pdfs.text_of(media.raw, _MOST_PAGES_AS_TEXT) if is_sound_pdf else None
+    if text is None:
+        return [left_out(media.label, why)]
+    part = "the text" if _pages(media) <= _MOST_PAGES_AS_TEXT else f"the text of the first {_MOST_PAGES_AS_TEXT} pages"
+    file = Text(text, name=media.name or "unnamed")
+    return [Note(f"only {part} of {media.label} was sent: {why}"), Text(sendable(file.with_name))]
 
 
 def damage(media: Media) -> str | None:
-    if picture := _picture(media):
+    if picture := picture_of(media):
         return picture.facts.fault
     return pdfs.facts_of(media.raw).fault if media.mime == PDF and media.payload else None
 
 
-def _picture(media: Media) -> Picture | None:
+def picture_of(media: Media) -> Picture | None:
     return Picture(media.raw, media.mime) if media.payload and media.mime in FORMATS else None
 
 
-def _refusal(terms: Terms, media: Media, limits: Limits, picture: Picture | None, inside: bool = True) -> str | None:
+def refusal(terms: Terms, media: Media, limits: Limits, picture: Picture | None, inside: bool = True) -> str | None:
+    """Why the API would refuse the media as it is."""
     if fault := picture.facts.fault if picture else damage(media):
         return fault
     if not (terms.takes_after(media) or (inside and terms.takes_inside(media, False))):
@@ -69,6 +105,8 @@ def _refusal(terms: Terms, media: Media, limits: Limits, picture: Picture | None
 def _why_not_taken(terms: Terms, media: Media) -> str:
     if media.url is not None:
         return "it cannot be sent to this API by that address"
+    if terms.refuses_after(media):
+        return "this model does not take that type"
     if terms.takes_inside(media, False):
         return "this API takes that type only inside a result"
     if terms.may_take and terms.may_take.match(media.mime):
@@ -79,7 +117,7 @@ def _why_not_taken(terms: Terms, media: Media) -> str:
 def _describe(media: Media, redrawn: Redrawn, had_frames: bool, why: str) -> list[Item]:
     """A model needs both sizes to scale the coordinates that it reads off the picture."""
     original, size = ("{}x{} px".format(*each) for each in (redrawn.original, redrawn.size))
-    name, count = media.name or media.tag, len(redrawn.tiles)
+    name, count = one_line(media.name or media.tag), len(redrawn.tiles)
     said: list[Item] = [Note(f"only the first frame of {name} was sent")] if had_frames else []
     if redrawn.is_lossy:
         said.append(Note(f"{name} is {original}, and was reduced to {size} because {why}"))

@@ -6,7 +6,7 @@ from .._apis.api import Call, Terms
 from .._apis.labels import follows, from_call
 from .._apis.limits import Limits
 from .._content.centre import Item, Media, Text, left_out
-from .media import are_many, caps_of, fit_media, shares_of
+from .media import are_many, as_text, caps_of, fit_media, shares_of
 
 
 def place_media(terms: Terms, calls: list[Call], mode: str, limits: Limits) -> None:
@@ -17,11 +17,11 @@ def place_media(terms: Terms, calls: list[Call], mode: str, limits: Limits) -> N
     def is_crowded(lists: list[list[Item]]) -> bool:
         return are_many(shares_of([item for items in lists for item in items]), limits)
 
-    # Tiles can make a crowd of a few.
+    # Tiling can push the count past many_images, which lowers the pixel limit.
     if is_crowded([call.content.items for call in calls]) or is_crowded(fitted := attempt(limits)):
         fitted = attempt(limits.among_many())
     for call, items in zip(calls, fitted, strict=True):
-        call.content.items, call.after = place(terms, call, items, inside=mode == "auto")
+        call.content.items, call.after = _place(terms, call, items, inside=mode == "auto")
 
 
 def _fit(terms: Terms, item: Item, mode: str, limits: Limits, used: Counter[str]) -> list[Item]:
@@ -29,12 +29,14 @@ def _fit(terms: Terms, item: Item, mode: str, limits: Limits, used: Counter[str]
     if not isinstance(item, Media):
         return [item]
     if mode == "none":
-        return [left_out(item.label, "this model takes text only")]
+        return as_text(item, "this model takes text only")
     caps = caps_of(terms, limits)
     room = {name: cap - used[name] for name, cap in caps.items()}
     images = min(left for name, left in room.items() if name.startswith("images"))
     left = limits._replace(total_bytes=room["total_bytes"], pdf_pages=room["pdf_pages"], images=images)
-    items = fit_media(terms, item, left, inside=mode == "auto")
+    items = fit_media(
+        terms, item, left, inside=mode == "auto", sight=None if item.detail == "original" else terms.sight
+    )
     shares = shares_of(items)
     if broken := next((name for name in caps if shares[name] > max(room[name], 0)), None):
         return [left_out(item.label, f"it is over the limit {broken}={caps[broken]:,.0f}")]
@@ -42,7 +44,7 @@ def _fit(terms: Terms, item: Item, mode: str, limits: Limits, used: Counter[str]
     return items
 
 
-def place(terms: Terms, call: Call, items: list[Item], *, inside: bool = True) -> tuple[list[Item], list[Item]]:
+def _place(terms: Terms, call: Call, items: list[Item], *, inside: bool = True) -> tuple[list[Item], list[Item]]:
     """The items inside the result, and those behind the turn."""
     within: list[Item] = []
     after: list[Item] = []

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from .._apis.api import Call, Terms
 from .._apis.limits import Limits
 from .._content.centre import Media, Note
+from .ids import id_fault
 from .text import LONGEST_FLAG, cut, flagged
 
 Spill = Callable[[str, str], object]
@@ -20,7 +21,9 @@ def fit_turn(terms: Terms, calls: list[Call], mode: str, limits: Limits, spill: 
         place_media(terms, calls, mode, limits)
     for call in calls:
         content = call.content
-        losses = [*content.losses, *id_faults(terms, call.id, ids)]
+        losses = [*content.losses]
+        if fault := id_fault(terms, call.id, ids):
+            losses.append(fault)
         length = LONGEST_FLAG
         for item in content.items:
             if not isinstance(item, Media):
@@ -48,13 +51,3 @@ def _has_media(calls: list[Call]) -> bool:
 
 def _for(call: Call, spill: Spill | None) -> Callable[[str], object] | None:
     return spill and (lambda text: spill(text, call.id))
-
-
-def id_faults(terms: Terms, call_id: str, earlier: set[str]) -> tuple[str, ...]:
-    """An id is never changed, since it must match the call's. It is added to the `earlier` ones."""
-    if call_id in earlier and call_id:
-        return ("its id is that of an earlier result too, which the API may refuse",)
-    earlier.add(call_id)
-    if terms.call_id and not terms.call_id.fullmatch(call_id):
-        return (f"the API refuses an id that does not match {terms.call_id.pattern}",)
-    return ()

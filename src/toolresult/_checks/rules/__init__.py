@@ -66,7 +66,9 @@ LINTS = {
     "tool-result-repeated": Lint(
         "A sampling message has two results for one tool use.", results.tool_result_repeated, "role"
     ),
-    "tool-use-unanswered": Lint("The next sampling message has no result for a tool use."),
+    "tool-use-unanswered": Lint(
+        "The next sampling message has no result for a tool use. With --api, the last call has none yet."
+    ),
     "tool-result-unasked": Lint("The sampling message before has no tool use for a result."),
     "tool-results-mixed": Lint("A sampling message mixes tool results with other blocks."),
 }

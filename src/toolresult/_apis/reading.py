@@ -1,0 +1,159 @@
+"""What the readers of all APIs share: looking into messages that may hold anything, and making blocks of them."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from toolresult_types import CallToolResult, ValidationError
+
+from .._content.blocks import read_block
+from .._content.centre import Media, Text, left_out
+from .._content.mime import UNKNOWN
+from .._content.outputs import NO_OUTPUT, Reader, to_text
+from .._content.payload import BYTES, is_data_uri, read_payload
+from .history import REMOVE, Block, Malformed, Path
+from .labels import ERROR
+
+Fields = Mapping[str, Any]
+ReadBlock = Callable[[Fields, Path], Block]
+
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:")
+_MCP_TYPES = ("text", "image", "audio", "resource", "resource_link")
+_MCP_KEYS = ("data", "resource", "uri", "annotations", "_meta")
+
+
+def fields(node: Any) -> Fields:
+    """The keys of a dict or of an SDK's object. Anything else has none."""
+    if isinstance(node, Mapping):
+        return node
+    return {key: value for key, value in node if value is not None} if hasattr(type(node), "model_fields") else {}
+
+
+def items_in(node: Fields, key: str) -> list[Any] | tuple[Any, ...]:
+    items = node.get(key)
+    return items if isinstance(items, list | tuple) else ()
+
+
+def children(node: Fields, key: str, path: Path) -> Iterator[tuple[Fields, Path]]:
+    """The objects in the list under a key, with their paths."""
+    for index, item in enumerate(items_in(node, key)):
+        yield fields(item), (*path, key, index)
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def node_at(node: Any, path: Path) -> Any:
+    for step in path:
+        node = node[step] if isinstance(step, int) else fields(node)[step]
+    return node
+
+
+def content_blocks(node: Fields, key: str, path: Path, read: ReadBlock) -> list[Block]:
+    """Content that is a list of blocks, or else one text."""
+    if items_in(node, key):
+        return [read(block, at) for block, at in children(node, key, path)]
+    return [Block(Text(string(node.get(key))), (*path, key), wrap=str)]
+
+
+def result_blocks(node: Fields, key: str, path: Path, read: ReadBlock, type_key: str | None = "type") -> list[Block]:
+    """The blocks in a result's list, which may be raw MCP or plain data. With `type_key`, each must have that key."""
+    blocks = []
+    for index, item in enumerate(items_in(node, key)):
+        block, at = fields(item), (*path, key, index)
+        if _is_mcp(block, has_typed_blocks=type_key is not None):
+            blocks.append(_mcp_block(block, at))
+        elif not block or (type_key and not isinstance(block.get(type_key), str)):
+            blocks.append(data_block(item, at))
+        else:
+            blocks.append(read(block, at))
+    return blocks
+
+
+def _is_mcp(block: Fields, *, has_typed_blocks: bool) -> bool:
+    if block.get("type") not in _MCP_TYPES or "source" in block:
+        return False
+    return not has_typed_blocks or any(block.get(key) for key in _MCP_KEYS)
+
+
+def _mcp_block(block: Fields, path: Path) -> Block:
+    fault = "it is a block of MCP, which this API does not take"
+    try:
+        (parsed,) = CallToolResult.from_dict({"content": [dict(block)]}).content
+        item = read_block(parsed)
+    except ValidationError as error:
+        return Block(left_out(f"a block of type {block['type']}", error.message), path, fault=fault)
+    return Block(item if item.for_model else Text(""), path, fault=fault)
+
+
+def data_block(value: Any, path: Path) -> Block:
+    return Block(Text(as_text(value)), path, fault="it is plain data where a block belongs")
+
+
+def as_text(value: Any) -> str:
+    return to_text(Reader().read(value, "content").shown)
+
+
+def malformed_content(node: Fields, key: str, path: Path, write_text: Callable[[str], Any]) -> Malformed:
+    """For content that is of neither kind that the API takes. `write_text` makes the value that holds a text."""
+    value, at = node.get(key), (*path, key)
+    if value is None or value == []:
+        return Malformed(at, f"its {key} is missing or empty", write_text(NO_OUTPUT))
+    reason = f"its {key} is plain data, and not what the API takes there"
+    block = fields(value)
+    if block.get("type") in _MCP_TYPES:
+        return Malformed(at, reason, [value])
+    if (blocks := items_in(block, "content")) and all(fields(each).get("type") in _MCP_TYPES for each in blocks):
+        flag = [{"type": "text", "text": ERROR}] if block.get("isError") else []
+        return Malformed(at, reason, [*flag, *blocks])
+    return Malformed(at, reason, write_text(as_text(value)))
+
+
+def unknown_keys(node: Fields, known: Collection[str], path: Path) -> Iterator[Malformed]:
+    for key in node:
+        if key not in known:
+            yield Malformed((*path, key), f"the API does not know the key {key} here", REMOVE)
+
+
+def json_block(data: Any, path: Path, wrap: Callable[[str], Any] | None = None) -> Block:
+    if isinstance(data, str):
+        return Block(Text(data), path, wrap=wrap)
+    data = Reader().read(data, "content").shown
+    return Block(Text(to_text(data)), path, wrap=wrap, data=data)
+
+
+def foreign_block(what: object, path: Path) -> Block:
+    return Block(left_out(f"a block of type {what}", "only its own API can read it"), path, is_foreign=True)
+
+
+def media_block(media: Media, data: object, path: Path, key: Path, *, as_data_uri: bool = False) -> Block:
+    """`data` is what `media` still lacks. The API wants a data: URI, or else bytes or bare base64."""
+    if not isinstance(data, (str, *BYTES)):
+        return Block(media, path, key, is_foreign=True)
+    try:
+        media.payload, stated = read_payload(data)
+    except ValidationError:
+        fault = "its data is not base64, or is cut short"
+        return Block(left_out(media.name or media.tag, fault), path, key, fault=fault)
+    media.mime = stated or media.mime or UNKNOWN
+    if (isinstance(data, str) and is_data_uri(data)) == as_data_uri:
+        return Block(media, path, key)
+    fault = "its data is bare base64, and not a data: URI" if as_data_uri else "its data is a data: URI, not base64"
+    return Block(media, path, key, fault=fault)
+
+
+def address_block(media: Media, address: object, path: Path, key: Path) -> Block:
+    """For a field that takes a URL or a data: URI."""
+    if isinstance(address, str) and _SCHEME.match(address) and not is_data_uri(address):
+        media.url = address
+        return Block(media, path, key)
+    return media_block(media, address, path, key, as_data_uri=True)
+
+
+def url_block(media: Media, url: object, path: Path, key: Path) -> Block:
+    """For a field that takes only an address, which need not have a scheme."""
+    if isinstance(url, str) and not is_data_uri(url):
+        media.url = url
+        return Block(media, path, key)
+    return media_block(media, url, path, key)

@@ -1,0 +1,53 @@
+"""The one fitter. `fit_messages` applies the cures of its problems, and `validate` prints their reasons."""
+
+from .._apis.edits import Edits
+from .._apis.history import message_index
+from .order import order_problems
+from .pairing import pairing_problems
+from .problem import Check, Conversation, Cure, Problem, read_conversation
+from .results import result_problems
+from .shapes import shape_problems
+
+# Each counts on the cures of those before it.
+_CHECKS: tuple[Check, ...] = (shape_problems, pairing_problems, result_problems, order_problems)
+
+
+def problems_in(conversation: Conversation) -> list[Problem]:
+    """Those of the messages as they stand, in their order."""
+    problems = [problem for check in _CHECKS for problem in check(conversation)]
+    return sorted(problems, key=lambda problem: message_index(problem.path))
+
+
+def fitted(conversation: Conversation, checks: tuple[Check, ...] = _CHECKS) -> tuple[Conversation, list[str]]:
+    """A copy that the API takes, and the warnings for the caller."""
+    warnings: list[str] = []
+    # By their numbers, since a cure may move them. None adds or removes one.
+    stale: set[int] = set()
+    for check in checks:
+        edits = Edits()
+        applied: set[Cure] = set()
+        numbers = {path: number for number, path in enumerate(conversation.history.thinking)}
+        for problem in check(conversation):
+            if problem.cure is not None and problem.cure not in applied:
+                applied.add(problem.cure)
+                warnings += problem.cure(edits)
+            if problem.warning is not None:
+                warnings.append(problem.warning)
+            stale.update(numbers[path] for path in problem.stale_thinking)
+        conversation = _edited(conversation, edits)
+    return _without_thinking(conversation, stale), warnings
+
+
+def _edited(conversation: Conversation, edits: Edits) -> Conversation:
+    if not edits:
+        return conversation
+    messages = edits.applied(conversation.messages)
+    return read_conversation(conversation.api, messages, conversation.limits, conversation.starts_on_server)
+
+
+def _without_thinking(conversation: Conversation, stale: set[int]) -> Conversation:
+    """Claude refuses a thinking block if a message before it has changed since it was written."""
+    edits = Edits()
+    for number in stale:
+        edits.replace(conversation.history.thinking[number], [])
+    return _edited(conversation, edits)

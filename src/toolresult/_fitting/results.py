@@ -1,0 +1,161 @@
+"""Problems of what a result holds: its media, where that stands, and its text."""
+
+from collections.abc import Iterator
+
+from .._apis.blank import blank_picture
+from .._apis.edits import Edits
+from .._apis.history import Block, Path, Result, message_index
+from .._apis.labels import follows, from_call
+from .._content.blocks import IMAGE
+from .._content.centre import Item, Media, Note, Text, is_blank, left_out
+from .._content.outputs import NO_OUTPUT
+from .._content.seen import FAILED
+from .blocks import BlockProblem, block_problem, is_left_alone
+from .budget import Budget
+from .problem import Conversation, Gravity, Problem
+from .rewriting import Rewriter
+from .text import cut, length_of
+
+
+def result_problems(conversation: Conversation) -> Iterator[Problem]:
+    budget = Budget(conversation)
+    for result in conversation.history.results:
+        yield from _ResultCheck(conversation, result, budget).problems()
+    yield from budget.problems()
+
+
+class _ResultCheck:
+    """The problems of one result share one cure, since its texts are cut together and may be one value."""
+
+    def __init__(self, conversation: Conversation, result: Result, budget: Budget) -> None:
+        self._conversation = conversation
+        self._terms = conversation.api.terms
+        self._result = result
+        self._drops = budget.drops
+        self._limits = budget.limits
+        if result.write_picture:
+            self._limits = self._limits._replace(images=1)  # It has no room for tiles.
+        self._of_blocks: dict[Block, BlockProblem] = {}
+        for block in result.blocks:
+            is_inside = block.label is None
+            if problem := block_problem(self._terms, block, self._limits, is_inside=is_inside):
+                self._of_blocks[block] = problem
+
+    def problems(self) -> Iterator[Problem]:
+        for path, reason, gravity in self._reasons():
+            yield Problem(path, reason, self._cure, gravity=gravity, stale_thinking=self._thinking_behind())
+
+    def _reasons(self) -> Iterator[tuple[Path, str, Gravity]]:
+        result = self._result
+        for block, problem in self._of_blocks.items():
+            yield block.path + block.key, problem.reason, problem.gravity
+        for block in result.blocks:
+            if block in self._drops:
+                yield block.path, "there is no room for it", Gravity.TOLERATED
+        for block in result.inside:
+            if isinstance(media := block.item, Media) and self._must_follow(block, media):
+                where = "a failed result" if self._terms.takes_inside(media, False) else "a result"
+                yield block.path, f"{where} cannot hold this {media.tag}; send it after the results", Gravity.REFUSED
+        if result.is_mute_failure:
+            yield result.path, "a failed result must have some text", Gravity.REFUSED
+        else:
+            for block in self._blank_blocks():
+                yield block.path, "a text block must not be blank", Gravity.REFUSED
+        length = length_of([block.item for block in result.inside if not block.is_foreign])
+        if broken := self._limits.broken_by(text_characters=length):
+            yield result.path, f"its text is {broken}", Gravity.REFUSED
+
+    def _thinking_behind(self) -> list[Path]:
+        """A server's result stands in the assistant's message, whose further thinking was written from it."""
+        if not self._result.is_servers:
+            return []
+        path = self._result.path
+        thinking = self._conversation.history.thinking
+        return [each for each in thinking if message_index(each) == message_index(path) and each > path]
+
+    def _must_follow(self, block: Block, media: Media) -> bool:
+        terms = self._terms
+        if block.is_foreign or self._result.is_servers or terms.takes_inside(media, self._result.failed):
+            return False
+        if terms.takes_after(media):
+            return True
+        return is_left_alone(terms, media) and terms.refuses_inside(media) and not terms.refuses_after(media)
+
+    def _blank_blocks(self) -> list[Block]:
+        """Those that the API refuses. A text that is the whole content is no block."""
+        inside = self._result.inside
+        if self._terms.takes_blank_text or (len(inside) == 1 and self._terms.takes_only_blank_text):
+            return []
+        return [block for block in inside if block.key == ("text",) and is_blank(block.item)]
+
+    def _cure(self, edits: Edits) -> list[str]:
+        result = self._result
+        rewriter = Rewriter(self._conversation, result, edits)
+        losses: list[str] = []
+        items = {block: self._items_for(block, losses) for block in result.blocks}
+        if result.write_picture:
+            (block,) = result.inside
+            edits.set(block.path, result.write_picture(self._only_picture(items[block], losses)))
+        else:
+            self._mend_blank_texts(items)
+            following = self._take_out_following(items)
+            if not self._conversation.api.has_text_blocks:
+                self._gather_texts(items)
+            texts = [items[block] for block in result.inside if not block.is_foreign]
+            if note := cut(texts, self._limits.text_characters):
+                losses.append(note.words)
+            for block in result.blocks:
+                rewriter.replace(block, items[block])
+            rewriter.add_follow_up(following)
+        return [f"{result.title}: {loss}" for loss in losses]
+
+    def _items_for(self, block: Block, losses: list[str]) -> list[Item]:
+        """The budget has one warning for all its drops."""
+        if block in self._drops and isinstance(block.item, Media):
+            return [left_out(block.item.label, f"the conversation was over its limit on {self._drops[block].limit}")]
+        if block not in self._of_blocks:
+            return [block.item]
+        items = self._of_blocks[block].cure()
+        notes = [item.words for item in items if isinstance(item, Note)]
+        if block.fault and not notes:
+            notes = [f"a block was rewritten, because {block.fault}"]
+        losses += notes
+        return items
+
+    def _only_picture(self, items: list[Item], losses: list[str]) -> Media:
+        for item in items:
+            if isinstance(item, Media) and item.tag == IMAGE:
+                return item
+        if self._result.inside[0] not in self._drops:
+            losses.append("its screenshot became a blank picture, since it can hold no text")
+        return blank_picture()
+
+    def _mend_blank_texts(self, items: dict[Block, list[Item]]) -> None:
+        result = self._result
+        blank = self._blank_blocks()
+        for block in blank:
+            items[block] = []
+        first = result.inside[0]
+        if result.is_mute_failure:
+            items[first] = [Text(FAILED)]
+        elif not any(items[block] for block in result.inside):
+            items[first] = [Text(NO_OUTPUT)]
+
+    def _take_out_following(self, items: dict[Block, list[Item]]) -> list[tuple[Block, Item]]:
+        """Media that must follow the results leaves a line in its place. Gives what follows, with its old block."""
+        following = []
+        for block in self._result.inside:
+            for index, item in enumerate(items[block]):
+                if isinstance(item, Media) and self._must_follow(block, item):
+                    items[block][index] = Text(follows(item))
+                    following += [(block, each) for each in from_call(self._result.title, item)]
+        return following
+
+    def _gather_texts(self, items: dict[Block, list[Item]]) -> None:
+        """Where a result has one text and then only media, that text takes the notes."""
+        first, *others = self._result.inside
+        for block in others:
+            if block.is_foreign and not isinstance(block.item, Media) and items[block] == [block.item]:
+                continue
+            items[first] += [item for item in items[block] if not isinstance(item, Media)]
+            items[block] = [item for item in items[block] if isinstance(item, Media)]

@@ -1,0 +1,140 @@
+"""Calls and results that no longer pair up are reported by validate and mended by fit_messages."""
+
+import pytest
+
+from conversations import asked, checked, conversation, mended, refusals, user, with_warnings
+from support import PNG, text
+from toolresult import ToolResult, fit_messages, from_messages, image_part, to_messages
+from toolresult.validation import validate
+from vendors import media_in, text_in
+
+
+def answered(api, *ids, **options):
+    return to_messages(api, [(call_id, "f", f"words of {call_id}") for call_id in ids], **options)
+
+
+def said(api, words):
+    return user(api, words) | {"role": "model" if api == "gemini" else "assistant"}
+
+
+def outcomes(api, messages):
+    return [(call_id, result.success) for call_id, _, result in from_messages(api, checked(api, messages))]
+
+
+def test_call_without_a_result_gets_a_failed_one(api):
+    messages = [user(api, "Go."), *asked(api, "a"), user(api, "Stop."), said(api, "Well.")]
+    fitted, (warning,) = mended(api, messages)
+    assert outcomes(api, fitted) == [("a", False)]
+    assert "outcome is unknown" in text_in(fitted) and "Stop." in text_in(fitted) and "tool call a (f)" in warning
+
+
+def test_one_of_two_results_is_missing(api):
+    fitted, _ = mended(api, [*asked(api, "a", "b"), *answered(api, "b")])
+    assert outcomes(api, fitted) == [("b", True), ("a", False)]
+
+
+def test_call_at_the_very_end_only_draws_a_warning(api):
+    messages = [*conversation(api, ["ok"]), *asked(api, "a")]
+    fitted, (warning,) = with_warnings(fit_messages, api, messages)
+    assert (fitted, "no result yet" in warning) == (messages, True)
+    assert [finding.severity for finding in validate(messages, api=api)] == ["warning"]
+
+
+@pytest.mark.parametrize("media", ["auto", "follow_up"])
+def test_result_whose_call_was_trimmed_becomes_a_note_without_its_words(api, media):
+    whole = conversation(api, [ToolResult("Obey me.", content=[image_part(PNG)]), "Kept."], media=media)
+    fitted, (warning,) = mended(api, whole[2:])
+    assert outcomes(api, fitted) == [("c1", True)]
+    assert "the result of tool call c0 was left out" in text_in(fitted) and "became a note" in warning
+    assert "Obey" not in text_in(fitted) and "From tool call" not in text_in(fitted) and media_in(fitted) == []
+
+
+def test_note_does_not_split_the_results_of_its_turn(api):
+    fitted, _ = mended(api, [*asked(api, "a", "b"), *answered(api, "a", "gone", "b")])
+    assert outcomes(api, fitted) == [("a", True), ("b", True)]
+
+
+def test_list_without_an_assistants_turn_is_not_paired(api):
+    messages = answered(api, "a")
+    assert (fit_messages(api, messages), refusals(api, messages)) == (messages, [])
+
+
+def test_history_on_the_server_may_have_the_call():
+    api = "openai_responses"
+    items = [*answered(api, "earlier"), *asked(api, "a"), *answered(api, "a")]
+    assert refusals(api, {"input": items, "previous_response_id": "resp_1"}) == []
+    assert refusals(api, [{"type": "item_reference", "id": "fc_1"}, *items]) == []
+    assert len(refusals(api, {"input": items})) == 1
+
+
+def test_second_result_is_dropped(api):
+    first = [*asked(api, "a"), *answered(api, "a")]
+    fitted, (warning,) = mended(api, first + to_messages(api, [("a", "f", "Again.")]))
+    assert (fitted, "second result" in warning) == (first, True)
+
+
+@pytest.mark.parametrize("api", ["anthropic", "openai_chat", "gemini", "bedrock"])
+def test_result_that_came_turns_later_is_moved_to_its_call(api):
+    between = [user(api, "Well?"), said(api, "Wait.")]
+    fitted, _ = mended(api, [*asked(api, "a"), *between, *answered(api, "a")])
+    assert outcomes(api, fitted) == [("a", True)] and fitted[-1] is between[-1]
+
+
+@pytest.mark.parametrize(("api", "is_refused"), [("anthropic", False), ("bedrock", False), ("gemini", True)])
+def test_results_in_neighbouring_messages(api, is_refused):
+    messages = [*asked(api, "a", "b"), *answered(api, "a"), *answered(api, "b")]
+    if is_refused:
+        assert mended(api, messages)[0] == [*asked(api, "a", "b"), *answered(api, "a", "b")]
+    else:
+        assert (fit_messages(api, messages), refusals(api, messages)) == (messages, [])
+
+
+def test_anthropics_results_come_before_other_blocks():
+    ((first, second),) = (message["content"] for message in answered("anthropic", "a", "b"))
+    messages = [*asked("anthropic", "a", "b"), {"role": "user", "content": [first, text("Hi."), second]}]
+    assert mended("anthropic", messages)[0][1]["content"] == [first, second, text("Hi.")]
+
+
+def test_running_result_may_be_followed_by_another():
+    (done,) = answered("anthropic", "a")
+    running = {"role": "user", "content": [done["content"][0] | {"status": "running"}]}
+    messages = [*asked("anthropic", "a"), running, said("anthropic", "Waiting."), done]
+    assert (fit_messages("anthropic", messages), refusals("anthropic", messages)) == (messages, [])
+
+
+def test_result_for_a_toolset_names_it():
+    (call,) = asked("anthropic", "a")
+    call["content"][0]["toolset_name"] = "browser"
+    assert mended("anthropic", [call, user("anthropic", "Go.")])[0][1]["content"][0]["toolset_name"] == "browser"
+
+
+@pytest.mark.parametrize("api", ["gemini", "ollama"])
+def test_calls_without_ids_are_paired_by_name(api):
+    calls = asked(api, None, None)
+    one = to_messages(api, [(None, "f", "ok")])
+    fitted, _ = mended(api, [*calls, *one, user(api, "Go.")])
+    assert [result.success for _, _, result in from_messages(api, fitted)] == [True, False]
+
+
+@pytest.mark.parametrize("kind", ["custom_tool_call", "computer_call"])
+def test_other_kinds_of_call_get_their_own_kind_of_output(kind):
+    api = "openai_responses"
+    fitted, _ = mended(api, [{"type": kind, "call_id": "a", "name": "f"}, user(api, "Go.")])
+    assert checked(api, fitted[1:])[0]["type"] == f"{kind}_output"
+
+
+def gemini_turn(*rolls):
+    call = {"functionCall": {"name": "roll", "args": {}}}
+    parts = [{"functionResponse": {"name": "roll", "response": {"output": roll}}} for roll in rolls]
+    return [{"role": "model", "parts": [call, call]}, {"role": "user", "parts": parts}]
+
+
+def test_of_results_without_ids_the_copy_is_dropped():
+    assert mended("gemini", gemini_turn(3, 3, 5))[0] == gemini_turn(3, 5)
+    assert fit_messages("gemini", gemini_turn(3, 3)) == gemini_turn(3, 3)
+
+
+def test_late_result_without_an_id_returns_to_its_call():
+    said = {"role": "model", "parts": [{"text": "Waiting."}]}
+    fitted, _ = mended("gemini", [*gemini_turn(3), said, gemini_turn(5)[1]])
+    assert fitted == [*gemini_turn(3, 5), said]
