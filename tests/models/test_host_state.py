@@ -14,8 +14,8 @@ from PIL import Image, ImageFile
 
 from support import noise, saved
 from toolresult._apis.limits import Limits
+from toolresult._content.memory import Memory
 from toolresult._fitting.images import FORMATS, Facts, Picture
-from toolresult._fitting.memory import Memory
 
 SEEDS = itertools.count(5000)
 MIMES = {format: mime for mime, format in FORMATS.items()}

@@ -16,10 +16,10 @@ from .._apis.history import Block, Path, message_index
 from .._apis.limits import Limits
 from .._apis.reading import fields, node_at
 from .._content.centre import Media
+from .._content.memory import Memory, fingerprint
 from .._content.payload import BYTES
 from .blocks import block_problem
 from .media import SHARED_COUNT, are_many, caps_of, shares_of
-from .memory import Memory, fingerprint
 from .problem import Conversation, Gravity, Problem
 from .text import length_of
 

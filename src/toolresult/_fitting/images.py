@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from .._apis.limits import Limits
 from .._apis.sight import Sight
+from .._content.memory import Memory, fingerprint
 from .._content.pictures import is_measurement, portable
 from . import tiling
 from .backdrop import flattened
 from .decoding import Undecodable, decode
-from .memory import Memory, fingerprint
 from .metadata import only_orientation
 from .tiling import Layout, Size
 

@@ -3,8 +3,8 @@
 import io
 from typing import Any, NamedTuple
 
+from .._content.memory import Memory, fingerprint
 from .._content.payload import well_formed
-from .memory import Memory, fingerprint
 
 _END = 2048  # Readers look about this far back for the end marker.
 
