@@ -8,15 +8,18 @@ from toolresult_types import CallToolResult, ValidationError
 
 from .._content.blocks import read_block
 from .._content.centre import Media, Text, left_out
+from .._content.memory import Memory
 from .._content.mime import UNKNOWN
 from .._content.outputs import NO_OUTPUT, Reader, to_text
-from .._content.payload import BYTES, is_data_uri, read_payload
+from .._content.payload import BYTES, Payload, is_data_uri, read_payload
 from .history import REMOVE, Block, Malformed, Path
 from .labels import ERROR
 
 Fields = Mapping[str, Any]
 ReadBlock = Callable[[Fields, Path], Block]
 
+# Each entry keeps the bytes, and as its key their base64.
+_DECODED: Memory[tuple[Payload, str | None]] = Memory(64_000_000, lambda read: 1000 + len(read[0].raw) * 7 // 3)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:")
 _MCP_TYPES = ("text", "image", "audio", "resource", "resource_link")
 _MCP_KEYS = ("data", "resource", "uri", "annotations", "_meta")
@@ -127,12 +130,19 @@ def foreign_block(what: object, path: Path) -> Block:
     return Block(left_out(f"a block of type {what}", "only its own API can read it"), path, is_foreign=True)
 
 
+def _payload_of(data: object) -> tuple[Payload, str | None]:
+    """The same base64 comes again with every turn."""
+    if not isinstance(data, str):
+        return read_payload(data)
+    return _DECODED.recall(data, lambda: read_payload(data))
+
+
 def media_block(media: Media, data: object, path: Path, key: Path, *, as_data_uri: bool = False) -> Block:
     """`data` is what `media` still lacks. The API wants a data: URI, or else bytes or bare base64."""
     if not isinstance(data, (str, *BYTES)):
         return Block(media, path, key, is_foreign=True)
     try:
-        media.payload, stated = read_payload(data)
+        media.payload, stated = _payload_of(data)
     except ValidationError:
         fault = "its data is not base64, or is cut short"
         return Block(left_out(media.name or media.tag, fault), path, key, fault=fault)
