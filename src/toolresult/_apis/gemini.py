@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from .._content.blocks import FILE
+from .._content.blocks import FILE, typed
 from .._content.centre import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN
-from .._content.seen import typed
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, items_after
 from .history import Block, Event, Malformed, Path, Result, ToolCall

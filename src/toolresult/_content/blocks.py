@@ -2,6 +2,7 @@
 
 import copy
 import enum
+from dataclasses import replace
 from typing import Any, TypeVar, cast, get_args
 
 from toolresult_types import (
@@ -223,3 +224,8 @@ def own_uri(name: str | None, index: int) -> str:
     from urllib.parse import quote
 
     return f"toolresult:///{index}/{quote(well_formed(name or ''), safe='')}"
+
+
+def typed(media: Media, actual: str) -> Media:
+    major = actual.partition("/")[0]
+    return replace(media, mime=actual, tag=major if major in (IMAGE, AUDIO) else FILE)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from . import mime
-from .blocks import AUDIO, FILE, IMAGE, MediaKind, file_name, kind_of
+from .blocks import MediaKind, file_name, kind_of, typed
 from .centre import Content, Item, Media, Note, Text, is_blank, left_out
 from .outputs import NO_OUTPUT, SHOWN_TO_USER
 from .payload import HEAD, text_of, well_formed
@@ -45,11 +45,6 @@ def readable(item: Item) -> list[Item]:
     if isinstance(item, Text) and item.name:
         return [_text_file(item.name, item.text)]
     return [] if is_blank(item) else [Text(sendable(item.text))]
-
-
-def typed(media: Media, actual: str) -> Media:
-    major = actual.partition("/")[0]
-    return replace(media, mime=actual, tag=major if major in (IMAGE, AUDIO) else FILE)
 
 
 def _at_url(media: Media, url: str) -> Media:
