@@ -12,6 +12,8 @@ from ._content import wrapper
 from ._content.attributes import Attributes, attributes_of, is_wrapper
 from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
 from ._content.centre import Content
+from ._content.converters import outcome_of
+from ._content.outcomes import from_exception
 from ._content.outputs import Reader, stored_value
 from ._content.parts import read_parts
 from ._content.payload import first_bytes, well_formed
@@ -63,7 +65,7 @@ class ToolResult:
         """A result from whatever a tool returned.
 
         A result stays that result, be it ours, another library's with the same attributes, or MCP's. An exception is a
-        failure. Anything else, and any dict, is the output.
+        failure, and an HTTP response or a finished process may be one. Anything else, and any dict, is the output.
         """
         if isinstance(value, ToolResult):
             return value
@@ -177,9 +179,9 @@ def content_for_mcp(result: ToolResult) -> Content:
 def attributes_for(value: Any) -> Attributes:
     """The attributes that `ToolResult.of` gives to a value that is not MCP's."""
     if isinstance(value, BaseException):
-        name = type(value).__name__
-        message = str(value)
-        return Attributes(None, False, f"{name}: {message}" if message else name)
+        return Attributes(None, False, wrapper.error_text(from_exception(value)))
+    if outcome := outcome_of(value):
+        return outcome._replace(error=wrapper.error_text(outcome.error))
     if is_wrapper(value):
         return attributes_of(value)
     return Attributes(value)

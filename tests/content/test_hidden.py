@@ -1,9 +1,11 @@
 """A marker in every hidden place, nested at random, reaches no model."""
 
+import collections
 import dataclasses
 from types import SimpleNamespace
 from typing import Any
 
+import attrs
 import mcp.types
 import pydantic
 import pytest
@@ -11,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import APIS, PNG, b64, image, png, text
-from toolresult import CallToolResult, ToolResult, image_part, to_messages
+from toolresult import CallToolResult, DeliveryWarning, ToolResult, image_part, to_messages
 from toolresult_types import SamplingMessage, TextContent, ToolResultRecord
 from vendors import media_in
 
@@ -56,6 +58,67 @@ class Typed(pydantic.BaseModel):
     results: list[mcp.types.CallToolResult]
 
 
+Pair = collections.namedtuple("Pair", "inner")
+
+
+@attrs.define
+class Attrs:
+    inner: Any
+
+
+class Printed:
+    def __init__(self, inner):
+        self.held = {"inner": inner}
+
+    def __repr__(self):
+        return f"Printed({self.held})"
+
+
+class Said:
+    __slots__ = ("inner",)
+
+    def __init__(self, inner):
+        self.inner = inner
+
+    def __str__(self):
+        return f"it gave {self.inner}"
+
+
+class Shortened(Said):
+    def __str__(self):
+        return repr(self.inner)[:-2]
+
+
+class Computed(pydantic.BaseModel):
+    _inner: Any
+
+    @pydantic.computed_field
+    def inner(self) -> Any:
+        return [self._inner]
+
+
+def computed(inner):
+    model = Computed()
+    model._inner = inner
+    return model
+
+
+WRAPS = {
+    "dict": lambda inner: {"inner": inner},
+    "dataclass": Box,
+    "attrs": Attrs,
+    "repr": Printed,
+    "str": Said,
+    "exception": lambda inner: ValueError("bad", inner),
+    "group": lambda inner: ExceptionGroup("all", [KeyError(inner)]),
+    "model": lambda inner: Model(inner=inner),
+    "deque in a model": lambda inner: Model(inner=collections.deque([inner])),
+    "named tuple in a model": lambda inner: Model(inner=Pair(inner)),
+    "computed field": computed,
+    "nested computed field": lambda inner: Model(inner=computed(inner)),
+}
+
+
 def wire(blocks):
     fields = {"content": st.lists(st.sampled_from(blocks), max_size=3).map(lambda some: [text("ok"), *some])}
     return st.fixed_dictionaries(fields, optional={"isError": st.booleans()}).map(
@@ -90,7 +153,7 @@ def holders(inner):
         results.map(lambda result: SimpleNamespace(**vars(result))),
         results.map(lambda result: ToolResultRecord.from_dict(result.to_dict())),
         st.lists(inner, min_size=1, max_size=2),
-        st.builds(lambda wrap, value: wrap(inner=value), st.sampled_from([dict, Box, Model]), inner),
+        st.builds(lambda wrap, value: WRAPS[wrap](value), st.sampled_from(list(WRAPS)), inner),
     )
 
 
@@ -101,11 +164,22 @@ def test_nothing_hidden_reaches_a_model(value):
 
 
 @pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
-@pytest.mark.parametrize("wrap", [dict, Box, Model])
-@settings(max_examples=20)
+@pytest.mark.parametrize("wrap", WRAPS)
+@settings(max_examples=10)
 @given(inner=mcp_objects)
 def test_no_holder_opens_an_mcp_object(wrap, inner):
-    check_nothing_leaks(wrap(inner=inner))
+    check_nothing_leaks(WRAPS[wrap](inner))
+
+
+def test_holders_text_keeps_what_may_be_seen():
+    (message,) = to_messages("openai_chat", [("c1", "f", Said(ToolResult(MARKER, model_output="3 rows")))])
+    assert message["content"] == "it gave 3 rows"
+
+
+def test_holder_that_spells_a_result_in_its_own_way_becomes_a_note():
+    with pytest.warns(DeliveryWarning, match="may show what a result in it hides"):
+        (message,) = to_messages("openai_chat", [("c1", "f", Shortened(ToolResult([MARKER], model_output="ok")))])
+    assert message["content"] == "[an object of type Shortened left out]"
 
 
 def check_nothing_leaks(value):

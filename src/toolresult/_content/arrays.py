@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from .fields import by_unique_name
+
 
 def from_numpy(value: Any) -> Any:
     kind = value.dtype.kind
@@ -38,20 +40,16 @@ def from_pandas_frame(frame: Any) -> Any:
     columns = [(name, _cells(column)) for name, column in frame.items()]
     # An index may repeat a column. They are compared as text, since a NaN equals nothing.
     labels = [label for label in _index_columns(frame.index) if repr(label) not in map(repr, columns)]
-    table: dict[Any, Any] = {}
-    for name, cells in labels + columns:
-        key = name
-        repeats = 0
-        while key in table:
-            repeats += 1
-            key = f"{name}.{repeats}"
-        table[key] = cells
+    table = by_unique_name(labels + columns)
     return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
 
 
 def from_pandas_series(series: Any) -> Any:
-    if not _has_labels(series.index):
+    is_numbered = not _has_labels(series.index) and series.index.tolist() == list(range(len(series)))
+    if is_numbered:
         return _cells(series)
     if series.index.is_unique and series.index.nlevels == 1:
         return dict(zip(series.index.tolist(), _cells(series), strict=True))
+    if not _has_labels(series.index):
+        series = series.rename_axis("index")  # Else the frame would drop it.
     return series.to_frame("value" if series.name is None else series.name)

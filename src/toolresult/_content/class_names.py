@@ -9,6 +9,9 @@ def class_names(cls: type) -> list[str]:
     return [f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in cls.__mro__]
 
 
+MCP_PACKAGES = ("toolresult_types", "mcp", "mcp_types", "fastmcp")
+
+
 def _namesakes(*classes: type) -> list[str]:
     return [f"{package}.{cls.__name__}" for package in ("toolresult_types", "mcp", "mcp_types") for cls in classes]
 

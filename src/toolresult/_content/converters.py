@@ -1,19 +1,19 @@
 """The table of the types that the library knows as outputs, and how a type's converters are found in it."""
 
-import dataclasses
 import enum
 import functools
 import re
-from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Any, get_args
 
 from toolresult_types import ResultPart, ToolResultRecord
 
-from . import arrays, nested, records
+from . import arrays, fields, nested, outcomes, records
+from .attributes import Attributes
 from .blocks import IMAGE
 from .class_names import ATTACHMENTS, BLOCKS, RESOURCES, RESULTS, class_names
-from .markers import Unordered, Unsupported
+from .holders import guarded
+from .markers import ABSENT, ShownAndStored, Unordered, Unsupported
 from .mime import actual_type
 from .parts import read_parts
 from .payload import BYTES, first_bytes
@@ -24,6 +24,7 @@ Converter = Callable[[Any], Any]
 
 _Row = tuple[Sequence[type | str], Converter]
 
+_LONGEST_RANGE = 1_000_000
 _ADDRESS = re.compile(r"<.* at 0x[0-9a-fA-F]+>")
 
 
@@ -43,18 +44,23 @@ def _collection(value: Any) -> Any:
         return dict(value.items())
     if isinstance(value, Set):
         return Unordered(list(value))
-    if isinstance(value, list | tuple | deque | ValuesView):
+    if isinstance(value, ValuesView):
         return list(value)
     for method in ("tolist", "to_pylist"):
         if hasattr(type(value), method):
             return getattr(value, method)()
+    if isinstance(value, Sequence):
+        return list(value)
     return NotImplemented
 
 
-def _dataclass(value: Any) -> Any:
-    if not dataclasses.is_dataclass(value):
-        return NotImplemented
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+def _range(numbers: range) -> Any:
+    """A range takes no memory, however long it is."""
+    return str(numbers) if numbers[_LONGEST_RANGE:] else list(numbers)
+
+
+def _interactive_figure(figure: Any) -> Unsupported:
+    return Unsupported("an interactive figure", "return a PNG of it, or its data")
 
 
 def _anything(value: Any) -> Any:
@@ -64,7 +70,7 @@ def _anything(value: Any) -> Any:
     text = str(value)
     if _ADDRESS.fullmatch(text):
         return Unsupported(what, "convert it, or name a converter with register_output")
-    return text
+    return guarded(value, text)
 
 
 def _binary(value: Any) -> Unsupported:
@@ -105,7 +111,12 @@ _TABLE: tuple[_Row, ...] = (
     ([dict], _collection),
     (BYTES, _binary),
     (["datetime.date", "datetime.time"], lambda moment: moment.isoformat()),
-    ([BaseException], lambda error: str(error) or type(error).__name__),
+    (["collections.UserString"], str),
+    ([range], _range),
+    # What may be a failure.
+    ([BaseException], outcomes.from_exception),
+    (["subprocess.CompletedProcess"], outcomes.from_process),
+    (["httpx.Response", "httpx2.Response", "requests.Response"], outcomes.from_response),
     # Arrays and tables.
     (["numpy.ndarray", "numpy.generic"], arrays.from_numpy),
     (["pandas.DataFrame"], arrays.from_pandas_frame),
@@ -113,12 +124,16 @@ _TABLE: tuple[_Row, ...] = (
     (["numpy.MaskedConstant", "pandas.NaTType", "pandas.NAType"], lambda _: None),
     (["polars.DataFrame"], lambda frame: frame.to_dicts()),
     (["polars.Series"], lambda series: series.to_list()),
+    # Other packages.
+    (["plotly.BaseFigure", "altair.TopLevelMixin"], _interactive_figure),
+    (["msgspec.UnsetType"], lambda _: ShownAndStored(ABSENT, ABSENT)),
     # What is told by its attributes and not by its class. Each is tried in turn, and the last never declines.
     ([object], nested.from_wrapper),
     ([object], _picture),
     ([object], lambda value: records.dump_generated(value, _has_own_converter)),
-    ([object], _dataclass),
-    ([object], lambda value: records.dump_model(value, _has_own_converter)),
+    ([object], fields.from_fields),
+    ([object], fields.from_row),
+    ([object], lambda value: records.dump_model(value, _has_own_converter, _is_registered)),
     ([object], _collection),
     ([object], _anything),
 )
@@ -155,6 +170,24 @@ def converters_for(cls: type) -> list[Converter]:
 
 def _has_own_converter(cls: type) -> bool:
     return len(converters_for(cls)) > len(converters_for(object))
+
+
+def _is_registered(cls: type) -> bool:
+    return any(convert is converters_for(cls)[0] for _, convert in _registered)
+
+
+def outcome_of(value: object) -> Attributes | None:
+    """The result that a response or a process stands for, unless `register_output` says otherwise."""
+    cls: type = type(value)
+    first = converters_for(cls)[0]
+    return first(value) if first in (outcomes.from_process, outcomes.from_response) else None
+
+
+def as_error(value: object) -> object:
+    """An exception in a result's `error` gives its message, without its type."""
+    if isinstance(value, BaseException) and not _is_registered(type(value)):
+        return outcomes.message_of(value)
+    return value
 
 
 def convert_object(value: object) -> Any:

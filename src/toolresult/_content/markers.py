@@ -32,3 +32,9 @@ class Unordered(NamedTuple):
     """The members of a set. They are sorted by their data, so that the same set always gives the same text."""
 
     members: list[Any]
+
+
+class Spliced(NamedTuple):
+    """One text, made of pieces that are converted first."""
+
+    pieces: list[Any]

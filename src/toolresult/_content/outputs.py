@@ -11,7 +11,7 @@ from toolresult_types._support import MAX_DEPTH, TOO_DEEP, within, write
 from .blocks import user_only
 from .centre import Item, Link, Media, Note, Text, left_out
 from .converters import convert_object, register
-from .markers import ABSENT, NestedResult, ShownAndStored, Unordered, Unsupported
+from .markers import ABSENT, NestedResult, ShownAndStored, Spliced, Unordered, Unsupported
 from .parts import part_of
 from .payload import well_formed
 
@@ -99,6 +99,8 @@ class Reader:
             case NestedResult(values, failed):
                 self._has_markers = True
                 return NestedResult([self._convert(each, depth + 1) for each in values], failed)
+            case Spliced(pieces):
+                return self._spliced(pieces, depth)
             case Unordered(members):
                 return self._convert(sorted(members, key=_set_order), depth)
             case Unsupported():
@@ -120,6 +122,13 @@ class Reader:
             self._for_model = False
             stored = self._convert(value.stored, depth)
             self._for_model = was_for_model
+        return ShownAndStored(shown, stored)
+
+    def _spliced(self, pieces: list[Any], depth: int) -> ShownAndStored:
+        self._has_markers = True
+        converted = self._convert(pieces, depth)
+        shown = "".join(map(to_text, _resolved(converted, "shown")))
+        stored = "".join(map(to_text, _resolved(converted, "stored")))
         return ShownAndStored(shown, stored)
 
     def _unsupported(self, value: Unsupported) -> str:

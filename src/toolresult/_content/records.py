@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import functools
 import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -35,7 +36,7 @@ def _is_generated(value: object) -> bool:
     return dataclasses.is_dataclass(value) and hasattr(value, "json_schema") and hasattr(value, "to_dict")
 
 
-def _is_record(value: object) -> bool:
+def is_record(value: object) -> bool:
     return not isinstance(value, type) and (dataclasses.is_dataclass(value) or hasattr(type(value), "model_copy"))
 
 
@@ -44,30 +45,34 @@ def dump_generated(value: Any, has_converter: _HasConverter) -> Any:
         return NotImplemented
 
     def hold(inner: Any) -> Any:
-        if _is_record(inner) and has_converter(type(inner)):
+        if is_record(inner) and has_converter(type(inner)):
             return Placeholder(inner)
         return inner
 
     return _hiding_meta(_swapped(value, hold).to_dict())
 
 
-def dump_model(model: Any, has_converter: _HasConverter) -> Any:
+def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConverter) -> Any:
     if not hasattr(type(model), "model_dump"):
         return NotImplemented
     by_alias = getattr(model, "model_config", {}).get("serialize_by_alias", True)
     by_token: dict[str, Any] = {}
 
     @functools.cache
-    def unserialized() -> list[Any]:
-        return list(_bytes_in(model.model_dump(warnings=False)))
+    def unserialized() -> set[bytes]:
+        return set(map(bytes, _bytes_in(model.model_dump(warnings=False))))
 
     def hold(inner: Any) -> Any:
         # Pydantic would write bytes as text, use an iterator up, and open a result with all that it hides.
-        if isinstance(inner, BYTES) and inner in unserialized():
+        if isinstance(inner, BYTES) and bytes(inner) in unserialized():
             return Placeholder(inner)
         if isinstance(inner, Iterator) or _is_generated(inner):
             return Placeholder(inner)
-        if _is_record(inner) and (hasattr(inner, "model_output") or has_converter(type(inner))):
+        if is_record(inner) and (hasattr(inner, "model_output") or has_converter(type(inner))):
+            return Placeholder(inner)
+        if isinstance(inner, str | int | float) and is_registered(type(inner)):
+            return Placeholder(inner)
+        if _computed_with_held(inner, hold):
             return Placeholder(inner)
         return inner
 
@@ -77,20 +82,46 @@ def dump_model(model: Any, has_converter: _HasConverter) -> Any:
         return key
 
     with_placeholders = _swapped(model, hold)
+    computed = _computed_with_held(model, hold)
+    options = {"by_alias": by_alias, "exclude": set(computed)} if computed else {"by_alias": by_alias}
     try:
-        data = with_placeholders.model_dump(mode="json", by_alias=by_alias, warnings=False, fallback=token)
+        data = with_placeholders.model_dump(mode="json", warnings=False, fallback=token, **options)
     except (TypeError, ValueError):
         # Before pydantic 2.11 there is no `fallback`, and JSON mode refuses some values that we can carry.
-        return _hiding_meta(with_placeholders.model_dump(by_alias=by_alias))
+        data = with_placeholders.model_dump(**options)
     if by_token:
         (data,) = _swapped([data], lambda inner: by_token.get(inner, inner) if isinstance(inner, str) else inner)
+    for name, value in computed.items():
+        alias = type(model).model_computed_fields[name].alias
+        data[alias if by_alias and alias else name] = value
     return _hiding_meta(data)
+
+
+def _computed_with_held(model: Any, hold: _Swap) -> dict[str, Any]:
+    """The computed fields in which `hold` would replace something. No copy of the model can have that replaced."""
+    if not hasattr(type(model), "model_copy"):
+        return {}
+    computed = {name: getattr(model, name) for name in getattr(type(model), "model_computed_fields", ())}
+    return {name: value for name, value in computed.items() if _has_held(value, hold)}
+
+
+def _has_held(value: Any, hold: _Swap) -> bool:
+    held = []
+
+    def noting(inner: Any) -> Any:
+        swapped = hold(inner)
+        if swapped is not inner:
+            held.append(inner)
+        return swapped
+
+    _swapped([value], noting)
+    return bool(held)
 
 
 def _bytes_in(data: Any) -> Iterator[Any]:
     if isinstance(data, BYTES):
         yield data
-    elif isinstance(data, dict | list | tuple):
+    elif isinstance(data, dict | list | tuple | deque | set | frozenset):
         for item in data.values() if isinstance(data, dict) else data:
             yield from _bytes_in(item)
 
@@ -112,9 +143,12 @@ def _swapped(value: Any, swap: _Swap) -> Any:
 
     if isinstance(value, dict):
         return {key: inside(item) for key, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(map(inside, value))
-    if not _is_record(value):
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(map(inside, value))
+    for container in (list, tuple, deque, set, frozenset):
+        if isinstance(value, container):
+            return container(map(inside, value))
+    if not is_record(value):
         return value
     if not dataclasses.is_dataclass(value):
         return value.model_copy(

@@ -9,6 +9,7 @@ from toolresult_types._support import describe
 
 from .attributes import Attributes
 from .centre import Content, Item, Text, is_blank, texts_for_model, words
+from .converters import as_error
 from .markers import ABSENT
 from .outputs import NO_OUTPUT, Reader, stored_value, to_text
 from .parts import part_of, read_parts, stored_part
@@ -30,7 +31,7 @@ class ConvertedResult:
         self._reader = Reader()
         self._error: str | None = None
         if result.error is not None:
-            error = self._reader.read(result.error, "error", for_model=not result.success)
+            error = self._reader.read(as_error(result.error), "error", for_model=not result.success)
             self._error = to_text(error.stored if result.success else error.shown)
         self._is_replaced = result.model_output is not None
         if self._is_replaced:
@@ -167,4 +168,4 @@ def to_display(value: Any) -> str:
 
 
 def error_text(error: Any) -> str | None:
-    return None if error is None else to_text(Reader().read(error, "error").shown)
+    return None if error is None else to_text(Reader().read(as_error(error), "error").shown)

@@ -1,0 +1,52 @@
+"""Objects that name their fields, as a dict. Their packages are not imported."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+
+def by_unique_name(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    """A name that comes again gets a number, as in "id.1"."""
+    values: dict[Any, Any] = {}
+    for name, value in pairs:
+        key = name
+        repeats = 0
+        while key in values:
+            repeats += 1
+            key = f"{name}.{repeats}"
+        values[key] = value
+    return values
+
+
+def from_fields(value: Any) -> Any:
+    names = _field_names(value)
+    if names is None:
+        return NotImplemented
+    return {name: getattr(value, name) for name in names if hasattr(value, name)}
+
+
+def _field_names(value: Any) -> Iterable[str] | None:
+    cls = type(value)
+    if dataclasses.is_dataclass(cls):
+        of_pydantic = getattr(cls, "__pydantic_fields__", {})
+        excluded = {name for name, field in of_pydantic.items() if field.exclude}
+        return [field.name for field in dataclasses.fields(cls) if field.name not in excluded]
+    if hasattr(cls, "__attrs_attrs__"):
+        # What is kept out of the repr, or masked in it, is often a secret.
+        return [field.name for field in cls.__attrs_attrs__ if field.repr is True]
+    if isinstance(value, SimpleNamespace):
+        return vars(value)
+    return getattr(cls, "__struct_fields__", None)
+
+
+def from_row(value: Any) -> Any:
+    """A database's row is a sequence that knows its columns. A named tuple stays a list."""
+    if isinstance(value, tuple) or not isinstance(value, Sequence):
+        return NotImplemented
+    row: Any = value
+    if hasattr(type(row), "_fields"):
+        return by_unique_name(zip(row._fields, row, strict=True))
+    if hasattr(type(row), "keys"):
+        return by_unique_name(zip(row.keys(), row, strict=True))
+    return NotImplemented
