@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, classes, commands, delivery, generator, own_schema, scaling
+from benchmarks import chart, classes, commands, delivery, generator, own_schema, scaling, tokens
 from toolresult import DeliveryWarning
 
 _ROOT = Path(__file__).parents[1]
@@ -32,6 +32,7 @@ def main(write: bool) -> None:
         "commands": commands.report(_SCHEMA, _ROOT / "examples" / "valid" / "ToolResultContent-all-blocks.json"),
         "own-schema": own_schema.report(),
         "delivery": delivery.report(),
+        "tokens": tokens.report(),
         "generator": generator.report(),
         "scaling": scaling.report(),
     }

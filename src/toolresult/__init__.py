@@ -3,6 +3,8 @@
 from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 
 from ._content.outputs import register_output
+from ._fitting.store import Store
+from ._fitting.tokens import estimate_tokens
 from ._fitting.warning import DeliveryWarning
 from ._messages import fit_messages, from_messages, to_messages
 from ._result import ToolResult, audio_part, file_part, image_part, multimodal_content, resolve_model_output, text_part
@@ -10,10 +12,12 @@ from ._result import ToolResult, audio_part, file_part, image_part, multimodal_c
 __all__ = [
     "CallToolResult",
     "DeliveryWarning",
+    "Store",
     "ToolResult",
     "ToolResultContent",
     "ValidationError",
     "audio_part",
+    "estimate_tokens",
     "file_part",
     "fit_messages",
     "from_messages",

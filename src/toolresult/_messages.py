@@ -65,12 +65,18 @@ def to_messages(
 
 
 def fit_messages(
-    api: str, messages: Iterable[Any], limits: Mapping[str, int | None] | None = None, *, model: str | None = None
+    api: str,
+    messages: Iterable[Any],
+    limits: Mapping[str, int | None] | None = None,
+    *,
+    model: str | None = None,
+    spill: Callable[[str, str], object] | None = None,
 ) -> list[Any]:
     """A whole conversation in the API's own shape, mended and brought within its limits. Call it before every request.
 
     Calls and results are paired, and each result is fitted as `to_messages` would fit it. Then the oldest media of
     tools becomes notes, in batches, until the request fits. With `model`, what that model refuses is mended too.
+    With the limit `total_tokens`, the oldest results become notes in the same way, and `spill` gets their text.
 
     The input is never changed, nor is anything that the user or the assistant said, except that thinking which a change
     has made stale is removed. Each repair and loss, and each limit that is still passed, draws a DeliveryWarning.
@@ -80,7 +86,7 @@ def fit_messages(
 
     target = api_for(api, model)
     in_force = target.terms.limits.overridden(limits or {})
-    conversation, warnings = fitted(read_conversation(target, _listed(messages), in_force))
+    conversation, warnings = fitted(read_conversation(target, _listed(messages), in_force, spill=spill))
     warn(warnings)
     return list(conversation.messages)
 

@@ -89,7 +89,8 @@ def test_spill_gets_the_whole_text_and_the_model_is_told_where_it_is(send):
 
 
 def test_text_is_not_cut_below_the_apis_own_cap(send):
-    assert text_in(send(LOG * 20, spill=pytest.fail)) == LOG * 20
+    with pytest.warns(DeliveryWarning, match="over 200,000 tokens"):
+        assert text_in(send(LOG * 20, spill=pytest.fail)) == LOG * 20
 
 
 @pytest.mark.parametrize(

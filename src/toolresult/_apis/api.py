@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._content.centre import Content, Item, Media
 from .limits import Limits
+from .prices import ANTHROPIC, Prices
 from .sight import Sight
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class Terms(NamedTuple):
     documents_count_as_images: bool = False
     needs_assistant_after_results: bool = False
     sight: Sight | None = None
+    prices: Prices = ANTHROPIC
 
 
 class Layout(enum.Enum):

@@ -12,6 +12,7 @@ from .api import Api, Call, Layout, Message, Speaker, Terms, items_after
 from .history import Block, Event, Malformed, Path, Result, ToolCall
 from .labels import UNNAMED, text_beside_media
 from .limits import Limits
+from .prices import GEMINI
 from .reading import Fields, children, fields, string
 
 _INSIDE = frozenset({"image/png", "image/jpeg", "image/webp", PDF})
@@ -119,6 +120,7 @@ def _speaker(message: Fields) -> Speaker:
 _TERMS = Terms(
     # 20 MB of base64 for the request.
     Limits(total_bytes=15_000_000, images=3600, pdf_pages=1000),
+    prices=GEMINI,
     takes_inside=lambda media, failed: media.mime in _INSIDE and media.url is None,
     takes_after=_takes_after,
     may_take=re.compile(r"text/|audio/|video/"),

@@ -22,6 +22,8 @@ class Limits(NamedTuple):
     files: float = inf
     pdf_pages: float = inf
     text_characters: float = inf
+    tokens: float = inf
+    total_tokens: float = inf
 
     def overridden(self, changes: Mapping[str, float | None]) -> "Limits":
         for name, limit in changes.items():

@@ -12,6 +12,7 @@ from .api import Api, Call, Layout, Message, Speaker, Terms, items_after, speake
 from .history import Block, Event, Malformed, Path, Result, ToolCall
 from .labels import ERROR, text_beside_media
 from .limits import Limits
+from .prices import OLLAMA
 from .reading import Fields, children, fields, string
 
 _PICTURES = ("image/png", "image/jpeg", "image/webp")
@@ -97,6 +98,7 @@ _TERMS = Terms(
     needs_call_id=False,
     has_error_flag=False,
     takes_animations=False,
+    prices=OLLAMA,
 )
 _SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM, tool=Speaker.TOOL)
 API = Api(_TERMS, _write, _read, _block, _SPEAKER, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up, has_text_blocks=False)

@@ -13,6 +13,7 @@ from .blank import blank_picture
 from .history import Block, Event, Path, Result, ToolCall
 from .labels import ERROR, text_for
 from .limits import Limits
+from .prices import OPENAI
 from .reading import Fields, children, fields, string
 
 # 50 MB of base64 for the request, and a little under the 10,485,760 characters of one text.
@@ -223,7 +224,7 @@ def _terms(
     limits: Limits, inside: Callable[[Media, bool], bool], after: Callable[[Media], bool], longest_id: int
 ) -> Terms:
     call_id = re.compile(f".{{1,{longest_id}}}")
-    return Terms(limits, inside, after, call_id=call_id, has_error_flag=False, takes_animations=False)
+    return Terms(limits, inside, after, call_id=call_id, has_error_flag=False, takes_animations=False, prices=OPENAI)
 
 
 _CHAT_TERMS = _terms(_LIMITS, lambda media, failed: False, _chat_takes, 40)

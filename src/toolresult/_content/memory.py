@@ -26,6 +26,9 @@ class Memory(Generic[_V]):
         """One for each process: a forked child would wait for ever for a lock that a thread of its parent held."""
         return self._locks.setdefault(os.getpid(), threading.Lock())
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._values
+
     def recall(self, key: Hashable, find_out: Callable[[], _V]) -> _V:
         with self._lock():
             if key in self._values:

@@ -22,6 +22,7 @@ from .blocks import block_problem
 from .media import SHARED_COUNT, are_many, caps_of, shares_of
 from .problem import Conversation, Gravity, Problem
 from .text import length_of
+from .tokens import most_characters
 
 REQUEST = "the size of a request"
 _RESERVE = 0.03  # Of a request, for the system prompt, the tools and JSON's own marks.
@@ -198,8 +199,9 @@ class Budget:
         for each in self._media:
             path = each.block.path
             shares[message_index(path)][REQUEST] += _BLOCK_BYTES - _weight(node_at(conversation.messages, path))
+        longest = min(conversation.limits.text_characters, most_characters(conversation.limits.tokens))
         for result in conversation.history.results:
-            excess = length_of([block.item for block in result.blocks]) - conversation.limits.text_characters
+            excess = length_of([block.item for block in result.blocks]) - longest
             shares[message_index(result.path)][REQUEST] -= int(max(excess, 0))
         return shares
 

@@ -7,9 +7,10 @@ from .pairing import pairing_problems
 from .problem import Check, Conversation, Cure, Problem, read_conversation
 from .results import result_problems
 from .shapes import shape_problems
+from .token_budget import token_problems
 
 # Each counts on the cures of those before it.
-_CHECKS: tuple[Check, ...] = (shape_problems, pairing_problems, result_problems, order_problems)
+_CHECKS: tuple[Check, ...] = (shape_problems, pairing_problems, result_problems, token_problems, order_problems)
 
 
 def problems_in(conversation: Conversation) -> list[Problem]:
@@ -42,7 +43,9 @@ def _edited(conversation: Conversation, edits: Edits) -> Conversation:
     if not edits:
         return conversation
     messages = edits.applied(conversation.messages)
-    return read_conversation(conversation.api, messages, conversation.limits, conversation.starts_on_server)
+    return read_conversation(
+        conversation.api, messages, conversation.limits, conversation.starts_on_server, conversation.spill
+    )
 
 
 def _without_thinking(conversation: Conversation, stale: set[int]) -> Conversation:

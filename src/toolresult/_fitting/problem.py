@@ -9,6 +9,7 @@ from .._apis.edits import Edits
 from .._apis.history import History, Path, history_of
 from .._apis.limits import Limits
 from .._apis.reading import fields
+from .store import Spill
 
 
 class Conversation(NamedTuple):
@@ -20,14 +21,15 @@ class Conversation(NamedTuple):
     history: History
     speakers: list[Speaker]
     starts_on_server: bool = False
+    spill: Spill | None = None
 
 
 def read_conversation(
-    api: Api, messages: Sequence[Any], limits: Limits, starts_on_server: bool = False
+    api: Api, messages: Sequence[Any], limits: Limits, starts_on_server: bool = False, spill: Spill | None = None
 ) -> Conversation:
     speakers = [api.speaker(fields(message)) for message in messages]
     starts_on_server = starts_on_server or Speaker.SERVER in speakers
-    return Conversation(api, messages, limits, history_of(api.read(messages)), speakers, starts_on_server)
+    return Conversation(api, messages, limits, history_of(api.read(messages)), speakers, starts_on_server, spill)
 
 
 class Gravity(enum.Enum):

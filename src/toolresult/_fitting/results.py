@@ -12,9 +12,10 @@ from .._content.outputs import NO_OUTPUT
 from .._content.seen import FAILED
 from .blocks import BlockProblem, block_problem, is_left_alone
 from .budget import Budget
+from .cutting import cut, must_cut
 from .problem import Conversation, Gravity, Problem
 from .rewriting import Rewriter
-from .text import cut, length_of
+from .text import joined
 
 
 def result_problems(conversation: Conversation) -> Iterator[Problem]:
@@ -61,8 +62,9 @@ class _ResultCheck:
         else:
             for block in self._blank_blocks():
                 yield block.path, "a text block must not be blank", Gravity.REFUSED
-        length = length_of([block.item for block in result.inside if not block.is_foreign])
-        if broken := self._limits.broken_by(text_characters=length):
+        text = joined(block.item for block in result.inside if not block.is_foreign)
+        if must_cut(text, self._limits, result.name):
+            broken = self._limits.broken_by(text_characters=len(text)) or "over the limit tokens"
             yield result.path, f"its text is {broken}", Gravity.REFUSED
 
     def _thinking_behind(self) -> list[Path]:
@@ -102,7 +104,7 @@ class _ResultCheck:
             if not self._conversation.api.has_text_blocks:
                 self._gather_texts(items)
             texts = [items[block] for block in result.inside if not block.is_foreign]
-            if note := cut(texts, self._limits.text_characters):
+            if note := cut(texts, self._limits, result.name, result.id, self._conversation.spill):
                 losses.append(note.words)
             for block in result.blocks:
                 rewriter.replace(block, items[block])

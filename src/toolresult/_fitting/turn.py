@@ -1,14 +1,17 @@
 """Fit one turn's results to an API: their media, their text and their ids."""
 
-from collections.abc import Callable
+import math
 
 from .._apis.api import Call, Terms
 from .._apis.limits import Limits
 from .._content.centre import Media, Note
+from .cutting import cut
 from .ids import id_fault
-from .text import LONGEST_FLAG, cut, flagged
+from .store import Spill
+from .text import LONGEST_FLAG, flagged, joined
+from .tokens import is_within
 
-Spill = Callable[[str, str], object]
+_HUGE = 200_000
 
 
 def fit_turn(terms: Terms, calls: list[Call], mode: str, limits: Limits, spill: Spill | None = None) -> list[str]:
@@ -32,10 +35,9 @@ def fit_turn(terms: Terms, calls: list[Call], mode: str, limits: Limits, spill: 
                     losses.append(item.words)
         if content.failed and not terms.has_error_flag:
             content.items = flagged(content.items)
-        if length > limits.text_characters and (
-            note := cut([content.items], limits.text_characters, _for(call, spill))
-        ):
-            losses.append(note.words)
+        # A character is at most four tokens, so most results need no closer look.
+        if length > limits.text_characters or 4 * length > limits.tokens or 4 * length > _HUGE:
+            losses += _cut_text(call, limits, spill)
         for loss in losses:
             warnings.append(f"{call.title}: {loss}")
     return warnings
@@ -49,5 +51,10 @@ def _has_media(calls: list[Call]) -> bool:
     return False
 
 
-def _for(call: Call, spill: Spill | None) -> Callable[[str], object] | None:
-    return spill and (lambda text: spill(text, call.id))
+def _cut_text(call: Call, limits: Limits, spill: Spill | None) -> list[str]:
+    items = call.content.items
+    if note := cut([items], limits, call.name, call.id, spill):
+        return [note.words]
+    if limits.tokens == math.inf and not is_within(joined(items), _HUGE):
+        return [f"it has over {_HUGE:,} tokens, and was sent so; the limit tokens would cut it"]
+    return []

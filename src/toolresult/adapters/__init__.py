@@ -9,6 +9,7 @@ import importlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from .._fitting.store import Spill
 from .._mcp.revisions import check_revision
 from ._delivery import Delivery
 
@@ -30,22 +31,29 @@ def for_mcp(function: _Tool | None = None, /, protocol: str | None = None, *, ou
     return _decorate(function, "_mcp", "mcp", output, protocol)
 
 
-def for_langchain(function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None) -> Any:
+def for_langchain(
+    function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None, spill: Spill | None = None
+) -> Any:
     """A LangChain `BaseTool`. The `artifact` of its message is the result's stored form.
 
     `media="none"` sends notes in place of media, as Chat Completions needs. `limits` overrides limits by name.
+    `spill`, such as a `Store`, gets the whole of a text that is cut.
     """
-    return _decorate(function, "_langchain", "langchain-core", Delivery(media, limits))
+    return _decorate(function, "_langchain", "langchain-core", Delivery(media, limits, spill))
 
 
-def for_pydantic_ai(function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None) -> Any:
+def for_pydantic_ai(
+    function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None, spill: Spill | None = None
+) -> Any:
     """A function for Pydantic AI's `agent.tool_plain` or `agent.tool`. It takes what `for_langchain` takes."""
-    return _decorate(function, "_pydantic_ai", "pydantic-ai-slim", Delivery(media, limits))
+    return _decorate(function, "_pydantic_ai", "pydantic-ai-slim", Delivery(media, limits, spill))
 
 
-def for_openai_agents(function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None) -> Any:
+def for_openai_agents(
+    function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None, spill: Spill | None = None
+) -> Any:
     """A function for the OpenAI Agents SDK's `function_tool`. It takes what `for_langchain` takes."""
-    return _decorate(function, "_openai_agents", "openai-agents", Delivery(media, limits))
+    return _decorate(function, "_openai_agents", "openai-agents", Delivery(media, limits, spill))
 
 
 def _decorate(function: _Tool | None, module: str, package: str, *options: object) -> Any:

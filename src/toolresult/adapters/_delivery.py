@@ -10,6 +10,7 @@ from .._apis.limits import Limits
 from .._arguments import require_known
 from .._content.centre import Item, Media, left_out
 from .._content.seen import seen_by_model
+from .._fitting.store import Spill
 from .._fitting.turn import fit_turn
 from .._fitting.warning import warn
 from .._returned import content_of
@@ -35,9 +36,10 @@ class _Run(Call):
 class Delivery:
     """The options of one decorator."""
 
-    def __init__(self, media: str, limits: Mapping[str, int | None] | None) -> None:
+    def __init__(self, media: str, limits: Mapping[str, int | None] | None, spill: Spill | None) -> None:
         require_known("media", media, ("auto", "none"))
         self._media = media
+        self._spill = spill
         self._limits = _TERMS.limits.overridden(limits or {})
 
     def fit(self, tool: Tool, value: Any, *, failure_media: str) -> Call:
@@ -46,7 +48,7 @@ class Delivery:
         if call.content.failed and failure_media == "nowhere":
             call.content.items = [*map(_text_only, call.content.items)]
         terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else _TERMS
-        warn(fit_turn(terms, [call], self._media, self._limits), tool)
+        warn(fit_turn(terms, [call], self._media, self._limits, self._spill), tool)
         return call
 
 

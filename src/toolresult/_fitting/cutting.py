@@ -1,0 +1,126 @@
+"""Cut a result's text to its limits, so that what is left is useful."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from .._apis.labels import ERROR
+from .._apis.limits import Limits
+from .._content.centre import Item, Media, Note, Text
+from .json_cuts import JsonCutter
+from .line_cuts import LineCutter, Span
+from .room import Room, largest
+from .store import Spill, is_page, where_kept
+from .text import joined
+from .tidying import json_in, tidied
+
+Groups = list[list[Item]]
+"""The items of one result, in the groups that its blocks will hold."""
+
+_ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[[\d,]{{1,15}} of [\d,]{{1,15}} characters were left out here.{{0,300}}\]")
+
+
+def must_cut(text: str, limits: Limits, tool: str) -> bool:
+    """A page of the store is never cut, or paging would skip text."""
+    return not Room(limits.text_characters, limits.tokens).holds(text) and not is_page(text, tool)
+
+
+def cut(groups: Groups, limits: Limits, tool: str, call_id: str, spill: Spill | None) -> Note | None:
+    """Shorten the texts in place. Gives the note that says what was lost, if anything was."""
+    whole = _text_of(groups)
+    if not must_cut(whole, limits, tool) or _ONLY_A_NOTE.fullmatch(whole):
+        return None
+    room = Room(limits.text_characters, limits.tokens)
+    for group in groups:
+        group[:] = map(_tidied, group)
+    if room.holds(_text_of(groups)):
+        return None
+    place = where_kept(spill, whole, call_id)
+    shorter, note = _cut_json(groups, room, place) or _cut_lines(groups, room, place)
+    for group, items in zip(groups, shorter, strict=True):
+        group[:] = items
+    return note
+
+
+def _text_of(groups: Groups) -> str:
+    return joined(itertools.chain(*groups))
+
+
+def _flag_and_rest(text: str) -> tuple[str, str]:
+    flag = f"{ERROR} " if text.startswith(f"{ERROR} ") else ""
+    return flag, text.removeprefix(flag)
+
+
+def _tidied(item: Item) -> Item:
+    if not isinstance(item, Text):
+        return item
+    flag, rest = _flag_and_rest(item.text)
+    text = flag + tidied(rest)
+    return Text(text) if text != item.text and text.strip() else item
+
+
+def _cut_json(groups: Groups, room: Room, place: str) -> tuple[Groups, Note] | None:
+    """None unless the longest text is JSON, and cutting that one is enough."""
+    texts = [item for group in groups for item in group if not isinstance(item, Media)]
+    longest = max(texts, key=lambda item: len(item.text))
+    flag, rest = _flag_and_rest(longest.text)
+    data = json_in(rest)
+    if data is None:
+        return None
+    cutter = JsonCutter(data)
+
+    def attempt(size: int) -> tuple[Groups, Note] | None:
+        json = cutter.cut(size)
+        note = Note(json.words + place)
+        text = Text(f"{flag}{json.text}\n{note.text}")
+        shorter = [[text if item is longest else item for item in group] for group in groups]
+        return (shorter, note) if room.holds(_text_of(shorter)) else None
+
+    return largest(attempt, room.most_characters(rest))
+
+
+def _cut_lines(groups: Groups, room: Room, place: str) -> tuple[Groups, Note]:
+    """The texts are cut as one. If nothing fits, the note is sent alone."""
+    whole = _text_of(groups)
+    cutter = LineCutter(whole, least_head=len(ERROR) if whole.startswith(ERROR) else 0)
+
+    def keeping(size: int) -> tuple[Groups, Note]:
+        spans = cutter.kept(size)
+        missing = len(whole) - sum(end - start for start, end in spans)
+        but_for = ", but for lines that report an error" if len(spans) > 2 else ""
+        note = Note(f"{missing:,} of {len(whole):,} characters were left out here{but_for}{place}")
+        return _with_spans(groups, spans, note), note
+
+    def attempt(size: int) -> tuple[Groups, Note] | None:
+        shorter, note = keeping(size)
+        return (shorter, note) if room.holds(_text_of(shorter)) else None
+
+    return largest(attempt, room.most_characters(whole)) or keeping(0)
+
+
+def _with_spans(groups: Groups, spans: list[Span], note: Note) -> Groups:
+    """The spans count in the joined texts. The note stands in the first gap, and a short mark in each other."""
+    marks = [note.text, *["[...]"] * (len(spans) - 2), ""]
+    start = 0
+
+    def shortened(item: Item) -> Item | None:
+        nonlocal start
+        if isinstance(item, Media):
+            return item
+        text = "\n".join(_pieces(item.text, start, spans, marks))
+        start += len(item.text) + 1
+        if text == item.text:
+            return item
+        return Text(text) if text.strip() else None
+
+    return [[item for item in map(shortened, group) if item is not None] for group in groups]
+
+
+def _pieces(text: str, start: int, spans: list[Span], marks: list[str]) -> Iterator[str]:
+    """What is kept of a text that begins at `start`, with the mark of each span that ends in it."""
+    end = start + len(text)
+    for span, mark in zip(spans, marks, strict=False):
+        if span.start < end and span.end > start:
+            yield text[max(0, span.start - start) : span.end - start]
+        if mark and start <= span.end <= end:
+            yield mark

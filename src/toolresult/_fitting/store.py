@@ -1,0 +1,124 @@
+"""Keep the whole of each text that was cut, so that a model can read the rest."""
+
+import contextlib
+import os
+import re
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+
+from .._content.memory import Memory
+from .._content.payload import well_formed
+from .paging import PAGE_TOKENS, matches, page
+from .tokens import is_within
+
+Spill = Callable[[str, str], object]
+
+_ID = re.compile(r"r_[0-9a-f]{12}")
+_MOST_TEMPORARY_BYTES = 500_000_000
+
+# The hashes of the pages that were given out, since a program may offer read_result under any name.
+_PAGES: Memory[bool] = Memory(20_000)
+
+
+class Store:
+    """Keeps the texts that were cut. Pass it as `spill`, and offer the model its `read_result` as a tool.
+
+    With a `folder`, the texts stay there, and several processes can share them. Without one, the newest 500 MB are
+    kept in a private temporary folder, which is removed with the store or at exit.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        import tempfile
+
+        self._is_temporary = folder is None
+        if folder is None:
+            folder = tempfile.mkdtemp(prefix="toolresult-")
+            weakref.finalize(self, _remove, folder, os.getpid())
+        self._folder = Path(folder).absolute()
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def __call__(self, text: str, call_id: str = "") -> str | None:
+        """Keep a text, and give its id. None if it cannot be written."""
+        import hashlib
+
+        raw = well_formed(text).encode()
+        text_id = f"r_{hashlib.sha256(raw).hexdigest()[:12]}"
+        path = self._folder / text_id
+        if self._is_temporary and len(raw) > _MOST_TEMPORARY_BYTES:
+            return None
+        try:
+            if path.exists():
+                path.touch()
+            else:
+                self._write(path, raw)
+        except OSError:
+            return None
+        return text_id
+
+    def read_result(self, id: str, find: str = "", offset: int = 0) -> str:
+        """Read the whole of a tool result that was shortened.
+
+        Args:
+            id: The id in the note on what was left out, such as r_0123456789ab.
+            find: Plain text to look for, in any letter case. Only the rows or lines that hold it are given.
+            offset: The character to start at. If there is more to read, the last line gives the next offset.
+        """
+        text = self._read(str(id).strip())
+        if text is None:
+            return "[no result is stored under that id]"
+        if not str(offset).isdecimal() or int(offset) >= max(len(text), 1):
+            return f"[offset must be a whole number below {len(text)}, the length of this result]"
+        answer = matches(text, str(find), int(offset)) if find else page(text, int(offset))
+        _PAGES.remember(hash(answer), True)
+        return answer
+
+    def _read(self, text_id: str) -> str | None:
+        if not _ID.fullmatch(text_id):
+            return None
+        try:
+            return (self._folder / text_id).read_bytes().decode(errors="replace")
+        except OSError:
+            return None
+
+    def _write(self, path: Path, raw: bytes) -> None:
+        """Under another name first, so that no other process reads half of it."""
+        if self._is_temporary:
+            self._make_room(len(raw))
+        unfinished = path.with_name(f".{os.urandom(8).hex()}")
+        try:
+            unfinished.write_bytes(raw)
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+    def _make_room(self, needed: int) -> None:
+        with contextlib.suppress(FileNotFoundError):  # Another thread is doing the same.
+            newest_first = sorted(self._folder.glob("r_*"), key=os.path.getmtime, reverse=True)
+            for path in newest_first:
+                needed += path.stat().st_size
+                if needed > _MOST_TEMPORARY_BYTES:
+                    path.unlink()
+
+
+def _remove(folder: str, owner: int) -> None:
+    import shutil
+
+    if os.getpid() == owner:  # A forked child must leave its parent's texts.
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def where_kept(spill: Spill | None, text: str, call_id: str) -> str:
+    """Spill the text, and give the end of a note that says where it is."""
+    place = spill(text, call_id) if spill else None
+    if place is None:
+        return ""
+    if isinstance(spill, Store):
+        return f'; read_result(id="{place}") gives all, and takes find or offset'
+    return f"; all are at {place}"
+
+
+def is_page(text: str, tool: str) -> bool:
+    if hash(text) in _PAGES:
+        return True
+    return tool == Store.read_result.__name__ and is_within(text, PAGE_TOKENS)

@@ -1,0 +1,183 @@
+"""Counting tokens, cutting to them, and reading back what was cut."""
+
+import base64
+import errno
+import json
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from conversations import asked, checked, refusals, with_warnings
+from support import APIS, png
+from toolresult import Store, ToolResult, estimate_tokens, fit_messages, from_messages, image_part, to_messages
+from vendors import text_in
+
+ROWS = [{"id": number, "name": f"Customer {number}", "paid": number % 3 == 0} for number in range(5000)]
+LOG = [f"12:00:{number % 60:02} INFO step {number} is done" for number in range(3000)]
+
+
+def sent(value, tool="f", spill=None, **limits):
+    (message,), warned = with_warnings(to_messages, "openai_chat", [("c1", tool, value)], limits=limits, spill=spill)
+    return message["content"], warned
+
+
+def id_in(text):
+    return re.search(r"r_[0-9a-f]{12}", text)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "by_o200k"),
+    [
+        (json.dumps(ROWS[:200]), 3801),
+        ("\n".join(LOG[:200]), 2399),
+        (base64.b64encode(Random(0).randbytes(3000)).decode(), 2728),
+    ],
+    ids=["rows", "log", "base64"],
+)
+def test_estimate_is_near_the_tokenizers_count(text, by_o200k):
+    assert 0.8 < estimate_tokens(text) / by_o200k < 1.3
+
+
+@pytest.mark.parametrize("spell", [lambda data: data, json.dumps, lambda data: json.dumps(data, indent=2)])
+def test_json_keeps_its_small_fields_and_the_ends_of_its_list(spell):
+    text, warned = sent(spell({"total": 5000, "rows": ROWS, "cursor": "abc"}), tokens=500)
+    spelled, note = text.split("\n")
+    data = json.loads(spelled)
+    assert (data["total"], data["cursor"], data["rows"][0], data["rows"][-1]) == (5000, "abc", ROWS[0], ROWS[-1])
+    assert note.startswith(f"[{5000 - len(data['rows']):,} of the 5,000 items of /rows")
+    assert 450 < estimate_tokens(text) <= 500 and len(warned) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "tidy"),
+    [
+        ("{\n" + " " * 200 + '"a": [1.10, "x  y"]}', '{"a":[1.10,"x  y"]}'),
+        ("\x1b[31mred\x1b[0m\n" * 10, "red\n" * 10),
+        ("".join(f"{percent}%\r" for percent in range(101)) + "\ndone", "100%\ndone"),
+    ],
+    ids=["indentation", "escapes", "redrawn"],
+)
+def test_what_loses_nothing_is_tried_first(text, tidy):
+    assert sent(text, text_characters=100) == (tidy, [])
+
+
+def test_log_keeps_whole_lines_and_its_errors():
+    lines = [*LOG[:1500], "12:00:00 ERROR the disk is full", *LOG[1500:]]
+    kept = sent("\n".join(lines), tokens=400)[0].split("\n")
+    assert (kept[0], kept[-1]) == (lines[0], lines[-1]) and lines[1500] in kept
+    assert all(line in lines or line.startswith("[") for line in kept)
+
+
+def test_text_that_looks_like_a_note_is_cut():
+    assert len(sent("[1 of 2 characters were left out here" + "x" * 5000 + "]", text_characters=200)[0]) <= 200
+
+
+values = st.recursive(
+    st.integers() | st.text(max_size=20) | st.sampled_from(["word " * 300, "error\nok\n" * 99, ROWS[:30]]),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(max_size=5), inner),
+    max_leaves=15,
+)
+
+
+@settings(max_examples=100)
+@given(values, st.integers(60, 600), st.booleans())
+def test_cut_fits_and_a_second_changes_nothing(value, tokens, success):
+    text, _ = sent(ToolResult(value, success), tokens=tokens)
+    assert estimate_tokens(text) <= tokens
+    assert sent(text, tokens=tokens) == (text, [])
+
+
+def test_huge_result_is_sent_whole_with_a_warning():
+    text, warned = sent(ROWS * 4)
+    assert json.loads(text) == ROWS * 4
+    assert warned == ["tool call c1 (f): it has over 200,000 tokens, and was sent so; the limit tokens would cut it"]
+
+
+@pytest.mark.parametrize("value", [ROWS, json.dumps(ROWS, indent=1)])
+def test_one_row_takes_one_call(value):
+    store = Store()
+    text, _ = sent(value, spill=store, tokens=300)
+    assert json.loads(store.read_result(id_in(text), find="CUSTOMER 2345").partition(": ")[2]) == ROWS[2345]
+
+
+@pytest.mark.parametrize("whole", ["\r\n".join(LOG), "\u8a9e" * 20_000], ids=["lines", "one line"])
+def test_pages_give_the_whole_text_and_are_not_cut_again(whole):
+    store = Store()
+    text_id, read = id_in(sent(whole, spill=store, tokens=300)[0]), ""
+    while True:
+        page = store.read_result(text_id, offset=len(read))
+        assert estimate_tokens(page) <= 5000 and sent(page, tokens=300) == (page, [])
+        text, _, note = page.rpartition("\n")
+        if "offset=" not in note:
+            break
+        read += text
+        assert f"offset={len(read)}]" in note
+    assert read + page == whole
+
+
+def test_matches_are_paged_too():
+    store = Store()
+    text_id, found, offset = store("\n".join(LOG)), [], 0
+    while offset is not None:
+        lines = store.read_result(text_id, "step 1", offset).split("\n")
+        offset = int(re.search(r"offset=(\d+)", lines.pop())[1]) if lines[-1].startswith("[") else None
+        found += [line.partition(": ")[2] for line in lines]
+    assert found == [line for line in LOG if "step 1" in line]
+
+
+def test_folder_is_shared_and_a_path_is_no_id(tmp_path):
+    text_id = Store(tmp_path / "kept")("words")
+    (tmp_path / "secret").write_text("secret")
+    other = Store(tmp_path / "kept")
+    assert other.read_result(text_id) == "words"
+    assert other.read_result("../secret") == other.read_result("r_" + "0" * 12) == "[no result is stored under that id]"
+    assert "whole number below 5" in other.read_result(text_id, offset=-1)
+
+
+def test_temporary_folder_is_bounded(monkeypatch):
+    monkeypatch.setattr("toolresult._fitting.store._MOST_TEMPORARY_BYTES", 10)
+    store = Store()
+    old, new = store("a" * 6), store("b" * 6)
+    assert (store.read_result(old), store.read_result(new)) == ("[no result is stored under that id]", "b" * 6)
+
+
+def test_full_disk_promises_nothing(monkeypatch):
+    def refuse(path, raw):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", refuse)
+    assert sent(ROWS, spill=Store(), tokens=300) == sent(ROWS, tokens=300)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_long_loop_stays_within_total_tokens_and_loses_nothing(api):
+    store, messages, counts = Store(), [], []
+    for turn in range(60):
+        result = ToolResult({"turn": turn, "rows": ROWS[:40]}, turn != 1, content=[image_part(png(60, 60))])
+        messages += [*asked(api, f"c{turn}"), *to_messages(api, [(f"c{turn}", "f", result)])]
+        if turn % 10 == 9:
+            fitted, warned = with_warnings(fit_messages, api, messages, {"total_tokens": 16_000}, spill=store)
+            counts.append(estimate_tokens("".join(str(each.output) for *_, each in from_messages(api, fitted))))
+    assert max(counts) <= 16_000 and "still" not in str(warned)
+    assert refusals(api, fitted) == [] and checked(api, fitted[-2:])
+    assert fit_messages(api, fitted, {"total_tokens": 16_000}) == fitted
+    results = [result for *_, result in from_messages(api, fitted)]
+    assert "Customer 39" in store.read_result(id_in(results[0].output)) and not results[0].is_multimodal
+    assert not results[1].success and results[-1].is_multimodal
+
+
+def test_newest_turn_stays_with_a_warning():
+    messages = [*asked("anthropic", "c1"), *to_messages("anthropic", [("c1", "f", ROWS[:200])])]
+    fitted, (warning,) = with_warnings(fit_messages, "anthropic", messages, {"total_tokens": 100})
+    assert fitted == messages and "still has about" in warning
+
+
+def test_history_is_cut_and_spilled_like_a_turn():
+    store = Store()
+    messages = [*asked("anthropic", "c1"), *to_messages("anthropic", [("c1", "f", ROWS)])]
+    fitted, _ = with_warnings(fit_messages, "anthropic", messages, {"tokens": 300}, spill=store)
+    assert text_in(fitted[1:]) == sent(ROWS, spill=store, tokens=300)[0]
