@@ -13,6 +13,7 @@ nav:
   - docs/agent-loop.md
   - docs/wrapper.md
   - docs/models.md
+  - docs/tokens.md
   - docs/frameworks.md
   - docs/mcp.md
   - docs/validating.md
