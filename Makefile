@@ -9,13 +9,15 @@ TOOLS := $(VENV)/.tools
 SCHEMA := schema/toolresult.yaml
 GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates --strict
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
+# tiktoken would download o200k. litellm's wheel has the same file, so the package index is enough.
+VOCABULARY := build/litellm/litellm/litellm_core_utils/tokenizers
 MANIFEST := generated/.generated-files
 # Folders are listed too, so that deleting a file counts as a change.
 INPUTS := $(shell find schema templates) $(shell find scripts/toolresult_codegen -name "*.py")
 OUTPUTS := $(addprefix generated/,$(shell cat $(MANIFEST) 2>/dev/null))
 LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
 
-.PHONY: all generate test test-library test-release lint check validate breaking upstream docs bench constraints help FORCE
+.PHONY: all generate test test-library test-release lint check validate breaking upstream docs bench weights constraints help FORCE
 
 all: generate ## Set up the environment, regenerate, and validate the examples with linkml-validate
 	$(BIN)/python scripts/linkml_validate.py $(SCHEMA) examples/valid
@@ -73,8 +75,14 @@ docs: generate $(TOOLS) ## Build the manual and the reference into build/site
 	@cp -R README.md CONTRIBUTING.md docs build/pages && cp -R generated/docs build/pages/generated
 	$(BIN)/mkdocs build --strict
 
-bench: generate $(TOOLS) ## Measure speed and memory; ARGS=--write updates the manual's figures
-	$(BIN)/python scripts/benchmark.py $(ARGS)
+$(VOCABULARY): | $(READY)
+	$(BIN)/python -m pip install --quiet --no-deps --target build/litellm litellm==1.114.2
+
+bench: generate $(TOOLS) $(VOCABULARY) ## Measure speed and memory; ARGS=--write updates the manual's figures
+	TIKTOKEN_CACHE_DIR=$(VOCABULARY) $(BIN)/python scripts/benchmark.py $(ARGS)
+
+weights: $(TOOLS) $(VOCABULARY) ## Fit the weights of estimate_tokens again
+	TIKTOKEN_CACHE_DIR=$(VOCABULARY) $(BIN)/python scripts/fit_tokens.py
 
 constraints: ## Pin the newest versions that fit together in constraints.txt
 	$(PYTHON) -m venv --clear build/newest

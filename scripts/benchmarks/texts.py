@@ -1,7 +1,7 @@
 """Texts of each kind that tools return, in two sets with nothing in common: one to fit to, and one to measure on.
 
-Prose, code, HTML and some JSON are files of Python and of the installed packages. Other languages are the system's
-translations of its programs. The rest is made up, from a seed.
+Prose, code, HTML and some JSON are files of Python, of the installed packages and of the system's documentation. Other
+languages are the system's translations of its programs. The rest is made up, from a seed.
 """
 
 import base64
@@ -18,8 +18,9 @@ from pathlib import Path
 from typing import Any
 
 _LENGTH = 6000
-_TEXTS_OF_A_KIND = 30
+_TEXTS_OF_A_KIND = 60
 _PACKAGES = Path(sysconfig.get_path("purelib"))
+_DOCUMENTATION = Path("/usr/share/doc")
 _TRANSLATIONS = Path(gettext.bindtextdomain("messages"))
 _LANGUAGES = ["ar", "de", "el", "es", "fr", "he", "hi", "it", "ja", "ko", "pl", "ru", "th", "tr", "uk", "vi", "zh_CN"]
 _WORDS = [
@@ -46,10 +47,16 @@ def _is_for_fitting(name: str) -> bool:
 
 
 def _from_files(folder: Path, pattern: str, for_fitting: bool) -> list[str]:
-    paths = [path for path in sorted(folder.glob(pattern)) if path.stat().st_size > _LENGTH]
+    paths = [path for path in sorted(folder.glob(pattern)) if path.is_file() and path.stat().st_size > _LENGTH]
     paths = [path for path in paths if _is_for_fitting(str(path.relative_to(folder))) == for_fitting]
-    random.Random(0).shuffle(paths)
-    return [path.read_text("utf-8", "replace")[-_LENGTH:] for path in paths[:_TEXTS_OF_A_KIND]]
+    chance = random.Random(0)
+    chance.shuffle(paths)
+    passages = []
+    for path in paths[:_TEXTS_OF_A_KIND]:
+        text = path.read_text("utf-8", "replace")
+        start = chance.randint(0, max(0, len(text) - _LENGTH))
+        passages.append(text[start : start + _LENGTH])
+    return passages
 
 
 def _translated(language: str, for_fitting: bool) -> Iterator[str]:
@@ -75,6 +82,9 @@ def _cell_makers(chance: random.Random) -> dict[str, Callable[[], Any]]:
         "status": lambda: chance.choice(_WORDS),
         "description": lambda: " ".join(chance.choices(_WORDS, k=5)),
         "created_at": lambda: f"2026-0{chance.randint(1, 9)}-{chance.randint(10, 28)}T10:{chance.randint(10, 59)}:00Z",
+        "commit": lambda: chance.randbytes(20).hex(),
+        "address": lambda: ".".join(str(chance.randrange(256)) for _ in range(4)),
+        "path": lambda: "/" + "/".join(chance.choices(_WORDS, k=3)).lower(),
         "isActive": lambda: chance.random() < 0.5,
         "email": lambda: f"{chance.choice(_WORDS).lower()}{chance.randrange(999)}@example.org",
     }
@@ -119,7 +129,13 @@ def _base64(chance: random.Random) -> str:
 
 def _chat(chance: random.Random) -> str:
     marks = "\U0001f600\U0001f680\U0001f389\U0001f4e6\U0001f41b\u2705\u274c\u2192\u2014"
-    return " ".join(chance.choice(_WORDS) if chance.random() < 0.6 else chance.choice(marks) for _ in range(1000))
+    pieces = []
+    for _ in range(1000):
+        if chance.random() < 0.7:
+            pieces.append(chance.choice(_WORDS))
+        else:
+            pieces.append("".join(chance.choices(marks, k=chance.randint(1, 3))))
+    return " ".join(pieces)
 
 
 def texts(*, for_fitting: bool) -> dict[str, list[str]]:
@@ -131,11 +147,13 @@ def texts(*, for_fitting: bool) -> dict[str, list[str]]:
 
     by_kind = {
         "Prose": _from_files(_PACKAGES, "*.dist-info/METADATA", for_fitting),
-        "Code": _from_files(Path(sysconfig.get_path("stdlib")), "*.py", for_fitting),
+        "Licences": _from_files(_DOCUMENTATION, "*/copyright", for_fitting),
+        "JavaScript": _from_files(_PACKAGES, "**/*.js", for_fitting),
+        "Python": _from_files(Path(sysconfig.get_path("stdlib")), "*.py", for_fitting),
         "JSON files": _from_files(_PACKAGES, "botocore/data/*/*/*.json", for_fitting),
         "JSON rows": made(_json),
         "CSV": made(_csv),
-        "HTML": _from_files(_PACKAGES, "**/*.html*", for_fitting),
+        "HTML": _from_files(_DOCUMENTATION, "**/*.html", for_fitting),
         "Logs": made(_log),
         "Numbers": made(_numbers),
         "Base64": made(_base64),
