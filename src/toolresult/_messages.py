@@ -82,11 +82,11 @@ def fit_messages(
     has made stale is removed. Each repair and loss, and each limit that is still passed, draws a DeliveryWarning.
     """
     from ._fitting.fitter import fitted
-    from ._fitting.problem import read_conversation
+    from ._fitting.problem import Conversation
 
     target = api_for(api, model)
     in_force = target.terms.limits.overridden(limits or {})
-    conversation, warnings = fitted(read_conversation(target, _listed(messages), in_force, spill=spill))
+    conversation, warnings = fitted(Conversation(target, _listed(messages), in_force, spill=spill))
     warn(warnings)
     return list(conversation.messages)
 
@@ -99,11 +99,11 @@ def from_messages(api: str, messages: Iterable[Any]) -> list[tuple[str | None, s
     """
     from ._apis.recovery import recovered
     from ._fitting.fitter import fitted
-    from ._fitting.problem import read_conversation
+    from ._fitting.problem import Conversation
     from ._fitting.shapes import shape_problems
 
     target = api_for(api, None)
-    conversation, _ = fitted(read_conversation(target, _listed(messages), target.terms.limits), (shape_problems,))
+    conversation, _ = fitted(Conversation(target, _listed(messages), target.terms.limits), (shape_problems,))
     calls = [Call(each.id, each.name, recovered(target.terms, each)) for each in conversation.history.results]
     warn(f"{call.title}: {item.words}" for call in calls for item in call.content.items if isinstance(item, Note))
     return [(call.id or None, call.name, ToolResult(*attributes_holding(call.content))) for call in calls]

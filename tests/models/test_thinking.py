@@ -84,6 +84,16 @@ def test_result_that_comes_late_makes_the_thinking_in_between_stale(api):
 
 
 @APIS
+@pytest.mark.parametrize("keeps_fitted", [False, True])
+def test_results_that_become_notes_take_only_the_stale_thinking_with_them(api, keeps_fitted):
+    def result_of(turn):
+        return to_messages(api, [(f"c{turn}", "f", f"word {turn} " * 500)])
+
+    kept = run(api, result_of, {"total_tokens": 16_000}, keeps_fitted=keeps_fitted)
+    assert kept[5] == 5 and 0 < kept[-1] < 15
+
+
+@APIS
 def test_result_that_was_always_cut_takes_no_thinking(api):
     kept = run(api, lambda turn: to_messages(api, [(f"c{turn}", "f", "a" * 500)]), {"text_characters": 100})
     assert kept == list(range(30))

@@ -119,6 +119,15 @@ def test_pages_give_the_whole_text_and_are_not_cut_again(whole):
     assert read + page == whole
 
 
+@pytest.mark.parametrize("ensure_ascii", [True, False])
+@pytest.mark.parametrize("words", ["M\u00dcLLER", 'the "big" one', "C:\\temp"])
+def test_find_sees_through_jsons_escapes(words, ensure_ascii):
+    row = {"name": "M\u00fcller", "note": 'the "big" one', "folder": "C:\\temp"}
+    store = Store()
+    text_id = store(json.dumps([*ROWS[:99], row, *ROWS[:99]], ensure_ascii=ensure_ascii))
+    assert json.loads(store.read_result(text_id, find=words).partition(": ")[2]) == row
+
+
 def test_matches_are_paged_too():
     store = Store()
     text_id, found, offset = store("\n".join(LOG)), [], 0
@@ -138,6 +147,12 @@ def test_folder_is_shared_and_a_path_is_no_id(tmp_path):
     assert "whole number below 5" in other.read_result(text_id, offset=-1)
 
 
+@pytest.mark.parametrize(("offset", "rest"), [(None, "words"), (2.0, "rds"), ("2", "rds")])
+def test_offset_is_read_as_models_write_it(offset, rest):
+    store = Store()
+    assert store.read_result(store("words"), None, offset) == rest
+
+
 def test_temporary_folder_is_bounded(monkeypatch):
     monkeypatch.setattr("toolresult._fitting.store._MOST_TEMPORARY_BYTES", 10)
     store = Store()
@@ -153,7 +168,7 @@ def test_full_disk_promises_nothing(monkeypatch):
     assert sent(ROWS, spill=Store(), tokens=300) == sent(ROWS, tokens=300)
 
 
-@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("api", [*APIS, "ollama"])
 def test_long_loop_stays_within_total_tokens_and_loses_nothing(api):
     store, messages, counts = Store(), [], []
     for turn in range(60):

@@ -27,7 +27,7 @@ _MCP_KEYS = ("data", "resource", "uri", "annotations", "_meta")
 
 def fields(node: Any) -> Fields:
     """The keys of a dict or of an SDK's object. Anything else has none."""
-    if isinstance(node, Mapping):
+    if type(node) is dict or isinstance(node, Mapping):  # The first test is by far the quicker.
         return node
     return {key: value for key, value in node if value is not None} if hasattr(type(node), "model_fields") else {}
 

@@ -101,11 +101,11 @@ def _placed(messages: list[Any], place: Place) -> list[tuple[Any, Place]]:
 
 def _check(api: str, model: str | None, request: _Request) -> Iterator[Finding | Tally]:
     from .._fitting.fitter import problems_in
-    from .._fitting.problem import Gravity, read_conversation
+    from .._fitting.problem import Conversation, Gravity
 
     target = api_for(api, model)
     messages = [message for message, _ in request.messages]
-    conversation = read_conversation(target, messages, target.terms.limits, request.starts_on_server)
+    conversation = Conversation(target, messages, target.terms.limits, request.starts_on_server)
     yield from [Tally.CHECKED] * len(conversation.history.results)
     for problem in problems_in(conversation):
         if problem.gravity is Gravity.TOLERATED:

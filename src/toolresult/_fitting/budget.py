@@ -256,6 +256,9 @@ def _weight(node: Any) -> int:
         return len(node) if node.isascii() else len(node.encode(errors="replace"))
     if isinstance(node, BYTES):
         return len(node) * 4 // 3
-    if isinstance(node, list | tuple):
+    if isinstance(node, (list, tuple)):
         return sum(map(_weight, node))
-    return 8 + sum(_weight(key) + _weight(value) for key, value in fields(node).items())
+    weight = 8
+    for key, value in fields(node).items():
+        weight += len(str(key)) + _weight(value)
+    return weight

@@ -1,10 +1,12 @@
 """The one fitter. `fit_messages` applies the cures of its problems, and `validate` prints their reasons."""
 
+from dataclasses import replace
+
 from .._apis.edits import Edits
-from .._apis.history import message_index
+from .._apis.history import Path, message_index
 from .order import order_problems
 from .pairing import pairing_problems
-from .problem import Check, Conversation, Cure, Problem, read_conversation
+from .problem import Check, Conversation, Cure, Problem
 from .results import result_problems
 from .shapes import shape_problems
 from .token_budget import token_problems
@@ -27,14 +29,16 @@ def fitted(conversation: Conversation, checks: tuple[Check, ...] = _CHECKS) -> t
     for check in checks:
         edits = Edits()
         applied: set[Cure] = set()
-        numbers = {path: number for number, path in enumerate(conversation.history.thinking)}
+        stale_paths: set[Path] = set()
         for problem in check(conversation):
             if problem.cure is not None and problem.cure not in applied:
                 applied.add(problem.cure)
                 warnings += problem.cure(edits)
             if problem.warning is not None:
                 warnings.append(problem.warning)
-            stale.update(numbers[path] for path in problem.stale_thinking)
+            stale_paths.update(problem.stale_thinking)
+        if stale_paths:
+            stale.update(number for number, path in enumerate(conversation.history.thinking) if path in stale_paths)
         conversation = _edited(conversation, edits)
     return _without_thinking(conversation, stale), warnings
 
@@ -42,10 +46,7 @@ def fitted(conversation: Conversation, checks: tuple[Check, ...] = _CHECKS) -> t
 def _edited(conversation: Conversation, edits: Edits) -> Conversation:
     if not edits:
         return conversation
-    messages = edits.applied(conversation.messages)
-    return read_conversation(
-        conversation.api, messages, conversation.limits, conversation.starts_on_server, conversation.spill
-    )
+    return replace(conversation, messages=edits.applied(conversation.messages))
 
 
 def _without_thinking(conversation: Conversation, stale: set[int]) -> Conversation:

@@ -30,7 +30,7 @@ def page(text: str, offset: int) -> str:
 
 
 def matches(text: str, words: str, offset: int) -> str:
-    pattern = re.compile(re.escape(words), re.IGNORECASE)
+    pattern = re.compile("".join(map(_spellings_of, words[:_LONGEST_ROW])), re.IGNORECASE)
     lines: list[str] = []
     tokens = _NOTE_TOKENS
     while match := pattern.search(text, offset):
@@ -43,6 +43,15 @@ def matches(text: str, words: str, offset: int) -> str:
         lines.append(line)
         offset = end
     return "\n".join(lines) or "[no match]"
+
+
+def _spellings_of(character: str) -> str:
+    """A pattern for the character itself, and for the escapes that JSON may have in its place."""
+    if json.dumps(character) == f'"{character}"':
+        return re.escape(character)
+    escapes = [json.dumps(each)[1:-1] for each in (character.lower(), character.upper())]
+    spellings = dict.fromkeys([*escapes, character])
+    return f"(?:{'|'.join(map(re.escape, spellings))})"
 
 
 def _row_around(text: str, start: int, end: int) -> Span:

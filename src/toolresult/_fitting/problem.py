@@ -1,7 +1,9 @@
 """What every check of a conversation is given, and what it finds."""
 
 import enum
+import functools
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._apis.api import Api, Speaker
@@ -12,24 +14,28 @@ from .._apis.reading import fields
 from .store import Spill
 
 
-class Conversation(NamedTuple):
-    """With `starts_on_server`, the messages go on from a history that the server keeps."""
+@dataclass(frozen=True, eq=False)
+class Conversation:
+    """The messages are read when a check first needs them, so not at all behind the last cure."""
 
     api: Api
     messages: Sequence[Any]
     limits: Limits
-    history: History
-    speakers: list[Speaker]
-    starts_on_server: bool = False
+    names_stored_history: bool = False
     spill: Spill | None = None
 
+    @functools.cached_property
+    def history(self) -> History:
+        return history_of(self.api.read(self.messages))
 
-def read_conversation(
-    api: Api, messages: Sequence[Any], limits: Limits, starts_on_server: bool = False, spill: Spill | None = None
-) -> Conversation:
-    speakers = [api.speaker(fields(message)) for message in messages]
-    starts_on_server = starts_on_server or Speaker.SERVER in speakers
-    return Conversation(api, messages, limits, history_of(api.read(messages)), speakers, starts_on_server, spill)
+    @functools.cached_property
+    def speakers(self) -> list[Speaker]:
+        return [self.api.speaker(fields(message)) for message in self.messages]
+
+    @functools.cached_property
+    def starts_on_server(self) -> bool:
+        """Whether the messages go on from a history that the server keeps."""
+        return self.names_stored_history or Speaker.SERVER in self.speakers
 
 
 class Gravity(enum.Enum):

@@ -15,10 +15,13 @@ from .tokens import is_within
 Spill = Callable[[str, str], object]
 
 _ID = re.compile(r"r_[0-9a-f]{12}")
+_OFFSET = re.compile(r"[0-9]{1,18}")
 _MOST_TEMPORARY_BYTES = 500_000_000
 
 # The hashes of the pages that were given out, since a program may offer read_result under any name.
 _PAGES: Memory[bool] = Memory(20_000)
+# A conversation spills the same texts again on every turn.
+_IDS: Memory[str] = Memory(20_000)
 
 
 class Store:
@@ -32,26 +35,18 @@ class Store:
         import tempfile
 
         self._is_temporary = folder is None
+        self._temporary_bytes = 0
         if folder is None:
             folder = tempfile.mkdtemp(prefix="toolresult-")
             weakref.finalize(self, _remove, folder, os.getpid())
-        self._folder = Path(folder).absolute()
+        self._folder = Path(folder).expanduser().absolute()
         self._folder.mkdir(parents=True, exist_ok=True)
 
     def __call__(self, text: str, call_id: str = "") -> str | None:
         """Keep a text, and give its id. None if it cannot be written."""
-        import hashlib
-
-        raw = well_formed(text).encode()
-        text_id = f"r_{hashlib.sha256(raw).hexdigest()[:12]}"
-        path = self._folder / text_id
-        if self._is_temporary and len(raw) > _MOST_TEMPORARY_BYTES:
-            return None
+        text_id = _IDS.recall((len(text), hash(text)), lambda: _id_of(text))
         try:
-            if path.exists():
-                path.touch()
-            else:
-                self._write(path, raw)
+            self._keep(text_id, text)
         except OSError:
             return None
         return text_id
@@ -67,9 +62,10 @@ class Store:
         text = self._read(str(id).strip())
         if text is None:
             return "[no result is stored under that id]"
-        if not str(offset).isdecimal() or int(offset) >= max(len(text), 1):
+        digits = str(offset or 0).removesuffix(".0")  # Models also send null, 12.0 and "12".
+        if not _OFFSET.fullmatch(digits) or int(digits) >= max(len(text), 1):
             return f"[offset must be a whole number below {len(text)}, the length of this result]"
-        answer = matches(text, str(find), int(offset)) if find else page(text, int(offset))
+        answer = matches(text, str(find), int(digits)) if find else page(text, int(digits))
         _PAGES.remember(hash(answer), True)
         return answer
 
@@ -80,6 +76,12 @@ class Store:
             return (self._folder / text_id).read_bytes().decode(errors="replace")
         except OSError:
             return None
+
+    def _keep(self, text_id: str, text: str) -> None:
+        try:
+            os.utime(os.path.join(self._folder, text_id))
+        except FileNotFoundError:
+            self._write(self._folder / text_id, well_formed(text).encode())
 
     def _write(self, path: Path, raw: bytes) -> None:
         """Under another name first, so that no other process reads half of it."""
@@ -93,12 +95,28 @@ class Store:
             unfinished.unlink(missing_ok=True)
 
     def _make_room(self, needed: int) -> None:
+        if needed > _MOST_TEMPORARY_BYTES:
+            raise OSError("the text is larger than a temporary store")
+        self._temporary_bytes += needed
+        if self._temporary_bytes <= _MOST_TEMPORARY_BYTES:
+            return
+        self._temporary_bytes = needed
         with contextlib.suppress(FileNotFoundError):  # Another thread is doing the same.
             newest_first = sorted(self._folder.glob("r_*"), key=os.path.getmtime, reverse=True)
             for path in newest_first:
-                needed += path.stat().st_size
-                if needed > _MOST_TEMPORARY_BYTES:
+                size = path.stat().st_size
+                needed += size
+                # Freeing a tenth at once spares most writes a look at every file.
+                if needed > 0.9 * _MOST_TEMPORARY_BYTES:
                     path.unlink()
+                else:
+                    self._temporary_bytes += size
+
+
+def _id_of(text: str) -> str:
+    import hashlib
+
+    return f"r_{hashlib.sha256(well_formed(text).encode()).hexdigest()[:12]}"
 
 
 def _remove(folder: str, owner: int) -> None:

@@ -82,13 +82,16 @@ def _tokens_by_message(conversation: Conversation) -> list[int]:
 def _tokens_of_node(node: Any, skipped: set[int]) -> int:
     if id(node) in skipped:
         return 0
-    if isinstance(node, str):
-        return _tokens_of_text(node)
-    if isinstance(node, list | tuple):
-        return sum(_tokens_of_node(item, skipped) for item in node)
-    if isinstance(node, int | float):
+    if isinstance(node, (str, int, float)):
         return _tokens_of_text(str(node))
-    return sum(_tokens_of_text(str(key)) + 1 + _tokens_of_node(value, skipped) for key, value in fields(node).items())
+    tokens = 0
+    if isinstance(node, (list, tuple)):
+        for item in node:
+            tokens += _tokens_of_node(item, skipped)
+    else:
+        for key, value in fields(node).items():
+            tokens += _tokens_of_text(str(key)) + 1 + _tokens_of_node(value, skipped)
+    return tokens
 
 
 def _tokens_of_text(text: str) -> int:
