@@ -17,7 +17,7 @@ INPUTS := $(shell find schema templates) $(shell find scripts/toolresult_codegen
 OUTPUTS := $(addprefix generated/,$(shell cat $(MANIFEST) 2>/dev/null))
 LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
 
-.PHONY: all generate test test-library test-release lint check validate breaking upstream docs bench weights constraints help FORCE
+.PHONY: all generate test test-library test-lowest test-release lint check validate breaking upstream docs bench weights constraints help FORCE
 
 all: generate ## Set up the environment, regenerate, and validate the examples with linkml-validate
 	$(BIN)/python scripts/linkml_validate.py $(SCHEMA) examples/valid
@@ -44,6 +44,14 @@ test: $(TOOLS) ## Run the tests, without regenerating
 
 test-library: ## Run only the library's tests, without those of the generator and the manual
 	@$(MAKE) --no-print-directory test TESTS="--ignore tests/codegen --ignore tests/test_docs.py"
+
+test-lowest: $(TOOLS) ## Run the library's tests with the lowest version of each dependency
+	@rm -rf build/lowest
+	$(BIN)/python -m pip install --quiet --no-deps --target build/lowest $$($(BIN)/python scripts/lowest_versions.py)
+	@PYTHONPATH="$(CURDIR)/build/lowest" $(PYTEST) tests/checks/test_command.py
+	@# LinkML, which many tests compare us with, needs a later click than our commands do.
+	@rm -r build/lowest/click*
+	@PYTHONPATH="$(CURDIR)/build/lowest" $(MAKE) --no-print-directory test-library
 
 test-release: $(TOOLS) ## Test the built packages and the site, and run the slow tests; needs npm and Chromium
 	$(PYTEST) -m release

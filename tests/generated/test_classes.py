@@ -163,6 +163,18 @@ def test_nan_is_written_as_null():
     assert result.to_json() == '{"content":[],"structuredContent":[null,null]}'
 
 
+def test_json_is_compact_and_keeps_every_digit():
+    data = [2**70, 0.1, 1e-7, -0.0, "\u00e9/\n\x00", True]
+    written = '[1180591620717411303424,0.1,1e-7,-0.0,"\u00e9/\\n\\u0000",true]'
+    assert CallToolResult(content=[], structured_content=data).to_json().endswith(f":{written}}}")
+
+
+def test_subclasses_of_scalars_are_written_as_those():
+    name, count, share = (type("Own", (base,), {})(value) for base, value in [(str, "a"), (int, 2), (float, 0.5)])
+    result = CallToolResult(content=[], structured_content={name: [name, count, share, False]})
+    assert result.to_json() == '{"content":[],"structuredContent":{"a":["a",2,0.5,false]}}'
+
+
 def test_instances_and_errors_pickle():
     result = ToolResultContent.from_dict(load(ALL_BLOCKS))
     assert pickle.loads(pickle.dumps(result)) == copy.deepcopy(result) == result

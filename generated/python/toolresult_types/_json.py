@@ -1,15 +1,16 @@
 """JSON text in and out, and the test of whether Python data is JSON at all."""
 
-import math
+import functools
+from collections.abc import Callable
 from typing import Any
 
-from jiter import from_json, to_json
+from jiter import from_json
 
 from ._error import ValidationError
 from ._wording import describe, pointer
 
 MAX_DEPTH = 200
-"""How deep lists and objects may nest. It is jiter's bound, so whatever is accepted can be written and read back."""
+"""How deep lists and objects may nest. It is jiter's bound, so whatever is accepted can be read back."""
 
 TOO_DEEP = f"expected at most {MAX_DEPTH} levels of nesting, found more"
 HALF_A_PAIR = "expected Unicode text, found half of a surrogate pair"
@@ -42,24 +43,36 @@ def syntax_error(error: ValueError) -> ValidationError:
     return ValidationError(TOO_DEEP if reason.startswith("recursion limit") else f"not valid JSON: {reason}")
 
 
+@functools.cache
+def _encoder() -> Callable[[Any], bytes]:
+    import msgspec.json  # It takes half as long to import as all the rest.
+
+    return msgspec.json.Encoder(decimal_format="number").encode
+
+
 def write(data: Any) -> str:
+    """NaN and the infinities become null, as in JavaScript."""
     try:
-        return to_json(data, allow_inf_nan=False).decode()
+        return _encoder()(data).decode()
     except (ValueError, TypeError, RecursionError):
         check_json(data)
-    return to_json(_writable(data, ())).decode()
+    return _encoder()(_writable(data, ())).decode()
 
 
 def _writable(value: Any, steps: tuple[str | int, ...]) -> Any:
-    """A copy with null for NaN and the infinities, as JavaScript writes them. Names whatever else stops writing."""
+    """A copy without subclasses of str, int and float, which msgspec refuses. Names whatever else stops writing."""
     if isinstance(value, dict):
         return {_writable(key, (*steps, key)): _writable(item, (*steps, key)) for key, item in value.items()}
     if isinstance(value, list):
         return [_writable(item, (*steps, index)) for index, item in enumerate(value)]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
+    if isinstance(value, str):
+        value = str.__str__(value)
+    elif isinstance(value, float):
+        value = float(value)
+    elif isinstance(value, int) and not isinstance(value, bool):
+        value = int(value)
     try:
-        to_json(value)
+        _encoder()(value)
     except ValueError as error:
         message = HALF_A_PAIR if isinstance(value, str) else f"cannot be written as JSON: {error}"
         raise ValidationError(message, pointer(*steps)) from None

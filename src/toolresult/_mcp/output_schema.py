@@ -1,11 +1,15 @@
 """Check `structuredContent` against a tool's `outputSchema`, as strict clients do."""
 
 import itertools
-from typing import Any
+from typing import Any, NoReturn
 
 from toolresult_types._support import pointer
 
 _MOST_FAULTS = 5
+
+
+def _refuse_to_fetch(uri: str) -> NoReturn:
+    raise ValueError("other files are not fetched")
 
 
 class OutputSchema:
@@ -16,7 +20,9 @@ class OutputSchema:
 
         try:
             # The mask keeps values out of the messages, since an output may be huge or hidden.
-            self._validator = jsonschema_rs.validator_for(schema, validate_formats=True, offline=True, mask="the value")
+            self._validator = jsonschema_rs.validator_for(
+                schema, validate_formats=True, retriever=_refuse_to_fetch, mask="the value"
+            )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             raise ValueError(str(error).partition("\n")[0]) from None
 
