@@ -6,13 +6,14 @@ from typing import Any
 from toolresult_types._support import describe
 
 from .._apis import api_of
+from .._mcp.methods import CALL_TOOL, SAMPLING, is_unfinished
 from . import classes
 from .classes import MESSAGE, RESULTS
 from .conversation import check_conversation
 from .finding import Entry, Finding, Place, Tally
 from .reading.search import search
 from .reading.values import Value, records_in
-from .traffic import CALL_TOOL, SAMPLING, Traffic, is_unfinished
+from .traffic import Traffic
 from .transcripts import is_chat_message
 
 _Found = Entry | Finding | Tally

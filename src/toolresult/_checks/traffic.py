@@ -5,13 +5,11 @@ from typing import Any, NamedTuple
 
 from toolresult_types._support import quoted
 
+from .._mcp.methods import CALL_TOOL, ELICITATION, LIST_TOOLS, SAMPLING, TASK_RESULT, is_unfinished
 from .._mcp.output_schema import OutputSchema
-from .._mcp.revisions import UNFINISHED_TYPES
 from .classes import MESSAGE, RESULT
 from .finding import Entry, Finding, Place
 
-CALL_TOOL, SAMPLING = "tools/call", "sampling/createMessage"
-_TASK_RESULT, _LIST_TOOLS, _ELICITATION = "tasks/result", "tools/list", "elicitation/create"
 _MOST_REMEMBERED = 10_000
 
 
@@ -43,10 +41,10 @@ class Traffic:
         result = _fields(message.get("result"))
         shape = _methods_answered_by(result)
         request = self._answered(_key(message.get("id")), shape)
-        is_call = request.method in (CALL_TOOL, _TASK_RESULT) or (request.method is None and CALL_TOOL in shape)
+        is_call = request.method in (CALL_TOOL, TASK_RESULT) or (request.method is None and CALL_TOOL in shape)
         if message.get("error") is not None and self._errors_count and (is_call or request.method is None):
             return Entry(message, place, RESULT, is_nested=True)
-        if _LIST_TOOLS in shape and not is_call:
+        if LIST_TOOLS in shape and not is_call:
             for tool in map(_fields, result["tools"]):
                 _remember(self._schemas, _key(tool.get("name")), tool.get("outputSchema"))
         if (task := _key(_fields(result.get("task")).get("taskId", result.get("taskId")))) and request.tool:
@@ -54,7 +52,7 @@ class Traffic:
         place = place.at("/result")
         if request.method is None and SAMPLING in shape:
             return Entry(result, place, MESSAGE, is_nested=True)
-        is_others = SAMPLING in shape or _ELICITATION in shape
+        is_others = SAMPLING in shape or ELICITATION in shape
         if not is_call or is_others or "result" not in message or is_unfinished(result):
             return None
         findings = tuple(self._broken_promises(request.tool, result, place.at("/structuredContent")))
@@ -64,7 +62,7 @@ class Traffic:
         requests = self._pending.get(message_id, [])
         # The later request was made while the earlier one was being served, so it ends first.
         fitting = [index for index, request in enumerate(requests) if request.method in shape]
-        if not requests or (not fitting and (SAMPLING in shape or _ELICITATION in shape)):
+        if not requests or (not fitting and (SAMPLING in shape or ELICITATION in shape)):
             return _Request()
         request = requests.pop(fitting[-1] if fitting else -1)
         if not requests:
@@ -96,18 +94,12 @@ class Traffic:
 def _methods_answered_by(result: dict[str, Any]) -> tuple[str, ...]:
     """What an answer's own keys say of its request."""
     if "action" in result and not isinstance(result.get("content"), list):
-        return _ELICITATION, _TASK_RESULT
+        return ELICITATION, TASK_RESULT
     if "content" in result:
-        return SAMPLING if "role" in result else CALL_TOOL, _TASK_RESULT
+        return SAMPLING if "role" in result else CALL_TOOL, TASK_RESULT
     if "structuredContent" in result or is_unfinished(result):
         return (CALL_TOOL,)
-    return (_LIST_TOOLS,) if isinstance(result.get("tools"), list) else ()
-
-
-def is_unfinished(result: dict[str, Any]) -> bool:
-    """Whether this asks for more input or hands out a task, in place of the tool's result."""
-    kind = result.get("resultType")
-    return kind in UNFINISHED_TYPES or ("content" not in result and not result.keys().isdisjoint({"task", "taskId"}))
+    return (LIST_TOOLS,) if isinstance(result.get("tools"), list) else ()
 
 
 def _fields(node: Any) -> dict[str, Any]:
