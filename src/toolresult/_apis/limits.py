@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from .._arguments import require_known
 
+FOR_ANY_TOOL: Mapping[str, int | None] = {"tokens": 15_000, "image_pixels": 2000}
+"""The defaults of the proxy and the hooks. Anthropic takes pictures of this size however many there are."""
+
 
 class Limits(NamedTuple):
     """Bytes are counted before base64. In a request with over `many_images`, no side may pass `many_image_pixels`."""

@@ -16,6 +16,7 @@ from .._checks.own_schema import OwnClass, UnusableSchema, own_class
 from .._checks.reading.values import Value
 from .._mcp.revisions import REVISIONS
 from .inputs import go_through
+from .proxy import proxy
 from .report import Report
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -26,7 +27,10 @@ _paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.group()
 @_version
 def main() -> None:
-    """Check and repair tool results, and find the schema that defines them."""
+    """Check and repair tool results, in files or on their way from an MCP server."""
+
+
+main.add_command(proxy)
 
 
 class _ClassName(click.Choice[str]):

@@ -49,6 +49,14 @@ def fit_media(
     return [left_out(media.label, why)]
 
 
+def lightened(media: Media, limits: Limits, why: str) -> list[Item]:
+    """For media that is too heavy by a limit of the caller's own. A picture is redrawn within `total_bytes`."""
+    picture = picture_of(media)
+    if picture and (redrawn := picture.redrawn(limits, only_too_heavy=True)):
+        return _describe(media, redrawn, picture.facts.has_frames, why)
+    return as_text(media, why)
+
+
 def _shorter_pdf(terms: Terms, media: Media, limits: Limits, why: str) -> list[Item]:
     if not terms.takes_after(media):
         return as_text(media, why)

@@ -12,7 +12,9 @@ from .media import are_many, as_text, caps_of, fit_media, shares_of
 def place_media(terms: Terms, calls: list[Call], mode: str, limits: Limits) -> None:
     def attempt(limits: Limits) -> list[list[Item]]:
         used: Counter[str] = Counter()
-        return [[new for item in call.content.items for new in _fit(terms, item, mode, limits, used)] for call in calls]
+        return [
+            [new for item in call.content.items for new in fit_item(terms, item, mode, limits, used)] for call in calls
+        ]
 
     def is_crowded(lists: list[list[Item]]) -> bool:
         return are_many(shares_of([item for items in lists for item in items]), limits)
@@ -24,7 +26,7 @@ def place_media(terms: Terms, calls: list[Call], mode: str, limits: Limits) -> N
         call.content.items, call.after = _place(terms, call, items, inside=mode == "auto")
 
 
-def _fit(terms: Terms, item: Item, mode: str, limits: Limits, used: Counter[str]) -> list[Item]:
+def fit_item(terms: Terms, item: Item, mode: str, limits: Limits, used: Counter[str]) -> list[Item]:
     """`used` is what the turn's earlier media has taken, and grows by this item's share."""
     if not isinstance(item, Media):
         return [item]

@@ -5,6 +5,7 @@ import os
 import re
 import weakref
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from .._content.memory import Memory
@@ -70,7 +71,7 @@ class Store:
         return answer
 
     def _read(self, text_id: str) -> str | None:
-        if not _ID.fullmatch(text_id):
+        if not is_id(text_id):
             return None
         try:
             return (self._folder / text_id).read_bytes().decode(errors="replace")
@@ -113,6 +114,24 @@ class Store:
                     self._temporary_bytes += size
 
 
+READ_RESULT = Store.read_result.__name__
+
+
+@dataclass(frozen=True)
+class RenamedStore:
+    """A store whose `read_result` is offered to the model under the name `tool`."""
+
+    store: Store
+    tool: str
+
+    def __call__(self, text: str, call_id: str) -> str | None:
+        return self.store(text, call_id)
+
+
+def is_id(text: str) -> bool:
+    return _ID.fullmatch(text) is not None
+
+
 def _id_of(text: str) -> str:
     import hashlib
 
@@ -131,12 +150,13 @@ def where_kept(spill: Spill | None, text: str, call_id: str) -> str:
     place = spill(text, call_id) if spill else None
     if place is None:
         return ""
-    if isinstance(spill, Store):
-        return f'; read_result(id="{place}") gives all, and takes find or offset'
+    if isinstance(spill, Store | RenamedStore):
+        tool = spill.tool if isinstance(spill, RenamedStore) else READ_RESULT
+        return f'; {tool}(id="{place}") gives all, and takes find or offset'
     return f"; all are at {place}"
 
 
 def is_page(text: str, tool: str) -> bool:
     if hash(text) in _PAGES:
         return True
-    return tool == Store.read_result.__name__ and is_within(text, PAGE_TOKENS)
+    return tool == READ_RESULT and is_within(text, PAGE_TOKENS)

@@ -1,0 +1,145 @@
+"""Carry lines between the client and the server, with a thread for each direction."""
+
+import contextlib
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import BinaryIO
+
+from .._checks.reading.limits import MAX_CHARACTERS
+from . import log
+from .jobs import Jobs
+from .server import Server
+from .session import Session, failure
+from .wire import Line, Output, TooLong, encoded, lines_from, parse_line
+
+_SIGNALS = [number for number in signal.Signals if number.name in ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM")]
+_SECONDS_TO_ANSWER = 60
+_SECONDS_TO_EXIT = 3
+_SECONDS_OF_SILENCE = 1
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class Relay:
+    def __init__(self, server: Server, session: Session, recording: BinaryIO | None) -> None:
+        self._server = server
+        self._session = session
+        self._jobs = Jobs()
+        # Not `sys.stdin`: Python cannot exit while a thread is reading that.
+        self._from_client = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+        self._to_client = Output(open(sys.stdout.fileno(), "wb", closefd=False))  # noqa: SIM115
+        self._to_server = Output(server.input)
+        self._recording = None if recording is None else Output(recording)
+        self._silent_since: float | None = None
+
+    def run(self) -> int:
+        """Until the server exits. Gives its exit code."""
+        for number in _SIGNALS:
+            signal.signal(number, lambda received, frame: self._server.stop(received))
+        _start(self._carry_requests)
+        answers = _start(self._carry_answers)
+        code = self._server.wait()
+        for number in _SIGNALS:
+            signal.signal(number, lambda received, frame: sys.exit(code))
+        self._wait_for_last(answers)
+        self._jobs.wait()
+        return code
+
+    def _wait_for_last(self, answers: threading.Thread) -> None:
+        """A daemon that the server started may hold its output open for ever."""
+        exited = time.monotonic()
+        while answers.is_alive():
+            answers.join(_SECONDS_BETWEEN_LOOKS)
+            silent_since = self._silent_since
+            if silent_since is not None and time.monotonic() - max(silent_since, exited) > _SECONDS_OF_SILENCE:
+                return
+
+    def _carry_requests(self) -> None:
+        with contextlib.suppress(OSError):
+            for raw in lines_from(self._from_client, MAX_CHARACTERS):
+                if isinstance(raw, TooLong):
+                    self._refuse(raw, sender=self._to_client, receiver=self._to_server)
+                elif line := parse_line(raw):
+                    self._from_client_line(line)
+                else:
+                    self._to_server.write(raw)
+        self._end_input()
+
+    def _from_client_line(self, line: Line) -> None:
+        self._record(line)
+        for_proxy, for_server = [], []
+        for message in line.messages:
+            if self._session.is_for_proxy(message):
+                for_proxy.append(message)
+            else:
+                self._session.note_request(message)
+                for_server.append(message)
+        self._to_server.write(line.holding(for_server))
+
+        def answer() -> None:
+            self._to_client.write(line.holding([self._session.own_answer(message) for message in for_proxy]))
+
+        if for_proxy:
+            self._jobs.start(answer)
+
+    def _end_input(self) -> None:
+        """The server may still answer what it was asked. If it then stays, it is stopped."""
+        self._to_server.close()
+        deadline = time.monotonic() + _SECONDS_TO_ANSWER
+        while self._session.awaits_answers() and self._to_client.is_open and time.monotonic() < deadline:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        time.sleep(_SECONDS_TO_EXIT)
+        self._server.stop()
+
+    def _carry_answers(self) -> None:
+        self._silent_since = time.monotonic()
+        for raw in lines_from(self._server.output, MAX_CHARACTERS):
+            self._silent_since = None
+            if isinstance(raw, TooLong):
+                self._refuse(raw, sender=self._to_server, receiver=self._to_client)
+            elif line := parse_line(raw):
+                self._from_server_line(line)
+            else:
+                log.pass_on(raw)
+            self._silent_since = time.monotonic()
+
+    def _from_server_line(self, line: Line) -> None:
+        self._record(line)
+        requests = [self._session.take_request(message) for message in line.messages]
+        line_bytes = 0 if line.is_batch else len(line.raw.rstrip())
+
+        def send() -> None:
+            pairs = zip(line.messages, requests, strict=True)
+            messages = [self._session.for_client(message, request, line_bytes) for message, request in pairs]
+            self._to_client.write(line.holding(messages))
+
+        if any(request and request.may_give_tool_result for request in requests):
+            self._jobs.start_in_order(send)
+        else:
+            send()
+
+    def _refuse(self, line: TooLong, *, sender: Output, receiver: Output) -> None:
+        """Whoever would wait for ever gets a failure."""
+        words = f"a message of over {MAX_CHARACTERS:,} bytes was left out"
+        log.report(words)
+        if line.id is None:
+            return
+        waiting = sender if line.is_request else receiver
+        is_servers_answer = sender is self._to_server and not line.is_request
+        request = self._session.take_request({"id": line.id}) if is_servers_answer else None
+        answer = encoded(failure(line.id, request, f"toolresult proxy: {words}"))
+        self._jobs.start(lambda: waiting.write(answer + b"\n"))
+
+    def _record(self, line: Line) -> None:
+        if self._recording and self._recording.is_open:
+            self._recording.write(line.raw)
+            if not self._recording.is_open:
+                log.report("the recording cannot be written, and ends here")
+
+
+def _start(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread

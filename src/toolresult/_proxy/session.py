@@ -1,0 +1,135 @@
+"""What the proxy knows of the protocol: which answers it changes, and which calls it answers itself."""
+
+import threading
+from typing import Any, NamedTuple
+
+from .._content.centre import Content, Text
+from .._fitting.store import RenamedStore, Store
+from .._mcp.methods import CALL_TOOL, CANCELLED, GET_TASK, INITIALIZE, LIST_TOOLS, TASK_RESULT, is_unfinished
+from .._mcp.revisions import REVISIONS
+from .._mcp.write import call_tool_result
+from . import log
+from .options import Options
+from .tool_list import ToolList
+from .wire import Message, encoded, fields
+
+_REVISION_KEY = "io.modelcontextprotocol/protocolVersion"
+_MOST_PENDING = 10_000
+_INTERNAL_ERROR = -32603
+
+
+class Request(NamedTuple):
+    """One of the client's. `revision` is None unless it is one that we know."""
+
+    method: object
+    title: str
+    revision: str | None
+    is_cancelled: bool = False
+
+    @property
+    def may_give_tool_result(self) -> bool:
+        return self.method in (CALL_TOOL, TASK_RESULT, GET_TASK)
+
+
+class Session:
+    def __init__(self, options: Options, store: Store) -> None:
+        self._options = options
+        self._store = store
+        self._tools = ToolList(keeps_schemas=options.keeps_structured)
+        self._negotiated: object = None
+        self._pending: dict[object, Request] = {}
+        self._lock = threading.Lock()
+
+    def awaits_answers(self) -> bool:
+        with self._lock:
+            return not all(request.is_cancelled for request in self._pending.values())
+
+    def is_for_proxy(self, message: Message) -> bool:
+        params = fields(message.get("params"))
+        is_call = message.get("method") == CALL_TOOL and "id" in message
+        return is_call and self._tools.is_reader(params.get("name"), fields(params.get("arguments")))
+
+    def own_answer(self, message: Message) -> Message:
+        arguments = fields(message["params"].get("arguments"))
+        page = self._store.read_result(arguments.get("id", ""), arguments.get("find", ""), arguments.get("offset", 0))
+        return _answer(message["id"], Content([Text(page)]), self._request(message).revision)
+
+    def note_request(self, message: Message) -> None:
+        """For anything that the client sends to the server."""
+        with self._lock:
+            if message.get("method") == CANCELLED:
+                cancelled = _key(fields(message.get("params")).get("requestId"))
+                if cancelled in self._pending:  # The server may answer all the same.
+                    self._pending[cancelled] = self._pending[cancelled]._replace(is_cancelled=True)
+            elif "method" in message and (key := _key(message.get("id"))) is not None:
+                self._pending[key] = self._request(message)
+                if len(self._pending) > _MOST_PENDING:
+                    del self._pending[next(iter(self._pending))]
+
+    def take_request(self, message: Message) -> Request | None:
+        """The request that a message of the server answers. The server's own requests have ids of their own."""
+        if "method" in message:
+            return None
+        with self._lock:
+            return self._pending.pop(_key(message.get("id")), None)
+
+    def for_client(self, message: Message, request: Request | None, line_bytes: int) -> Message:
+        """The same object if the message needs no change, or if changing it fails."""
+        result = message.get("result")
+        if request is None or not isinstance(result, dict):
+            return message
+        try:
+            changed = self._changed_result(message, result, request, line_bytes)
+        except Exception as error:
+            log.report(f"{request.title}: its result was passed on as it came: {type(error).__name__}: {error}")
+            return message
+        return message if changed is result else message | {"result": changed}
+
+    def _changed_result(self, message: Message, result: dict[str, Any], request: Request, line_bytes: int) -> Any:
+        if request.method == INITIALIZE:
+            self._negotiated = result.get("protocolVersion")
+        elif request.method == LIST_TOOLS:
+            return self._tools.changed_page(result)
+        elif request.method in (CALL_TOOL, TASK_RESULT) and not is_unfinished(result):
+            return self._fitted(result, request, line_bytes, envelope=message | {"result": None})
+        elif request.method == GET_TASK and isinstance(finished := result.get("result"), dict):
+            fitted = self._fitted(
+                finished, request, line_bytes, envelope=message | {"result": result | {"result": None}}
+            )
+            return result if fitted is finished else result | {"result": fitted}
+        return result
+
+    def _fitted(self, result: dict[str, Any], request: Request, line_bytes: int, envelope: Message) -> dict[str, Any]:
+        from .results import fit_result  # The server's start need not wait for the rules of repair.
+
+        message_bytes = self._options.message_bytes
+        options = self._options._replace(message_bytes=message_bytes - len(encoded(envelope)))
+        spill = RenamedStore(self._store, self._tools.reader_name)
+        fitted, changes = fit_result(result, options, request.revision, spill)
+        if not changes and line_bytes > message_bytes:
+            changes = ["its JSON was written without spaces and escapes"]
+        for change in changes:
+            log.report(f"{request.title}: {change}")
+        return fitted if changes else result
+
+    def _request(self, message: Message) -> Request:
+        params = fields(message.get("params"))
+        # Since 2026-07-28 there is no handshake, and each request names its revision.
+        revision = fields(params.get("_meta")).get(_REVISION_KEY, self._negotiated)
+        title = str(params.get("name", message["method"]))
+        return Request(message["method"], title, revision if revision in REVISIONS else None)
+
+
+def failure(message_id: object, request: Request | None, words: str) -> Message:
+    """A tool's failure where that fits, since a model gets to read one, and else an error of JSON-RPC."""
+    if request is not None and request.method == CALL_TOOL:
+        return _answer(message_id, Content([Text(words)], failed=True), request.revision)
+    return {"jsonrpc": "2.0", "id": message_id, "error": {"code": _INTERNAL_ERROR, "message": words}}
+
+
+def _answer(message_id: object, content: Content, revision: str | None) -> Message:
+    return {"jsonrpc": "2.0", "id": message_id, "result": call_tool_result(content, revision).to_dict()}
+
+
+def _key(message_id: object) -> object:
+    return message_id if isinstance(message_id, str | int | float) else None

@@ -1,0 +1,166 @@
+"""What the proxy makes of one result."""
+
+import base64
+import copy
+import io
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from support import DATA, PDF, PNG, WAV, b64, image, noise, png, saved, text
+from toolresult import CallToolResult, Store, estimate_tokens
+from toolresult._proxy.options import options_with
+from toolresult._proxy.results import fit_result
+from toolresult._proxy.wire import encoded
+
+ROWS = {"total": 9000, "rows": [{"id": number, "customer": f"C-{number * 7}"} for number in range(9000)]}
+FOR_USER = {"annotations": {"audience": ["user"]}}
+MARKS = {"annotations": {"audience": ["assistant"], "priority": 0.5}, "_meta": {"k": "v"}}
+SLOPPY = [json.loads(line) for line in (DATA / "sloppy.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def fitted(result, store=None, keeps_structured=False, **limits):
+    before = copy.deepcopy(result)
+    options = options_with(limits, keeps_structured=keeps_structured)
+    changed, changes = fit_result(result, options, None, store or Store())
+    CallToolResult.from_dict(changed)
+    assert result == before and bool(changes) == (changed != result)
+    return changed
+
+
+def resource(**body):
+    return {"type": "resource", "resource": {"uri": "file:///a"} | body}
+
+
+def audio(raw):
+    return {"type": "audio", "data": b64(raw), "mimeType": "audio/wav"}
+
+
+def size_of(block):
+    return Image.open(io.BytesIO(base64.b64decode(block["data"]))).size
+
+
+def stored(store, result):
+    return store.read_result(re.search(r"r_\w{12}", str(result))[0])
+
+
+def test_sound_result_of_every_kind_needs_no_change():
+    link = {"type": "resource_link", "uri": "file:///a", "name": "a"}
+    files = [resource(text="a"), resource(blob=b64(PDF)), resource(blob=b64(b"a,b"), mimeType="text/csv")]
+    result = {"content": [text(" "), image(), audio(WAV), link, *files], "structuredContent": {"n": 1}, "x": 1}
+    assert fitted(result) == result
+
+
+@pytest.mark.parametrize("case", [case for case in SLOPPY if "jsonrpc" not in case["input"]], ids=lambda c: c["name"])
+def test_sloppy_result_becomes_valid_and_keeps_its_flag(case):
+    expected = case.get("repaired", case).get("isError")
+    assert bool(fitted(case["input"]).get("isError")) == bool(expected)
+
+
+@pytest.mark.parametrize("flag", [{}, {"isError": True}])
+@pytest.mark.parametrize(
+    "block",
+    [
+        text(json.dumps(ROWS)),
+        resource(text=json.dumps(ROWS)),
+        resource(blob=b64(json.dumps(ROWS).encode()), mimeType="application/json"),
+    ],
+    ids=["text", "resource", "blob"],
+)
+def test_long_json_is_cut_in_its_own_block(block, flag):
+    result = fitted({"content": [block | MARKS], "_meta": {"trace": 1}} | flag)
+    (cut,) = result.pop("content")
+    words = cut.get("resource", cut)["text"]
+    assert 14_000 < estimate_tokens(words) <= 15_000 and json.loads(words.split("\n")[0])["total"] == 9000
+    assert (cut["type"], cut | MARKS, result) == (block["type"], cut, {"_meta": {"trace": 1}} | flag)
+
+
+def test_users_blocks_stay_and_are_not_stored():
+    store, users = Store(), [text("secret " * 50_000, **FOR_USER), image(data=b64(png(3000, 1)), **FOR_USER)]
+    result = fitted({"content": [*users, text("word " * 50_000)]}, store)
+    assert result["content"][:2] == users and stored(store, result).startswith("word word")
+
+
+def test_users_text_is_cut_for_its_bytes_and_still_not_stored(tmp_path):
+    result = fitted({"content": [text("secret " * 200_000, **FOR_USER), text("Done.")]}, Store(tmp_path))
+    assert 700_000 < len(encoded(result)) <= 1_000_000 and list(tmp_path.iterdir()) == []
+    assert (result["content"][0]["annotations"], result["content"][1]) == (FOR_USER["annotations"], text("Done."))
+
+
+def test_large_structured_content_is_left_out_and_not_stored(tmp_path):
+    result = fitted({"content": [text("Exported.")], "structuredContent": ROWS}, Store(tmp_path))
+    assert (result, list(tmp_path.iterdir())) == ({"content": [text("Exported.")]}, [])
+
+
+@pytest.mark.parametrize("content", [[], [text(" ")]])
+def test_large_structured_content_is_stored_if_there_is_nothing_else(content):
+    store = Store()
+    result = fitted({"content": content, "structuredContent": ROWS}, store)
+    assert list(result) == ["content"] and stored(store, result).startswith('{"total":9000,')
+
+
+def test_picture_shrinks_and_its_note_has_its_audience():
+    note, picture = fitted({"content": [image(data=b64(png(4000, 40)), **MARKS)]})["content"]
+    assert (size_of(picture), picture | MARKS, note | MARKS) == ((2000, 20), picture, note)
+    assert "4000x40 px, and was reduced to 2000x20 px" in note["text"]
+
+
+def test_bitmap_becomes_a_png_but_not_as_a_file():
+    bitmap = b64(saved(noise(3, 3), "BMP"))
+    file = resource(blob=bitmap, mimeType="image/bmp")
+    picture, same = fitted({"content": [image(data=bitmap, mimeType="image/bmp"), file]})["content"]
+    assert (picture["mimeType"], same) == ("image/png", file)
+
+
+@pytest.mark.parametrize("marks", [MARKS, FOR_USER])
+@pytest.mark.parametrize("block", [image(data=b64(PNG[:40])), resource(blob=b64(PDF[:99])), audio(b"noise")])
+def test_damaged_media_becomes_a_note(block, marks):
+    (note,) = fitted({"content": [block | marks]})["content"]
+    assert note == text(note["text"], **marks) and "was left out" in note["text"]
+
+
+def test_pictures_share_the_bytes_and_the_light_one_stays():
+    heavy = [image(data=b64(saved(noise(500, 400, seed)))) for seed in (1, 2)]
+    result = fitted({"content": [text("Three."), image(), *heavy]}, message_bytes=100_000)
+    pictures = [block for block in result["content"] if "data" in block]
+    assert 70_000 < len(encoded(result)) <= 100_000 and pictures[0] == image() and len(pictures) == 3
+    assert "500x400 px" in result["content"][2]["text"] and "message_bytes" in result["content"][2]["text"]
+
+
+def test_recording_that_fits_stays_whole_and_the_next_becomes_a_note():
+    recording = audio(WAV + bytes(500_000))
+    kept, note = fitted({"content": [recording, recording]})["content"]
+    assert kept == recording and "was left out" in note["text"]
+
+
+def test_huge_meta_stays_and_costs_no_block():
+    result = {"content": [text("Done."), image()], "_meta": {"k": "v" * 2_000_000}}
+    changed, (change,) = fit_result(result, options_with({}, keeps_structured=False), None, Store())
+    assert changed == result and "stays over the limit message_bytes" in change
+
+
+BLOCKS = [
+    text("a"),
+    text("\u8a9e\n" * 9000),
+    text('"\x01' * 9000),
+    resource(text="word " * 9000),
+    image(),
+    image(data=b64(saved(noise(90, 90)))),
+    image(data="not base64 " * 3000),
+    audio(WAV + bytes(9000)),
+    resource(blob=b64(PDF)),
+]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.sampled_from(BLOCKS), st.booleans()), max_size=8), st.integers(3000, 60_000))
+def test_any_result_fits_its_bytes_and_a_second_fit_changes_nothing(blocks, message_bytes):
+    content = [block | FOR_USER if is_users else block for block, is_users in blocks]
+    result = {"content": content, "structuredContent": {"n": "1" * 2000}, "isError": True}
+    once = fitted(result, message_bytes=message_bytes)
+    assert len(encoded(once)) <= message_bytes and once["isError"]
+    assert fitted(once, message_bytes=message_bytes) == once
