@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, classes, commands, delivery, generator, own_schema, scaling, tokens
+from benchmarks import chart, classes, commands, delivery, generator, own_schema, proxy, scaling, tokens
 from toolresult import DeliveryWarning
 
 _ROOT = Path(__file__).parents[1]
@@ -33,6 +33,7 @@ _SECTIONS: dict[str, Callable[[], str]] = {
     "own-schema": own_schema.report,
     "delivery": delivery.report,
     "tokens": tokens.report,
+    "proxy": proxy.report,
     "generator": generator.report,
     "scaling": scaling.report,
 }

@@ -91,7 +91,7 @@ results.fit_result = slow
 
 
 def test_slow_fit_holds_up_no_other_call(tmp_path):
-    slow, quick = answer(1, {"content": [], "slow": str(tmp_path / "go")}), answer(2, {"content": []})
+    slow, quick = answer(1, {"content": [image()], "slow": str(tmp_path / "go")}), answer(2, {"content": []})
     with running(patched(SLOW_FIT)) as client:
         client.send(request(1, "tools/call", slow) + request(2, "tools/call", quick))
         assert client.line() == quick

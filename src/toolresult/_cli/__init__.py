@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,13 +11,13 @@ from toolresult_types._support import printable
 
 from .._apis import APIS
 from .._checks.classes import NAMED
-from .._checks.finding import Entry, Finding, Tally
-from .._checks.own_schema import OwnClass, UnusableSchema, own_class
-from .._checks.reading.values import Value
 from .._mcp.revisions import REVISIONS
-from .inputs import go_through
 from .proxy import proxy
-from .report import Report
+
+# Each command imports what it needs, since a client waits for the proxy to start.
+if TYPE_CHECKING:
+    from .._checks.own_schema import OwnClass
+    from .report import Report
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(package_name="toolresult")
@@ -79,6 +79,9 @@ def validate(
     A PATH is a file, a folder, or - for standard input. Exits 0 if all is valid, 1 if not, and 2 for a wrong call, a
     schema that cannot be used or a path that cannot be read.
     """
+    from .inputs import go_through
+    from .report import Report
+
     if schema and (protocol or api):
         raise click.UsageError("--protocol and --api are about tool results, so they do not go with -s")
     if importmap and not schema:
@@ -90,7 +93,7 @@ def validate(
         own = _own_class(schema, target_class, importmap, report)
         go_through(paths, report, own.check, own.keys)
     else:
-        from .._checks.checking import ToolResults  # With -s, importing the rules would be a good part of the run.
+        from .._checks.checking import ToolResults
 
         tool_results = ToolResults(target_class, protocol, api, model)
         if tool_results.conflict():
@@ -99,7 +102,9 @@ def validate(
     raise SystemExit(report.finish(strict=strict))
 
 
-def _own_class(schema: Path, class_name: str | None, importmap: Path | None, report: Report) -> OwnClass:
+def _own_class(schema: Path, class_name: str | None, importmap: Path | None, report: "Report") -> "OwnClass":
+    from .._checks.own_schema import UnusableSchema, own_class
+
     def announce() -> None:
         report.progress.begin(f"generating the classes of {schema}", is_long=True)
 
@@ -127,7 +132,11 @@ def repair(paths: tuple[str, ...]) -> None:
     or a path that cannot be read.
     """
     from .._checks.entries import find_entries
+    from .._checks.finding import Entry, Finding, Tally
+    from .._checks.reading.values import Value
     from .._checks.repair import repaired
+    from .inputs import go_through
+    from .report import Report
 
     report = Report(findings_to_stderr=True)
 

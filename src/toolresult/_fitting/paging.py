@@ -6,9 +6,8 @@ import re
 
 from .line_cuts import Span
 from .room import largest
-from .tokens import estimate_tokens, is_within, most_characters
+from .tokens import PAGE_TOKENS, estimate_tokens, is_within, most_characters
 
-PAGE_TOKENS = 5000
 _NOTE_TOKENS = 100
 _LONGEST_ROW = 2000
 _CONTEXT = 200

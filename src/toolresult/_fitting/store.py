@@ -6,12 +6,10 @@ import re
 import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from .._content.memory import Memory
 from .._content.payload import well_formed
-from .paging import PAGE_TOKENS, matches, page
-from .tokens import is_within
+from .tokens import PAGE_TOKENS, is_within
 
 Spill = Callable[[str, str], object]
 
@@ -34,6 +32,7 @@ class Store:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         import tempfile
+        from pathlib import Path
 
         self._is_temporary = folder is None
         self._temporary_bytes = 0
@@ -60,6 +59,8 @@ class Store:
             find: Plain text to look for, in any letter case. Only the rows or lines that hold it are given.
             offset: The character to start at. If there is more to read, the last line gives the next offset.
         """
+        from .paging import matches, page
+
         text = self._read(str(id).strip())
         if text is None:
             return "[no result is stored under that id]"
@@ -82,16 +83,16 @@ class Store:
         try:
             os.utime(os.path.join(self._folder, text_id))
         except FileNotFoundError:
-            self._write(self._folder / text_id, well_formed(text).encode())
+            self._write(text_id, well_formed(text).encode())
 
-    def _write(self, path: Path, raw: bytes) -> None:
+    def _write(self, text_id: str, raw: bytes) -> None:
         """Under another name first, so that no other process reads half of it."""
         if self._is_temporary:
             self._make_room(len(raw))
-        unfinished = path.with_name(f".{os.urandom(8).hex()}")
+        unfinished = self._folder / f".{os.urandom(8).hex()}"
         try:
             unfinished.write_bytes(raw)
-            unfinished.replace(path)
+            unfinished.replace(self._folder / text_id)
         finally:
             unfinished.unlink(missing_ok=True)
 

@@ -6,6 +6,9 @@ import string
 
 from .token_weights import WEIGHTS
 
+PAGE_TOKENS = 5000
+"""The most that `read_result` gives at once."""
+
 # Beyond ASCII, a character's first byte in UTF-8 tells its script.
 KINDS = {
     "other": b"",

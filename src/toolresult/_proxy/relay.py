@@ -16,6 +16,8 @@ from .session import Session, failure
 from .wire import Line, Output, TooLong, encoded, lines_from, parse_line
 
 _SIGNALS = [number for number in signal.Signals if number.name in ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM")]
+_QUICK_BYTES = 10_000
+_SIGNS_OF_MEDIA = (b'"data', b'"blob"')
 _SECONDS_TO_ANSWER = 60
 _SECONDS_TO_EXIT = 3
 _SECONDS_OF_SILENCE = 1
@@ -115,7 +117,7 @@ class Relay:
             messages = [self._session.for_client(message, request, line_bytes) for message, request in pairs]
             self._to_client.write(line.holding(messages))
 
-        if any(request and request.may_give_tool_result for request in requests):
+        if any(request and request.may_give_tool_result for request in requests) and _may_be_slow(line):
             self._jobs.start_in_order(send)
         else:
             send()
@@ -137,6 +139,11 @@ class Relay:
             self._recording.write(line.raw)
             if not self._recording.is_open:
                 log.report("the recording cannot be written, and ends here")
+
+
+def _may_be_slow(line: Line) -> bool:
+    """Even a few bytes of media may take long to decode."""
+    return len(line.raw) > _QUICK_BYTES or any(sign in line.raw for sign in _SIGNS_OF_MEDIA)
 
 
 def _start(work: Callable[[], None]) -> threading.Thread:
