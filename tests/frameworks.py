@@ -20,11 +20,27 @@ from loopback import model_that_calls
 from toolresult.adapters import for_langchain, for_openai_agents, for_pydantic_ai
 
 
-async def run_langgraph(tool, api, address):
+def langchain_model(api, address):
     if api == "anthropic":
-        model = ChatAnthropic(model="m", base_url=address, api_key="none", max_tokens=9)
-    else:
-        model = ChatOpenAI(model="m", base_url=address, api_key="none", use_responses_api=api == "openai_responses")
+        return ChatAnthropic(model="m", base_url=address, api_key="none", max_tokens=9)
+    return ChatOpenAI(model="m", base_url=address, api_key="none", use_responses_api=api == "openai_responses")
+
+
+def pydantic_ai_model(api, address):
+    if api == "anthropic":
+        provider = AnthropicProvider(base_url=address, api_key="none")
+        return AnthropicModel("m", provider=provider, settings={"max_tokens": 9})
+    cls = OpenAIChatModel if api == "openai_chat" else OpenAIResponsesModel
+    return cls("m", provider=OpenAIProvider(base_url=address, api_key="none"))
+
+
+def openai_agents_model(api, address):
+    cls = agents.OpenAIChatCompletionsModel if api == "openai_chat" else agents.OpenAIResponsesModel
+    return cls("m", openai.AsyncOpenAI(base_url=address, api_key="none"))
+
+
+async def run_langgraph(tool, api, address):
+    model = langchain_model(api, address)
     graph = StateGraph(MessagesState)
     graph.add_node("model", lambda state: {"messages": model.bind_tools([tool]).invoke(state["messages"])})
     graph.add_node("tools", ToolNode([tool]))
@@ -35,18 +51,11 @@ async def run_langgraph(tool, api, address):
 
 
 async def run_pydantic_ai(tool, api, address):
-    if api == "anthropic":
-        model = AnthropicModel("m", provider=AnthropicProvider(base_url=address, api_key="none"))
-    else:
-        cls = OpenAIChatModel if api == "openai_chat" else OpenAIResponsesModel
-        model = cls("m", provider=OpenAIProvider(base_url=address, api_key="none"))
-    return (await pydantic_ai.Agent(model, tools=[tool], model_settings={"max_tokens": 9}).run("Go.")).all_messages()
+    return (await pydantic_ai.Agent(pydantic_ai_model(api, address), tools=[tool]).run("Go.")).all_messages()
 
 
 async def run_openai_agents(tool, api, address):
-    cls = agents.OpenAIChatCompletionsModel if api == "openai_chat" else agents.OpenAIResponsesModel
-    model = cls("m", openai.AsyncOpenAI(base_url=address, api_key="none"))
-    agent = agents.Agent("a", model=model, tools=[agents.function_tool(tool)])
+    agent = agents.Agent("a", model=openai_agents_model(api, address), tools=[agents.function_tool(tool)])
     return (await agents.Runner.run(agent, "Go.", run_config=agents.RunConfig(tracing_disabled=True))).new_items
 
 
@@ -75,7 +84,7 @@ class Run(NamedTuple):
 
 def run(framework, api, function, arguments=None, **options):
     adapter, loop = FRAMEWORKS[framework]
-    with model_that_calls(function.__name__, arguments or {}) as (address, requests):
+    with model_that_calls((function.__name__, arguments or {})) as (address, requests):
         history = asyncio.run(loop(adapter(**options)(function), api, address))
     _, last = requests
     return Run(last["tools"][0], last.get("messages", last.get("input"))[2:], history)

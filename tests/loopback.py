@@ -38,35 +38,42 @@ def anthropic_reply(*blocks):
     return message | {"content": list(blocks)}
 
 
-def _openai_chat_reply(call):
+def _openai_chat_reply(call, call_id):
     function = call and {"name": call[0], "arguments": json.dumps(call[1])}
-    said = {"tool_calls": [{"id": "c1", "type": "function", "function": function}]} if call else {"content": "Done."}
+    said = {"tool_calls": [{"id": call_id, "type": "function", "function": function}]} if call else {"content": "Done."}
     choice = {"index": 0, "finish_reason": "tool_calls" if call else "stop", "message": {"role": "assistant"} | said}
     return {"id": "r", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
 
 
-def _openai_responses_reply(call):
+def _openai_responses_reply(call, call_id):
     if call:
-        item = {"type": "function_call", "call_id": "c1", "name": call[0], "arguments": json.dumps(call[1])}
+        item = {"type": "function_call", "call_id": call_id, "name": call[0], "arguments": json.dumps(call[1])}
     else:
         text = {"type": "output_text", "text": "Done.", "annotations": []}
         item = {"type": "message", "role": "assistant", "content": [text]}
-    output = [item | {"id": "i", "status": "completed"}]
+    output = [item | {"id": f"i-{call_id}", "status": "completed"}]
     return {"id": "r", "object": "response", "created_at": 1, "model": "m", "status": "completed", "output": output}
 
 
 @contextlib.contextmanager
-def model_that_calls(name, arguments):
-    """A model of Anthropic or OpenAI that calls one tool and then ends. Yields its address, and the requests."""
+def model_that_calls(*calls):
+    """A model of Anthropic or OpenAI that makes these calls in turn. Yields its address, and the requests.
+
+    A call is a tool's name and its arguments. Those may be a function of the last request's text.
+    """
     requests = []
 
     def answer(path, body):
         requests.append(json.loads(body))
-        call = (name, arguments) if len(requests) == 1 else None
-        if "/messages" in path:
-            use = {"type": "tool_use", "id": "c1", "name": name, "input": arguments}
-            return 200, anthropic_reply(use if call else {"type": "text", "text": "Done."})
-        return 200, (_openai_responses_reply if "/responses" in path else _openai_chat_reply)(call)
+        call, call_id = None, f"c{len(requests)}"
+        if len(requests) <= len(calls):
+            name, arguments = calls[len(requests) - 1]
+            call = name, arguments(body.decode()) if callable(arguments) else arguments
+        if "/messages" not in path:
+            return 200, (_openai_responses_reply if "/responses" in path else _openai_chat_reply)(call, call_id)
+        if call is None:
+            return 200, anthropic_reply({"type": "text", "text": "Done."})
+        return 200, anthropic_reply({"type": "tool_use", "id": call_id, "name": call[0], "input": call[1]})
 
     with serving(answer) as address:
         yield address, requests

@@ -1,9 +1,9 @@
 """Put results in front of a model, keep a conversation within its API's limits, and read results back out of one."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, Literal, get_args
 
-from ._apis import api_for
+from ._apis import ApiName, api_for
 from ._apis.api import Call
 from ._arguments import require_known
 from ._content.centre import Note
@@ -14,18 +14,19 @@ from ._fitting.warning import warn
 from ._result import ToolResult
 from ._returned import content_of
 
-_MEDIA = ("auto", "follow_up", "none")
-_STRUCTURED = ("auto", "always")
+_Media = Literal["auto", "follow_up", "none"]
+_Structured = Literal["auto", "always"]
+_MEDIA, _STRUCTURED = get_args(_Media), get_args(_Structured)
 
 
 def to_messages(
-    api: str,
+    api: ApiName | str,
     results: Iterable[tuple[str | None, str, Any]],
-    media: str = "auto",
+    media: _Media | str = "auto",
     limits: Mapping[str, int | None] | None = None,
     *,
     spill: Callable[[str, str], object] | None = None,
-    structured: str = "auto",
+    structured: _Structured | str = "auto",
     model: str | None = None,
 ) -> list[Any]:
     """The messages to append to a conversation for one turn's `(call_id, tool_name, result)` triples.
@@ -65,7 +66,7 @@ def to_messages(
 
 
 def fit_messages(
-    api: str,
+    api: ApiName | str,
     messages: Iterable[Any],
     limits: Mapping[str, int | None] | None = None,
     *,
@@ -91,7 +92,7 @@ def fit_messages(
     return list(conversation.messages)
 
 
-def from_messages(api: str, messages: Iterable[Any]) -> list[tuple[str | None, str, ToolResult]]:
+def from_messages(api: ApiName | str, messages: Iterable[Any]) -> list[tuple[str | None, str, ToolResult]]:
     """The `(call_id, tool_name, result)` of every tool result in a conversation, in order.
 
     The name is "" if the call is not in the conversation, and the id is None for a call that has none. What

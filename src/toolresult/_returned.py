@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from toolresult_types import CallToolResult, ValidationError
+from toolresult_types import CallToolResult, ToolResultRecord, ValidationError
 
 from ._content.centre import Content, Item, Note, Text
 from ._content.class_names import ATTACHMENTS, RESOURCES
@@ -31,18 +31,20 @@ class Returned:
             # A model reads it as JSON's null, but it is stored as no output.
             self.content = Content([Text("null")], data="null")
         else:
-            self._converted = ConvertedResult(attributes_for(value))
+            self._attributes = attributes_for(value)
+            self._converted = ConvertedResult(self._attributes)
             self.content = self._converted.for_model()
 
     def stored_form(self) -> dict[str, Any]:
         """The same as `result_of(value).to_dict()`."""
         if self._mcp_data is not None:
             return _mcp_result(self._mcp_data).to_dict()
-        result = ToolResult.of(self._value)
+        if self._converted is None:
+            return ToolResult.of(self._value).to_dict()
+        is_result = isinstance(self._value, ToolResult | ToolResultRecord)
+        result = ToolResult.of(self._value) if is_result else ToolResult(*self._attributes)
         has_own_to_dict = type(result).to_dict is not ToolResult.to_dict
-        if self._converted is None or has_own_to_dict:
-            return result.to_dict()
-        return stored_form(result, self._converted)
+        return result.to_dict() if has_own_to_dict else stored_form(result, self._converted)
 
 
 def content_of(value: Any, with_structured: bool = False) -> Content:

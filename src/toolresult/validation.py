@@ -7,7 +7,7 @@ from typing import Any
 
 from toolresult_types import CallToolResult
 
-from ._apis import api_for
+from ._apis import ApiName, api_for
 from ._arguments import require_known
 from ._checks import classes, reading
 from ._checks.checking import ToolResults
@@ -26,7 +26,7 @@ def validate(
     *,
     class_name: str | None = None,
     protocol: str | None = None,
-    api: str | None = None,
+    api: ApiName | str | None = None,
     schema: str | os.PathLike[str] | None = None,
     model: str | None = None,
 ) -> list[Finding]:
@@ -48,7 +48,7 @@ def validate_file(
     *,
     class_name: str | None = None,
     protocol: str | None = None,
-    api: str | None = None,
+    api: ApiName | str | None = None,
     schema: str | os.PathLike[str] | None = None,
     model: str | None = None,
 ) -> list[Finding]:
@@ -74,7 +74,7 @@ def _data(value: Any) -> Any:
 def _checker(
     class_name: str | None,
     protocol: str | None,
-    api: str | None,
+    api: ApiName | str | None,
     schema: str | os.PathLike[str] | None,
     model: str | None,
 ) -> ToolResults | OwnClass:

@@ -254,16 +254,17 @@ MISSING = """
 import sys
 import toolresult.adapters as adapters
 
-frameworks = ["mcp", "langchain_core", "pydantic_ai", "agents", "pydantic"]
+frameworks = ["mcp", "langchain_core", "pydantic_ai", "agents", "pydantic", "langchain"]
 assert not set(frameworks) & set(sys.modules)
 sys.modules.update(dict.fromkeys(frameworks))
 for name in adapters.__all__:
     try:
-        getattr(adapters, name)(print)
+        getattr(adapters, name)()
     except ImportError as error:
         print(str(error).split()[3])
 """
 
 
 def test_no_framework_is_imported_and_a_missing_one_is_named():
-    assert output_of("python", "-c", MISSING).split() == ["langchain-core", "mcp", "openai-agents", "pydantic-ai-slim"]
+    of_decorators = ["langchain-core", "mcp", "openai-agents", "pydantic-ai-slim"]
+    assert output_of("python", "-c", MISSING).split() == [*of_decorators, "langchain", *of_decorators[2:]]

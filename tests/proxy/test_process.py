@@ -46,7 +46,7 @@ def test_proxy_exits_with_the_server_though_its_input_is_open():
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_signal_is_passed_on(number):
     handler = f"signal.signal({int(number)}, lambda number, _: os._exit(40 + number))"
-    code = f"import os, signal, time; {handler}; {READY}; time.sleep(100)"
+    code = f"import os, signal, time; {handler}; {READY}\nwhile True: time.sleep(0.01)"
     with running(through_proxy(python(code))) as client:
         client.line()
         client.process.send_signal(number)

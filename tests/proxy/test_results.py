@@ -13,7 +13,7 @@ from PIL import Image
 
 from support import DATA, PDF, PNG, WAV, b64, image, noise, png, saved, text
 from toolresult import CallToolResult, Store, estimate_tokens
-from toolresult._proxy.options import options_with
+from toolresult._proxy.options import DEFAULT_LIMITS, options_with
 from toolresult._proxy.results import fit_result
 from toolresult._proxy.wire import encoded
 
@@ -25,7 +25,7 @@ SLOPPY = [json.loads(line) for line in (DATA / "sloppy.jsonl").read_text(encodin
 
 def fitted(result, store=None, keeps_structured=False, **limits):
     before = copy.deepcopy(result)
-    options = options_with(limits, keeps_structured=keeps_structured)
+    options = options_with(DEFAULT_LIMITS | limits, keeps_structured=keeps_structured)
     changed, changes = fit_result(result, options, None, store or Store())
     CallToolResult.from_dict(changed)
     assert result == before and bool(changes) == (changed != result)
@@ -139,7 +139,7 @@ def test_recording_that_fits_stays_whole_and_the_next_becomes_a_note():
 
 def test_huge_meta_stays_and_costs_no_block():
     result = {"content": [text("Done."), image()], "_meta": {"k": "v" * 2_000_000}}
-    changed, (change,) = fit_result(result, options_with({}, keeps_structured=False), None, Store())
+    changed, (change,) = fit_result(result, options_with(DEFAULT_LIMITS, keeps_structured=False), None, Store())
     assert changed == result and "stays over the limit message_bytes" in change
 
 

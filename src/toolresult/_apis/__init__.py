@@ -3,10 +3,12 @@
 import functools
 import importlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from .._arguments import require_known
 from .api import Api
+
+ApiName = Literal["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock", "ollama"]
 
 # Each is loaded when it is first used, since most programs talk to one.
 APIS = {

@@ -8,7 +8,7 @@ import click
 
 from .._fitting.store import Store
 from .._proxy import log
-from .._proxy.options import options_with
+from .._proxy.options import DEFAULT_LIMITS, options_with
 
 _WRONG_CALL = 2
 _CANNOT_RUN = 126
@@ -51,7 +51,7 @@ def proxy(
     from .._proxy.session import Session
 
     try:
-        options = options_with(dict(map(_name_and_number, limits)), keeps_structured=keep_structured)
+        options = options_with(DEFAULT_LIMITS | dict(map(_name_and_number, limits)), keeps_structured=keep_structured)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--limit") from None
     try:

@@ -55,7 +55,7 @@ class Store:
         """Read the whole of a tool result that was shortened.
 
         Args:
-            id: The id in the note on what was left out, such as r_0123456789ab.
+            id: The id in the note on what was left out. It starts with r_.
             find: Plain text to look for, in any letter case. Only the rows or lines that hold it are given.
             offset: The character to start at. If there is more to read, the last line gives the next offset.
         """
@@ -127,6 +127,10 @@ class RenamedStore:
 
     def __call__(self, text: str, call_id: str) -> str | None:
         return self.store(text, call_id)
+
+
+def holds(store: Store, text_id: str) -> bool:
+    return is_id(text_id) and (store._folder / text_id).exists()
 
 
 def is_id(text: str) -> bool:

@@ -29,7 +29,7 @@ _FEWEST_CHARACTERS = 100
 _NEXT_ATTEMPT = 0.8
 
 
-def fit_result(result: Json, options: Options, revision: str | None, spill: Spill) -> tuple[Json, list[str]]:
+def fit_result(result: Json, options: Options, revision: str | None, spill: Spill | None) -> tuple[Json, list[str]]:
     """A result that the client takes, and the words for each change. Raises if it is no tool result at all."""
     fit = _Fit(result, options, spill)
     fit.repair(revision)
@@ -38,7 +38,7 @@ def fit_result(result: Json, options: Options, revision: str | None, spill: Spil
 
 
 class _Fit:
-    def __init__(self, result: Json, options: Options, spill: Spill) -> None:
+    def __init__(self, result: Json, options: Options, spill: Spill | None) -> None:
         self.result = dict(result)
         self.changes: list[str] = []
         self._options = options

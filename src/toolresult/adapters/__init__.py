@@ -1,70 +1,188 @@
-"""Decorators that make one tool work in an agent framework, with its pictures, files and failures.
+"""Make tools work in an agent framework, with their pictures, files and failures.
 
-Each takes a sync or async function that returns anything `ToolResult.of` reads, and works with or without arguments.
-The function keeps its name, docstring and parameters. Its exceptions, and the framework's own return types, pass
-through. A framework is imported when its decorator is first used.
+A decorator (`for_...`) is for one function of your own. It takes a sync or async function that returns anything
+`ToolResult.of` reads, and works with or without arguments. The function keeps its name, docstring and parameters. Its
+exceptions, and the framework's own return types, pass through.
+
+A hook fits the result of every tool of an agent, whoever wrote it. A framework is imported when it is first needed.
 """
 
-import importlib
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, overload
 
-from .._fitting.store import Spill
+from .._fitting.store import Spill, Store
+from .._mcp.objects import is_one_of
 from .._mcp.revisions import check_revision
-from ._delivery import Delivery
+from ._delivery import Delivery, MediaMode
+from ._frameworks import LANGCHAIN, LANGCHAIN_CORE, MCP, OPENAI_AGENTS, PYDANTIC_AI, Framework
+from ._hook import Hook, HookWithStore
 
-__all__ = ["for_langchain", "for_mcp", "for_openai_agents", "for_pydantic_ai"]
+if TYPE_CHECKING:
+    from agents.run_config import CallModelInputFilter
+    from langchain.agents.middleware import AgentMiddleware
+    from langchain_core.tools import BaseTool
+    from pydantic_ai.capabilities import AbstractCapability
 
+__all__ = [
+    "for_langchain",
+    "for_mcp",
+    "for_openai_agents",
+    "for_pydantic_ai",
+    "langchain_middleware",
+    "openai_agents_filter",
+    "pydantic_ai_capability",
+]
+
+_LANGCHAIN_TOOL = "langchain_core.BaseTool"
+
+_P = ParamSpec("_P")
 _Tool = Callable[..., Any]
-_Limits = Mapping[str, int | None]
+_Limits = Mapping[str, int | None] | None
+_Media = MediaMode | str
 
 
-def for_mcp(function: _Tool | None = None, /, protocol: str | None = None, *, output: type | None = None) -> Any:
+class _Decorator(Protocol):
+    def __call__(self, function: Callable[_P, Any], /) -> Callable[_P, Any]: ...
+
+
+@overload
+def for_mcp(
+    function: type | None = None,
+    /,
+    protocol: str | None = None,
+    *,
+    output: type | None = None,
+    limits: _Limits = None,
+    spill: Spill | None = None,
+) -> _Decorator: ...
+@overload
+def for_mcp(
+    function: Callable[_P, Any],
+    /,
+    protocol: str | None = None,
+    *,
+    output: type | None = None,
+    limits: _Limits = None,
+    spill: Spill | None = None,
+) -> Callable[_P, Any]: ...
+def for_mcp(
+    function: _Tool | None = None,
+    /,
+    protocol: str | None = None,
+    *,
+    output: type | None = None,
+    limits: _Limits = None,
+    spill: Spill | None = None,
+) -> Any:
     """A function for `server.tool()`, in the mcp SDK's server or in FastMCP.
 
     `output` is a generated class, a pydantic model or a dataclass. It is published as the tool's `outputSchema`, and
     an output that does not fit it becomes a failure. `protocol` is the revision of MCP to fit the result to.
+    With `limits`, the result is fitted to them as the proxy would fit it, and `spill` gets the text that is cut.
     """
+    from .._proxy.options import options_with
+
     check_revision(protocol)
     if isinstance(function, type) and output is None:
         function, output = None, function
-    return _decorate(function, "_mcp", "mcp", output, protocol)
+    options = options_with(limits, keeps_structured=output is not None) if limits else None
+    return _decorate(function, "for_mcp", MCP, output, protocol, options, spill)
 
 
+@overload
 def for_langchain(
-    function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None, spill: Spill | None = None
+    function: None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> Callable[[_Tool], "BaseTool"]: ...
+@overload
+def for_langchain(
+    function: _Tool, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> "BaseTool": ...
+def for_langchain(
+    function: _Tool | None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
 ) -> Any:
     """A LangChain `BaseTool`. The `artifact` of its message is the result's stored form.
 
     `media="none"` sends notes in place of media, as Chat Completions needs. `limits` overrides limits by name.
     `spill`, such as a `Store`, gets the whole of a text that is cut.
     """
-    return _decorate(function, "_langchain", "langchain-core", Delivery(media, limits, spill))
+    return _decorate(function, "for_langchain", LANGCHAIN_CORE, Delivery(media, limits, spill))
 
 
+@overload
 def for_pydantic_ai(
-    function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None, spill: Spill | None = None
+    function: None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> _Decorator: ...
+@overload
+def for_pydantic_ai(
+    function: Callable[_P, Any], /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> Callable[_P, Any]: ...
+def for_pydantic_ai(
+    function: _Tool | None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
 ) -> Any:
     """A function for Pydantic AI's `agent.tool_plain` or `agent.tool`. It takes what `for_langchain` takes."""
-    return _decorate(function, "_pydantic_ai", "pydantic-ai-slim", Delivery(media, limits, spill))
+    return _decorate(function, "for_pydantic_ai", PYDANTIC_AI, Delivery(media, limits, spill))
 
 
+@overload
 def for_openai_agents(
-    function: _Tool | None = None, /, *, media: str = "auto", limits: _Limits | None = None, spill: Spill | None = None
+    function: None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> _Decorator: ...
+@overload
+def for_openai_agents(
+    function: Callable[_P, Any], /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> Callable[_P, Any]: ...
+def for_openai_agents(
+    function: _Tool | None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
 ) -> Any:
     """A function for the OpenAI Agents SDK's `function_tool`. It takes what `for_langchain` takes."""
-    return _decorate(function, "_openai_agents", "openai-agents", Delivery(media, limits, spill))
+    return _decorate(function, "for_openai_agents", OPENAI_AGENTS, Delivery(media, limits, spill))
 
 
-def _decorate(function: _Tool | None, module: str, package: str, *options: object) -> Any:
-    try:
-        adapt = importlib.import_module(f".{module}", __name__).adapt
-    except ImportError as error:
-        raise ImportError(f"for{module} needs the {package} package: {error}", name=error.name) from error
+def langchain_middleware(
+    *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
+) -> "AgentMiddleware[Any, Any, Any]":
+    """For `create_agent(middleware=[...])`. It fits every tool's result, and gives the agent `read_result`.
+
+    A result gets 15,000 tokens and pictures of 2,000 px, unless `limits` says otherwise. What is cut goes to the
+    `store`, or else to a temporary one. `media="none"` sends notes in place of media.
+    """
+    LANGCHAIN.load("langchain_middleware")
+    from ._langchain_middleware import FitResults
+
+    return FitResults(HookWithStore(media, limits, store))
+
+
+def pydantic_ai_capability(
+    *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
+) -> "AbstractCapability[Any]":
+    """For `Agent(capabilities=[...])`. It does what `langchain_middleware` does."""
+    PYDANTIC_AI.load("pydantic_ai_capability")
+    from ._pydantic_ai_capability import FitResults
+
+    return FitResults(HookWithStore(media, limits, store))
+
+
+def openai_agents_filter(
+    *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
+) -> "CallModelInputFilter":
+    """For `RunConfig(call_model_input_filter=...)`. It fits every tool's result, as `langchain_middleware` does.
+
+    A filter cannot add a tool. So pass a `store` only if the agent has `function_tool(store.read_result)`.
+    """
+    OPENAI_AGENTS.load("openai_agents_filter")
+    from ._openai_agents_filter import FitResults
+
+    return FitResults(Hook(media, limits, store))
+
+
+def _decorate(function: _Tool | None, name: str, framework: Framework, *options: object) -> Any:
+    module = framework.load(name)
 
     def decorator(function: _Tool) -> Any:
+        if is_one_of(function, [_LANGCHAIN_TOOL]):
+            raise TypeError(f"{name} takes a function; for a tool that exists already, use langchain_middleware")
         if not callable(function):
-            raise TypeError(f"for{module} takes a function, not a {type(function).__name__}")
-        return adapt(function, *options)
+            raise TypeError(f"{name} takes a function, not a {type(function).__name__}")
+        return module.adapt(function, *options)
 
     return decorator if function is None else decorator(function)

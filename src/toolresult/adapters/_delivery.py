@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Literal, get_args
 
 from .._apis import anthropic, openai
 from .._apis.api import Call
 from .._apis.limits import Limits
 from .._arguments import require_known
-from .._content.centre import Item, Media, left_out
+from .._content.centre import Content, Item, Media, left_out
 from .._content.seen import seen_by_model
 from .._fitting.store import Spill
 from .._fitting.turn import fit_turn
 from .._fitting.warning import warn
-from .._returned import content_of
 from ._wrapping import Tool, name_of
 
 # What Anthropic and OpenAI both take.
@@ -27,6 +26,11 @@ _TERMS = anthropic.TERMS._replace(
 _FAILURES_HOLD_MEDIA = _TERMS._replace(takes_inside=lambda media, failed: anthropic.takes(media))
 
 
+MediaMode = Literal["auto", "none"]
+FailureMedia = Literal["inside", "after", "nowhere"]
+"""Where a framework can send the media of a failure."""
+
+
 class _Run(Call):
     @property
     def title(self) -> str:
@@ -34,21 +38,21 @@ class _Run(Call):
 
 
 class Delivery:
-    """The options of one decorator."""
+    """The options of one decorator or hook."""
 
     def __init__(self, media: str, limits: Mapping[str, int | None] | None, spill: Spill | None) -> None:
-        require_known("media", media, ("auto", "none"))
-        self._media = media
-        self._spill = spill
-        self._limits = _TERMS.limits.overridden(limits or {})
+        require_known("media", media, get_args(MediaMode))
+        self.media = media
+        self.spill = spill
+        self.limits = _TERMS.limits.overridden(limits or {})
 
-    def fit(self, tool: Tool, value: Any, *, failure_media: str) -> Call:
-        """A failure's media goes "inside" the result, "after" it, or "nowhere"."""
-        call = _Run("", name_of(tool), seen_by_model(content_of(value)))
+    def fit(self, tool: Tool | str, content: Content, *, failure_media: FailureMedia) -> Call:
+        """`tool` is the function or, for a hook, its name."""
+        call = _Run("", tool if isinstance(tool, str) else name_of(tool), seen_by_model(content))
         if call.content.failed and failure_media == "nowhere":
             call.content.items = [*map(_text_only, call.content.items)]
         terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else _TERMS
-        warn(fit_turn(terms, [call], self._media, self._limits, self._spill), tool)
+        warn(fit_turn(terms, [call], self.media, self.limits, self.spill), tool)
         return call
 
 

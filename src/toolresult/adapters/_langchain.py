@@ -4,16 +4,15 @@ import contextlib
 import inspect
 from collections.abc import Iterator
 from contextvars import ContextVar
-from typing import Any, assert_never
+from typing import Any
 
 from langchain_core.messages.tool import ToolMessage, ToolOutputMixin
 from langchain_core.tools import BaseTool, StructuredTool
 
-from .._apis.openai import file_name_of
-from .._content.blocks import MediaKind, kind_of
-from .._content.centre import Item, Media
 from .._returned import Returned
 from ._delivery import Delivery, one_text
+from ._frameworks import LANGCHAIN_CORE
+from ._langchain_blocks import FAILURE_MEDIA, are_blocks, block_for, fitted_content
 from ._wrapping import Tool, is_native, wrapped
 
 _CALL: ContextVar[tuple[str | None, str]] = ContextVar("call", default=(None, ""))
@@ -43,13 +42,16 @@ class _Tool(StructuredTool):
 
 
 def adapt(function: Tool, delivery: Delivery) -> BaseTool:
+    LANGCHAIN_CORE.warn_if_old(function)
+
     def finish(value: Any, arguments: object) -> Any:
         if is_native(value, (ToolOutputMixin,)):
             return value
+        if are_blocks(value):
+            return fitted_content(delivery, function, value, failed=False)
         returned = Returned(value)
-        # A failure's picture would land inside Anthropic's error result, which takes only text.
-        seen = delivery.fit(function, returned, failure_media="nowhere").content
-        content: Any = one_text(seen.items) or [*map(_block, seen.items)]
+        seen = delivery.fit(function, returned.content, failure_media=FAILURE_MEDIA).content
+        content: Any = one_text(seen.items) or [*map(block_for, seen.items)]
         call_id, name = _CALL.get()
         if call_id is None:
             return content
@@ -59,26 +61,6 @@ def adapt(function: Tool, delivery: Delivery) -> BaseTool:
 
     tool = wrapped(function, finish)
     return _Tool.from_function(coroutine=tool) if inspect.iscoroutinefunction(tool) else _Tool.from_function(tool)
-
-
-def _block(item: Item) -> dict[str, Any]:
-    if not isinstance(item, Media):
-        return {"type": "text", "text": item.text}
-    block: dict[str, Any] = {"type": item.tag}
-    if item.url is None:
-        block |= {"base64": item.base64(), "mime_type": item.mime}
-    else:
-        block["url"] = item.url
-    kind = kind_of(item)
-    match kind:
-        case MediaKind.FILE | MediaKind.OTHER:
-            block["extras"] = {"filename": file_name_of(item)}
-        case MediaKind.IMAGE | MediaKind.AUDIO:
-            if item.detail:
-                block["extras"] = {"detail": item.detail}
-        case _:
-            assert_never(kind)
-    return block
 
 
 def _storable(data: Any) -> Any:

@@ -8,24 +8,37 @@ from .._content.attributes import attributes_of
 from .._content.centre import Content
 from .._content.class_names import FASTMCP_TOOL_RESULT
 from .._content.wrapper import ConvertedResult
+from .._fitting.store import Spill
 from .._fitting.warning import warn
 from .._mcp.objects import is_one_of
 from .._mcp.write import call_tool_result
+from .._proxy.options import Options
+from .._proxy.results import fit_result
 from .._result import content_for_mcp
 from .._returned import result_of
+from ._frameworks import FASTMCP
 from ._output_type import OutputType
 from ._wrapping import Tool, name_of, wrapped
 
 
-def adapt(function: Tool, output: type | None, protocol: str | None) -> Tool:
+def adapt(
+    function: Tool, output: type | None, protocol: str | None, options: Options | None, spill: Spill | None
+) -> Tool:
     declared = None if output is None else OutputType(output)
+    has_warned = FASTMCP.warn_if_old(function)
 
     def finish(value: Any, arguments: object) -> Any:
+        nonlocal has_warned
+        has_warned = has_warned or FASTMCP.warn_if_old(function)  # The server may be imported after its tools.
         if isinstance(value, Result) or is_one_of(value, [FASTMCP_TOOL_RESULT]):
             return value
         content = _content("null" if value is None else value, declared)
-        warn((f"tool {name_of(function)}: {loss}" for loss in content.losses), function)
-        return CallToolResult.model_validate(call_tool_result(content, protocol).to_dict())
+        result, losses = call_tool_result(content, protocol).to_dict(), list(content.losses)
+        if options is not None:
+            result, changes = fit_result(result, options, protocol, spill)
+            losses += changes
+        warn((f"tool {name_of(function)}: {loss}" for loss in losses), function)
+        return CallToolResult.model_validate(result)
 
     annotated: Any = Annotated
     return wrapped(function, finish, annotated[CallToolResult, declared.publisher()] if declared else CallToolResult)

@@ -7,6 +7,7 @@ from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
 from .._apis.openai import file_name_of
 from .._content.blocks import IMAGE
 from .._content.centre import Item, Media
+from .._returned import content_of
 from ._delivery import Delivery, one_text
 from ._wrapping import Tool, is_native, wrapped
 
@@ -15,7 +16,7 @@ def adapt(function: Tool, delivery: Delivery) -> Tool:
     def finish(value: Any, arguments: object) -> Any:
         if is_native(value, (ToolOutputText, ToolOutputImage, ToolOutputFileContent)):
             return value
-        items = delivery.fit(function, value, failure_media="inside").content.items
+        items = delivery.fit(function, content_of(value), failure_media="inside").content.items
         return one_text(items) or [*map(_output, items)]
 
     return wrapped(function, finish)

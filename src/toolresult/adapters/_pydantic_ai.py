@@ -18,21 +18,25 @@ def adapt(function: Tool, delivery: Delivery) -> Tool:
             return value
         # A failure holds only text, and only a tool that takes the context can send more.
         context = next((each for each in arguments if isinstance(each, RunContext)), None)
-        returned = Returned(value)
-        call = delivery.fit(function, returned, failure_media="nowhere" if context is None else "after")
-        # Several strings would reach the model as one JSON list.
-        text = "\n".join(text_beside_media(call.content.items))
-        if context is not None and call.after:
-            context.enqueue(*map(_content, call.after))
-        if call.content.failed:
-            raise ToolFailed(text)
-        media = [_content(item) for item in call.content.items if isinstance(item, Media)]
-        return ToolReturn([text, *media] if media else text, metadata=returned.stored_form())
+        return delivered(delivery, function, Returned(value), context)
 
     return wrapped(function, finish)
 
 
-def _content(item: Item) -> Any:
+def delivered(delivery: Delivery, tool: Tool | str, returned: Returned, context: RunContext[Any] | None) -> ToolReturn:
+    """Raises ToolFailed for a failure."""
+    call = delivery.fit(tool, returned.content, failure_media="nowhere" if context is None else "after")
+    # Several strings would reach the model as one JSON list.
+    text = "\n".join(text_beside_media(call.content.items))
+    if context is not None and call.after:
+        context.enqueue(*map(content_for, call.after))
+    if call.content.failed:
+        raise ToolFailed(text)
+    media = [content_for(item) for item in call.content.items if isinstance(item, Media)]
+    return ToolReturn([text, *media] if media else text, metadata=returned.stored_form())
+
+
+def content_for(item: Item) -> Any:
     if not isinstance(item, Media):
         return item.text
     hints = {"detail": item.detail} if item.detail else None

@@ -5,9 +5,10 @@ import inspect
 import typing
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 Tool = Callable[..., Any]
+_T = TypeVar("_T")
 
 
 def wrapped(function: Tool, finish: Callable[[Any, tuple[Any, ...]], Any], returns: Any = Any) -> Tool:
@@ -17,7 +18,7 @@ def wrapped(function: Tool, finish: Callable[[Any, tuple[Any, ...]], Any], retur
         return finish(function(*arguments, **keywords), arguments)
 
     async def async_tool(*arguments: Any, **keywords: Any) -> Any:
-        return finish(await function(*arguments, **keywords), arguments)
+        return await off_the_loop(finish, await function(*arguments, **keywords), arguments)
 
     code = _code_of(function)
     wrapper: Any = async_tool if any(map(inspect.iscoroutinefunction, (function, code))) else tool
@@ -32,6 +33,13 @@ def wrapped(function: Tool, finish: Callable[[Any, tuple[Any, ...]], Any], retur
     wrapper.__signature__ = signature.replace(parameters=parameters, return_annotation=returns)
     wrapper.__annotations__ = hints | {"return": returns}
     return typing.cast(Tool, wrapper)
+
+
+async def off_the_loop(work: Callable[..., _T], *arguments: Any) -> _T:
+    """Encoding a picture or cutting a table can take seconds, in which an event loop must go on."""
+    from anyio import to_thread  # Every framework brings it, and an MCP server may run on Trio.
+
+    return await to_thread.run_sync(work, *arguments)
 
 
 def name_of(function: Tool) -> str:

@@ -1,0 +1,94 @@
+"""The hook for the OpenAI Agents SDK, which sees each request's items in the shape of the Responses API."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+from agents.run import CallModelData, ModelInputData
+
+from toolresult_types import AudioContent, EmbeddedResource
+
+from .._apis.history import Block, Result
+from .._apis.openai import RESPONSES
+from .._apis.reading import fields, node_at
+from .._checks.finding import Place
+from .._checks.repair import repaired
+from .._content.blocks import read_block, tag_of
+from .._content.centre import Item, Text
+from .._content.memory import Memory
+from .._fitting.fitter import fitted
+from .._fitting.problem import Conversation
+from .._fitting.tidying import json_in
+from .._fitting.token_budget import token_problems
+from .._fitting.warning import warn
+from ._hook import Hook, Native, refitted
+from ._wrapping import off_the_loop
+
+_Output = str | list[Any] | None
+_MOST_REMEMBERED_BYTES = 128_000_000
+# The SDK dumps every field of a block, so these tell one from a tool's own JSON.
+_KEYS_OF_A_DUMPED_BLOCK = {"type", "annotations", "meta"}
+_DUMPED_TYPES = (tag_of(EmbeddedResource), tag_of(AudioContent))
+
+
+class FitResults:
+    def __init__(self, hook: Hook) -> None:
+        self._hook = hook
+        # The same results come again with every request.
+        self._outputs: Memory[_Output] = Memory(_MOST_REMEMBERED_BYTES, lambda output: 1000 + len(str(output)))
+
+    async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
+        return replace(data.model_data, input=await off_the_loop(self._fitted_items, data.model_data.input))
+
+    def _fitted_items(self, given: list[Any]) -> list[Any]:
+        """Calls and results are not paired, since the start of the history may be on the server."""
+        items = list(given)
+        conversation = Conversation(RESPONSES, given, self._hook.limits, spill=self._hook.spill)
+        for result in conversation.history.results:
+            # A screenshot of the computer tool keeps its size, since the model clicks by its pixels.
+            if result.write_picture is None and (output := self._output_for(result, given)):
+                (index,) = result.path
+                items[int(index)] = {**fields(given[int(index)]), "output": output}
+        conversation, warnings = fitted(replace(conversation, messages=items), (token_problems,))
+        warn(warnings)
+        return list(conversation.messages)
+
+    def _output_for(self, result: Result, items: list[Any]) -> _Output:
+        def fit() -> _Output:
+            natives = [Native(_part_at(items, block), _item_in(block)) for block in result.inside]
+            return refitted(self._hook, result.name or result.id, natives, lambda item: RESPONSES.block(item, ""))
+
+        output = fields(node_at(items, result.path)).get("output")
+        return self._outputs.recall((result.id, _fingerprint(output)), fit)
+
+
+def _part_at(items: list[Any], block: Block) -> Any:
+    """None for an output that is one string."""
+    return None if block.wrap else node_at(items, block.path)
+
+
+def _item_in(block: Block) -> Item | None:
+    if block.is_foreign:
+        return None
+    if isinstance(block.item, Text) and (of_mcp := _mcp_block_in(block.item.text)):
+        return of_mcp
+    return block.item
+
+
+def _mcp_block_in(text: str) -> Item | None:
+    """The SDK writes a file or a recording from an MCP server as JSON text, base64 and all."""
+    data = json_in(text) if '"annotations"' in text else None
+    if not isinstance(data, dict) or not data.keys() >= _KEYS_OF_A_DUMPED_BLOCK:
+        return None
+    if data["type"] not in _DUMPED_TYPES:
+        return None
+    result, _ = repaired({"content": [data]}, Place(None))
+    return read_block(result.content[0])
+
+
+def _fingerprint(node: Any) -> Hashable:
+    if isinstance(node, list | tuple):
+        return tuple(map(_fingerprint, node))
+    if isinstance(node, dict):
+        return tuple((key, _fingerprint(value)) for key, value in node.items())
+    return hash(str(node))

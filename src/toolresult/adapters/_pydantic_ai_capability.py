@@ -1,0 +1,133 @@
+"""The hook for Pydantic AI."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic_ai import BinaryContent, FileUrl, RunContext, ToolCallPart, ToolReturn, ToolReturnPart, UploadedFile
+from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.exceptions import ToolFailedError, ToolRetryError
+from pydantic_ai.messages import CachePoint, TextContent
+from pydantic_ai.toolsets import AbstractToolset, FunctionToolset, ToolsetTool, WrapperToolset
+
+from toolresult_types import ValidationError
+from toolresult_types._support import check_json
+
+from .._content.blocks import FILE, detail_in, typed
+from .._content.centre import Item, Media, Text
+from .._content.mime import UNKNOWN
+from .._content.payload import Payload
+from .._fitting.tidying import json_in
+from .._returned import Returned
+from ._hook import HookWithStore, Native, refitted
+from ._pydantic_ai import content_for, delivered
+from ._wrapping import off_the_loop
+
+_BLOCKS = (BinaryContent, FileUrl, UploadedFile, TextContent, CachePoint)
+
+
+@dataclass
+class _WithReader(WrapperToolset[Any]):
+    """Two tools of one name would end the run, so ours gives way."""
+
+    reader: FunctionToolset[Any]
+
+    async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
+        return await self.reader.get_tools(ctx) | await self.wrapped.get_tools(ctx)
+
+    async def call_tool(
+        self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
+    ) -> Any:
+        toolset = self.reader if tool.toolset is self.reader else self.wrapped
+        return await toolset.call_tool(name, tool_args, ctx, tool)
+
+
+@dataclass
+class FitResults(AbstractCapability[Any]):
+    hook: HookWithStore
+
+    @classmethod
+    def get_serialization_name(cls) -> None:
+        """It cannot be made from an agent's spec."""
+
+    def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
+        return _WithReader(toolset, FunctionToolset([self.hook.store.read_result]))
+
+    async def wrap_tool_execute(
+        self,
+        ctx: RunContext[Any],
+        *,
+        call: ToolCallPart,
+        tool_def: Any,
+        args: dict[str, Any],
+        handler: Callable[[dict[str, Any]], Awaitable[Any]],
+    ) -> Any:
+        if self.hook.is_for_store(call.tool_name, args):
+            return await off_the_loop(self.hook.page, args)
+        if call.tool_kind is not None:  # The framework reads the results of its own tools again.
+            return await handler(args)
+        try:
+            value = await handler(args)
+        except (ToolRetryError, ToolFailedError) as error:
+            part: Any = error.tool_retry if isinstance(error, ToolRetryError) else error.tool_failed
+            part.content = await off_the_loop(self._fitted_native, call.tool_name, part.content)
+            raise
+        return await off_the_loop(self._fitted, call.tool_name, value, ctx)
+
+    def _fitted(self, tool: str, value: Any, context: RunContext[Any]) -> Any:
+        if isinstance(value, ToolReturn):
+            return_value = self._fitted_native(tool, value.return_value)
+            return replace(value, return_value=return_value, content=self._fitted_native(tool, value.content))
+        if isinstance(value, Iterator):
+            value = list(value)  # The framework would use it up too.
+        if _blocks_in(value) or _is_json(value):
+            return self._fitted_native(tool, value)
+        returned = Returned(value)
+        if _is_sent_alike(value, returned):
+            return self._fitted_native(tool, value)
+        return delivered(self.hook, tool, returned, context)
+
+    def _fitted_native(self, tool: str, value: Any) -> Any:
+        """For what the framework can send. It is the same object if it needs no change."""
+        natives = [Native(block, self._item_in(block)) for block in _blocks_in(value) or [value]]
+        return refitted(self.hook, tool, natives, content_for) or value
+
+    def _item_in(self, block: Any) -> Item | None:
+        if isinstance(block, BinaryContent):
+            media = Media(FILE, block.media_type, payload=Payload(block.data), detail=detail_in(block.vendor_metadata))
+            return typed(media, block.media_type)
+        if isinstance(block, TextContent):
+            return Text(block.content)
+        if isinstance(block, FileUrl) and self.hook.media == "none":
+            return Media(FILE, UNKNOWN, url=block.url)
+        return None if isinstance(block, _BLOCKS) else Text(_as_sent(block))
+
+
+def _blocks_in(value: Any) -> list[Any]:
+    """A list is data unless it holds one of the framework's own blocks."""
+    values = list(value) if isinstance(value, list | tuple) else [value]
+    return values if any(isinstance(each, _BLOCKS) for each in values) else []
+
+
+def _as_sent(value: Any) -> str:
+    return ToolReturnPart("", value).model_response_str()
+
+
+def _is_json(value: Any) -> bool:
+    try:
+        check_json(value)
+    except ValidationError:
+        return False
+    return True
+
+
+def _is_sent_alike(value: Any, returned: Returned) -> bool:
+    """Whether the framework would send the same as we, as for most models and dataclasses. Then it keeps the object."""
+    items = returned.content.items
+    if returned.content.failed or len(items) != 1 or not isinstance(first := items[0], Text):
+        return False
+    try:
+        theirs = _as_sent(value)
+    except ValueError:  # Pydantic cannot write it.
+        return False
+    return theirs == first.text or (json_in(theirs) or theirs) == json_in(first.text)

@@ -1,0 +1,153 @@
+"""What the four decorators have in common."""
+
+import asyncio
+import re
+import sys
+import threading
+from typing import get_args
+
+import fastmcp
+import langchain_core
+import langchain_core.tools
+import pytest
+
+from conversations import with_warnings
+from support import PNG, ROOT, b64, output_of, png
+from toolresult import DeliveryWarning, Store, ToolResult, image_part
+from toolresult._apis import APIS, ApiName
+from toolresult.adapters import for_langchain, for_mcp, for_openai_agents, for_pydantic_ai
+
+CALL = {"type": "tool_call", "id": "c1", "name": "tool", "args": {}}
+each_decorator = pytest.mark.parametrize("decorate", [for_mcp, for_langchain, for_pydantic_ai, for_openai_agents])
+
+
+def returning(value):
+    async def tool():
+        """Gives a value."""
+        return value
+
+    return tool
+
+
+def called(tool):
+    return asyncio.run(tool.ainvoke(CALL) if isinstance(tool, langchain_core.tools.BaseTool) else tool())
+
+
+@each_decorator
+def test_what_is_cut_is_spilled(decorate):
+    store = Store()
+    tool = decorate(limits={"tokens": 200}, spill=store)(returning({"rows": list(range(5000))}))
+    result, warned = with_warnings(called, tool)
+    (text_id,) = re.findall(r"r_[0-9a-f]{12}", str(warned))
+    assert text_id in repr(result) + str(getattr(result, "return_value", ""))
+    assert "2345" in store.read_result(text_id, find=",2345,")
+
+
+def test_mcp_tool_has_only_the_limits_that_it_names():
+    result = ToolResult({"text": "word " * 50_000}, content=[image_part(png(3000, 30))])
+    answer, _ = with_warnings(called, for_mcp(returning(result), limits={"image_pixels": 1000}))
+    assert answer.structured_content == result.output and "reduced to 1000x10 px" in answer.content[1].text
+
+
+@each_decorator
+def test_async_tools_figure_is_drawn_once_and_off_the_event_loop(decorate):
+    threads = []
+
+    class Figure:
+        def savefig(self, file, format):
+            threads.append(threading.current_thread())
+            file.write(PNG)
+
+    called(decorate(returning(Figure())))
+    assert len(threads) == 1 and threads[0] is not threading.current_thread()
+
+
+def test_langchains_own_blocks_stay_blocks():
+    blocks = ["A.", {"type": "text", "text": "B."}, {"type": "image", "base64": b64(PNG), "mime_type": "image/png"}]
+    assert called(for_langchain(returning(blocks))).content == blocks
+
+
+@pytest.mark.parametrize("row", [{"type": "file", "url": "https://a.invalid", "size": 3}, {"type": "text", "n": 1}])
+def test_rows_that_resemble_langchains_blocks_stay_json(row):
+    assert called(for_langchain(returning([row]))).content.startswith('[{"type":')
+
+
+def test_langchain_tool_is_pointed_to_the_hook():
+    with pytest.raises(TypeError, match="langchain_middleware"):
+        for_langchain(langchain_core.tools.tool(returning(1)))
+
+
+@pytest.mark.parametrize(
+    ("decorate", "package", "old", "least"),
+    [(for_mcp, fastmcp, "3.4.17", "4.0.0"), (for_langchain, langchain_core, "0.3.86", "1.0.0")],
+)
+def test_old_framework_draws_a_warning_that_names_the_least_version(decorate, package, old, least, monkeypatch):
+    monkeypatch.setattr(package, "__version__", old)
+    with pytest.warns(DeliveryWarning, match=f"{old}, .*; use version {least} or later"):
+        decorate(returning(1))
+
+
+def test_old_fastmcp_that_is_imported_after_the_tool_draws_one_warning(monkeypatch):
+    monkeypatch.delitem(sys.modules, "fastmcp")
+    tool = for_mcp(returning(1))
+    monkeypatch.setitem(sys.modules, "fastmcp", fastmcp)
+    monkeypatch.setattr(fastmcp, "__version__", "2.14.7")
+    assert [len(with_warnings(called, tool)[1]) for _ in range(2)] == [1, 0]
+
+
+def test_editors_are_offered_every_api():
+    assert list(get_args(ApiName)) == list(APIS)
+
+
+TYPED_PROGRAM = """
+from dataclasses import dataclass
+
+import agents
+import pydantic_ai
+from langchain.agents import create_agent
+from langchain_core.tools import BaseTool
+from mcp.server.mcpserver import MCPServer
+
+from toolresult import ToolResult, adapters
+
+server = MCPServer("s")
+
+
+@dataclass
+class Stats:
+    words: int
+
+
+@server.tool()
+@adapters.for_mcp(output=Stats)
+def measure(text: str) -> ToolResult:
+    return ToolResult(Stats(len(text)))
+
+
+@adapters.for_langchain(limits={"tokens": 9})
+def export(month: str) -> str:
+    return month
+
+
+async def count(word: str) -> int:
+    return len(word)
+
+
+tools: list[BaseTool] = [export, adapters.for_langchain(count)]
+create_agent("m", tools, middleware=[adapters.langchain_middleware()])
+pydantic_ai.Agent(capabilities=[adapters.pydantic_ai_capability()]).tool_plain(adapters.for_pydantic_ai(count))
+agents.function_tool(adapters.for_openai_agents(media="none")(count))
+agents.RunConfig(call_model_input_filter=adapters.openai_agents_filter())
+
+# Strict mypy reports an ignore that is not needed.
+measure(1)  # type: ignore[arg-type]
+adapters.for_mcp(Stats)(count)(1)  # type: ignore[arg-type]
+adapters.for_pydantic_ai(count)(1)  # type: ignore[arg-type]
+adapters.for_openai_agents(media="none")(count)(1)  # type: ignore[arg-type]
+"""
+
+
+@pytest.mark.release
+def test_strict_mypy_sees_a_tools_parameters(tmp_path):
+    (tmp_path / "user.py").write_text(TYPED_PROGRAM)
+    assert "Success" in output_of("mypy", "--strict", tmp_path / "user.py", "--cache-dir", ROOT / ".mypy_cache")
