@@ -131,6 +131,12 @@ def test_pictures_share_the_bytes_and_the_light_one_stays():
     assert "500x400 px" in result["content"][2]["text"] and "message_bytes" in result["content"][2]["text"]
 
 
+def test_many_small_pictures_fit_too():
+    icons = [image(data=b64(saved(noise(16, 16, seed)))) for seed in range(100)]
+    result = fitted({"content": icons}, message_bytes=50_000)
+    assert len(encoded(result)) <= 50_000 and sum("data" in block for block in result["content"]) > 10
+
+
 def test_recording_that_fits_stays_whole_and_the_next_becomes_a_note():
     recording = audio(WAV + bytes(500_000))
     kept, note = fitted({"content": [recording, recording]})["content"]

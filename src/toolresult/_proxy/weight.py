@@ -6,7 +6,8 @@ from .._fitting.media import lightened, picture_of
 from .blocks import Block
 
 _WHY = "the result is over the limit message_bytes"
-_BYTES_BESIDE_MEDIA = 300  # For its block, and for the note on what was done to it.
+_BYTES_OF_NOTES = 500  # On what was done to one piece of media.
+_LEAST_USEFUL_BYTES = 5000  # A few pictures that can be seen are better than many that cannot.
 _SHARE_KEPT_FOR_PICTURES = 0.25
 
 
@@ -22,13 +23,13 @@ def lighten(blocks: list[Block], limits: Limits, room: float) -> None:
         if not _is_picture(block):
             room -= _bring_within(block, limits, room - for_pictures)
     for served, block in enumerate(pictures):
-        room -= _bring_within(block, limits, room / (len(pictures) - served))
+        even_share = room / (len(pictures) - served)
+        room -= _bring_within(block, limits, max(even_share, min(room, _LEAST_USEFUL_BYTES)))
 
 
 def weight_of(items: list[Item]) -> int:
-    """About the bytes of their media on the wire, where it is base64."""
-    media = [item for item in items if isinstance(item, Media) and item.payload]
-    return sum(len(each.raw) * 4 // 3 + _BYTES_BESIDE_MEDIA for each in media)
+    """The bytes of their media on the wire, where it is base64."""
+    return sum(len(item.raw) * 4 // 3 for item in items if isinstance(item, Media))
 
 
 def _is_picture(block: Block) -> bool:
@@ -36,10 +37,11 @@ def _is_picture(block: Block) -> bool:
 
 
 def _bring_within(block: Block, limits: Limits, share: float) -> int:
-    """From the original, so that a note gives the true scale. Gives the weight that is left."""
-    if weight_of(block.items) > share and isinstance(block.item, Media):
-        tiles = sum(isinstance(item, Media) for item in block.items)
-        raw_bytes = (share - tiles * _BYTES_BESIDE_MEDIA) * 3 / 4
-        own_limits = limits if block.is_for_model else Limits()
-        block.items = lightened(block.item, own_limits._replace(total_bytes=raw_bytes, images=tiles), _WHY)
-    return weight_of(block.items)
+    """From the original, so that a note gives the true scale. Gives the bytes that it then takes."""
+    if weight_of(block.items) <= share or not isinstance(block.item, Media):
+        return weight_of(block.items)
+    tiles = sum(isinstance(item, Media) for item in block.items)
+    raw_bytes = (share - _BYTES_OF_NOTES) * 3 / 4
+    own_limits = limits if block.is_for_model else Limits()
+    block.items = lightened(block.item, own_limits._replace(total_bytes=raw_bytes, images=tiles), _WHY)
+    return weight_of(block.items) + _BYTES_OF_NOTES

@@ -140,7 +140,7 @@ def for_openai_agents(
 
 def langchain_middleware(
     *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
-) -> "AgentMiddleware[Any, Any, Any]":
+) -> "AgentMiddleware[Any, Any]":
     """For `create_agent(middleware=[...])`. It fits every tool's result, and gives the agent `read_result`.
 
     A result gets 15,000 tokens and pictures of 2,000 px, unless `limits` says otherwise. What is cut goes to the

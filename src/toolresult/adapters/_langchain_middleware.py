@@ -1,11 +1,12 @@
 """The hook for LangChain's agents."""
 
+from __future__ import annotations
+
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from langchain.agents.middleware import AgentMiddleware
-from langchain.agents.middleware.types import ToolCallRequest
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import StructuredTool
 from langgraph.types import Command
@@ -14,8 +15,11 @@ from ._hook import HookWithStore
 from ._langchain_blocks import fitted_content
 from ._wrapping import off_the_loop
 
+if TYPE_CHECKING:  # LangChain 1.0 has it elsewhere.
+    from langchain.agents.middleware.types import ToolCallRequest
 
-class FitResults(AgentMiddleware[Any, Any, Any]):
+
+class FitResults(AgentMiddleware[Any, Any]):
     def __init__(self, hook: HookWithStore) -> None:
         self._hook = hook
         self.tools = [StructuredTool.from_function(hook.store.read_result, parse_docstring=True)]

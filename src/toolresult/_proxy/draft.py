@@ -1,0 +1,77 @@
+"""The blocks of one result, which can be written again with less text or lighter media until they fit."""
+
+from collections import Counter
+from math import inf
+from typing import Any
+
+from toolresult_types import CallToolResult
+
+from .._apis.limits import Limits
+from .._content.blocks import ORIGINAL_KEY
+from .._content.centre import Item, Note
+from .._fitting.cutting import cut
+from .._fitting.store import Spill
+from .blocks import Json, block_of
+from .weight import lighten, weight_of
+from .wire import encoded, fields
+
+_FEWEST_CHARACTERS = 100
+_NEXT_ATTEMPT = 0.8
+
+
+class Draft:
+    """`content` is the blocks as last written, and `changes` says how they differ from those that came."""
+
+    def __init__(self, content: list[Json], limits: Limits, spill: Spill | None) -> None:
+        self._limits = limits
+        self._spill = spill
+        used: Counter[str] = Counter()
+        origins = CallToolResult.from_dict({"content": content}).content
+        self._blocks = [block_of(json, origin, limits, used) for json, origin in zip(content, origins, strict=True)]
+        self._write()
+
+    def size(self) -> int:
+        return len(encoded(self.content))
+
+    def forget_originals(self) -> None:
+        """A note that a repair made carries the block that it replaced."""
+        for block in self._blocks:
+            fields(block.json.get("_meta")).pop(ORIGINAL_KEY, None)
+        self._write()
+
+    def fixed_size(self) -> int:
+        """The bytes that are never cut: each block's `_meta`, and its keys that MCP does not know."""
+        fixed: list[Any] = []
+        for block in self._blocks:
+            fixed += filter(None, [block.json.get("_meta"), block.origin.extra])
+        return len(encoded(fixed))
+
+    def lighten_media(self, room: float) -> None:
+        """It gets what the text leaves of the room, and at least half."""
+        besides_media = self.size() - sum(weight_of(block.items) for block in self._blocks)
+        half = (room - self.fixed_size()) / 2
+        lighten(self._blocks, self._limits, max(room - besides_media, half))
+        self._write()
+
+    def shorten_texts(self, room: float) -> None:
+        characters = room
+        while self.size() > room and characters >= _FEWEST_CHARACTERS:
+            self._write(characters)
+            characters *= _NEXT_ATTEMPT
+
+    def _write(self, most_characters: float = inf) -> None:
+        """The model's texts are cut as one, and kept in the store. The user's are cut only for their bytes."""
+        groups = {block: list(block.items) for block in self._blocks}
+        self.changes = [item.words for items in groups.values() for item in items if isinstance(item, Note)]
+        for_model = [items for block, items in groups.items() if block.is_for_model]
+        for_user = [items for block, items in groups.items() if not block.is_for_model]
+        models_characters = min(most_characters, self._limits.text_characters)
+        self._cut(for_model, self._limits._replace(text_characters=models_characters), self._spill)
+        self._cut(for_user, Limits(text_characters=most_characters), None)
+        self.content = [json for block, items in groups.items() for json in block.written(items)]
+        if not self.changes and any(items != [block.item] for block, items in groups.items()):
+            self.changes = ["its blocks were rewritten without loss, to fit the limits"]
+
+    def _cut(self, groups: list[list[Item]], limits: Limits, spill: Spill | None) -> None:
+        if groups and (note := cut(groups, limits, "", "", spill)):
+            self.changes.append(note.words)
