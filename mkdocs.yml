@@ -15,6 +15,7 @@ nav:
   - docs/models.md
   - docs/tokens.md
   - docs/frameworks.md
+  - docs/proxy.md
   - docs/mcp.md
   - docs/validating.md
   - docs/classes.md

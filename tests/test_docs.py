@@ -10,6 +10,8 @@ from toolresult import audio_part, file_part, image_part, multimodal_content, to
 from toolresult._apis import api_named
 from toolresult._apis.limits import Limits
 from toolresult._checks.rules import LINTS
+from toolresult._proxy.options import DEFAULT_LIMITS
+from toolresult.adapters import _frameworks
 from toolresult_codegen._diff.rules import RULES
 from vendors import CHECKS, media_in, text_in
 
@@ -55,6 +57,17 @@ def test_limits_table_is_the_code():
     ((header, *rows),) = tables_of(DOCS / "models.md", "Limit")
     limits = zip(Limits._fields, *(api_named(api).terms.limits for api in header[1:]), strict=True)
     assert rows == [[name, *(f"{value:,}".replace("inf", "none") for value in values)] for name, *values in limits]
+
+
+def test_proxys_defaults_are_the_code():
+    ((_, *rows),) = tables_of(DOCS / "proxy.md", "Limit")
+    assert [row[:2] for row in rows] == [[name, f"{value:,}"] for name, value in DEFAULT_LIMITS.items()]
+
+
+def test_least_versions_are_the_code():
+    ((_, *rows),) = tables_of(DOCS / "frameworks.md", "Package")
+    frameworks = [each for each in vars(_frameworks).values() if isinstance(each, _frameworks.Framework)]
+    assert [(row[0].split(",")[0], row[1]) for row in rows] == [(each.package, each.least) for each in frameworks]
 
 
 OFFICE = "application/vnd.openxmlformats-officedocument"

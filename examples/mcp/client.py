@@ -1,4 +1,7 @@
-"""Call server.py over stdio, and turn its answers into messages for a model."""
+"""Call server.py over stdio, and turn its answers into messages for a model.
+
+Any arguments go before the server's command, so that a proxy can stand between the two.
+"""
 
 import asyncio
 import sys
@@ -10,7 +13,8 @@ from toolresult import ToolResult, to_messages
 
 
 async def main() -> None:
-    server = StdioServerParameters(command=sys.executable, args=[str(Path(__file__).with_name("server.py"))])
+    command, *arguments = [*sys.argv[1:], sys.executable, str(Path(__file__).with_name("server.py"))]
+    server = StdioServerParameters(command=command, args=arguments)
     async with Client(server) as client:
         chart = await client.call_tool("plot", {"values": [30, 80, 55]})
         failure = await client.call_tool("plot", {"values": []})

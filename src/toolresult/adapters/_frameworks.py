@@ -10,7 +10,7 @@ from .._fitting.warning import warn
 
 
 class Framework(NamedTuple):
-    """`fault` is what goes wrong below the `least` version, if nothing else tells the user there."""
+    """`fault` is what goes wrong below the `least` version, if our adapter can still be imported there."""
 
     adapter: str
     package: str
