@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 from types import SimpleNamespace
+from typing import Annotated
 
 import attrs
 import httpx
@@ -168,3 +169,26 @@ def test_converter_of_a_string_subclass_holds_inside_a_model():
 
     register_output(Secret, lambda _: "***")
     assert output(Holder(key=Secret("a"), keys=[Secret("b")])) == {"key": "***", "keys": ["***"]}
+
+
+def test_pydantic_dataclass_keeps_its_masks():
+    @pydantic.dataclasses.dataclass
+    class Payment:
+        card: str
+        pin: Annotated[int, pydantic.PlainSerializer(lambda pin: "?", when_used="json")]
+        amount: int
+
+        @pydantic.field_serializer("card")
+        def masked(self, card):
+            return f"**{card[-2:]}"
+
+    @pydantic.dataclasses.dataclass
+    class Login:
+        password: str
+
+        @pydantic.model_serializer
+        def masked(self):
+            return "a login"
+
+    output = ToolResult([Payment("4111", 1234, 5), Login("secret")]).to_dict()["output"]
+    assert output == [{"card": "**11", "pin": "?", "amount": 5}, "a login"]

@@ -23,7 +23,30 @@ def from_fields(value: Any) -> Any:
     names = _field_names(value)
     if names is None:
         return NotImplemented
-    return {name: getattr(value, name) for name in names if hasattr(value, name)}
+    values = {name: getattr(value, name) for name in names if hasattr(value, name)}
+    if not hasattr(type(value), "__pydantic_serializer__"):
+        return values
+    # A pydantic dataclass may have serializers, which often mask a secret.
+    if type(value).__pydantic_decorators__.model_serializers:
+        return _by_pydantic(value, None)
+    with_serializer = {name for name in values if _has_serializer(type(value), name)}
+    return values | _by_pydantic(value, with_serializer) if with_serializer else values
+
+
+def _has_serializer(cls: Any, name: str) -> bool:
+    for decorator in cls.__pydantic_decorators__.field_serializers.values():
+        if name in decorator.info.fields or "*" in decorator.info.fields:
+            return True
+    field = cls.__pydantic_fields__.get(name)
+    return field is not None and any(hasattr(note, "when_used") for note in field.metadata)
+
+
+def _by_pydantic(value: Any, names: set[str] | None) -> Any:
+    serializer = type(value).__pydantic_serializer__
+    try:
+        return serializer.to_python(value, mode="json", include=names, by_alias=False, warnings=False)
+    except ValueError:  # JSON mode refuses some values that we can carry.
+        return serializer.to_python(value, include=names, by_alias=False, warnings=False)
 
 
 def _field_names(value: Any) -> Iterable[str] | None:
