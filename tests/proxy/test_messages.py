@@ -71,6 +71,11 @@ def test_nan_and_broken_unicode_are_repaired(client):
     assert result == {"content": [text("\ufffd caf\ufffd")], "structuredContent": {"n": None}}
 
 
+def test_answer_whose_id_is_quoted_is_fitted_too(client):
+    client.send(request(7, "tools/call", answer("7", {"content": "a"})))
+    assert json.loads(client.line()) == {"jsonrpc": "2.0", "id": "7", "result": {"content": [text("a")]}}
+
+
 def test_what_cannot_be_fitted_goes_through():
     said = answer(1, {"temperature": 3})
     done = exchanged([request(1, "tools/call", said, name="f")])

@@ -43,6 +43,11 @@ def test_proxy_exits_with_the_server_though_its_input_is_open():
         assert client.process.wait(30) == 128 + 9
 
 
+def test_end_of_the_servers_output_is_passed_on():
+    with running(through_proxy(python("import os, time; os.close(1); time.sleep(100)"))) as client:
+        assert ends(client.process.stdout)
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_signal_is_passed_on(number):
     handler = f"signal.signal({int(number)}, lambda number, _: os._exit(40 + number))"

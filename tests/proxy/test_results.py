@@ -79,6 +79,13 @@ def test_long_json_is_cut_in_its_own_block(block, flag):
     assert (cut["type"], cut | MARKS, result) == (block["type"], cut, {"_meta": {"trace": 1}} | flag)
 
 
+def test_stored_text_names_each_embedded_file():
+    store = Store()
+    result = fitted({"content": [resource(uri=f"file:///m{n}.py", text="x = 1\n" * 200) for n in range(99)]}, store)
+    assert "m50.py" not in str(result)
+    assert store.read_result(re.search(r"r_\w{12}", str(result))[0], "m50.py").endswith(": [file: file:///m50.py]")
+
+
 def test_users_blocks_stay_and_are_not_stored():
     store, users = Store(), [text("secret " * 50_000, **FOR_USER), image(data=b64(png(3000, 1)), **FOR_USER)]
     result = fitted({"content": [*users, text("word " * 50_000)]}, store)

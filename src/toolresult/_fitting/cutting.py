@@ -31,11 +31,12 @@ def cut(groups: Groups, limits: Limits, tool: str, call_id: str, spill: Spill | 
     if not must_cut(whole, limits, tool) or _ONLY_A_NOTE.fullmatch(whole):
         return None
     room = Room(limits.text_characters, limits.tokens)
+    to_keep = _with_file_names(groups)
     for group in groups:
         group[:] = map(_tidied, group)
     if room.holds(_text_of(groups)):
         return None
-    place = where_kept(spill, whole, call_id)
+    place = where_kept(spill, to_keep, call_id)
     shorter, note = _cut_json(groups, room, place) or _cut_lines(groups, room, place)
     for group, items in zip(groups, shorter, strict=True):
         group[:] = items
@@ -44,6 +45,14 @@ def cut(groups: Groups, limits: Limits, tool: str, call_id: str, spill: Spill | 
 
 def _text_of(groups: Groups) -> str:
     return joined(itertools.chain(*groups))
+
+
+def _with_file_names(groups: Groups) -> str:
+    """The whole text. Among others, a file's text gets a line with its name, which its block would else give."""
+    texts = [item for group in groups for item in group if not isinstance(item, Media)]
+    if len(texts) == 1:
+        return texts[0].text
+    return "\n".join(item.with_name if isinstance(item, Text) else item.text for item in texts)
 
 
 def _flag_and_rest(text: str) -> tuple[str, str]:

@@ -76,7 +76,7 @@ def block_of(json: Json, origin: ContentBlock, limits: Limits, used: Counter[str
     actual = seen[0]
     if isinstance(actual, Text) and item.tag == FILE:
         # A text file in base64 costs tokens like any other text.
-        block.item = Text(text_of(item.raw, item.mime).removeprefix("\ufeff"))
+        block.item = Text(text_of(item.raw, item.mime).removeprefix("\ufeff"), name=item.name)
         block.items = [block.item]
     elif isinstance(actual, Media):
         block.item = replace(actual, tag=item.tag)

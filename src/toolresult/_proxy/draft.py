@@ -70,7 +70,7 @@ class Draft:
         self._cut(for_user, Limits(text_characters=most_characters), None)
         self.content = [json for block, items in groups.items() for json in block.written(items)]
         if not self.changes and any(items != [block.item] for block, items in groups.items()):
-            self.changes = ["its blocks were rewritten without loss, to fit the limits"]
+            self.changes = ["its blocks were rewritten without loss"]
 
     def _cut(self, groups: list[list[Item]], limits: Limits, spill: Spill | None) -> None:
         if groups and (note := cut(groups, limits, "", "", spill)):

@@ -11,6 +11,7 @@ _SECONDS_BEHIND_A_SLOW_JOB = 0.02
 class Jobs:
     def __init__(self) -> None:
         self._free = threading.Semaphore(_MOST_AT_ONCE)
+        self._waiting = threading.Lock()
         self._slow: threading.Thread | None = None
 
     def start(self, job: Callable[[], None]) -> threading.Thread:
@@ -34,6 +35,8 @@ class Jobs:
             self._slow = thread
 
     def wait(self) -> None:
-        """Until all have ended. No more can be started then."""
-        for _ in range(_MOST_AT_ONCE):
-            self._free.acquire()
+        """Until all have ended."""
+        with self._waiting:
+            for _ in range(_MOST_AT_ONCE):
+                self._free.acquire()
+            self._free.release(_MOST_AT_ONCE)

@@ -31,7 +31,7 @@ class Relay:
         self._jobs = Jobs()
         # Not `sys.stdin`: Python cannot exit while a thread is reading that.
         self._from_client = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-        self._to_client = Output(open(sys.stdout.fileno(), "wb", closefd=False))  # noqa: SIM115
+        self._to_client = Output(open(sys.stdout.fileno(), "wb"))  # noqa: SIM115
         self._to_server = Output(server.input)
         self._recording = None if recording is None else Output(recording)
         self._silent_since: float | None = None
@@ -106,6 +106,8 @@ class Relay:
             else:
                 log.pass_on(raw)
             self._silent_since = time.monotonic()
+        self._jobs.wait()
+        self._to_client.close()
 
     def _from_server_line(self, line: Line) -> None:
         self._record(line)

@@ -1,5 +1,6 @@
 """What the proxy knows of the protocol: which answers it changes, and which calls it answers itself."""
 
+import re
 import threading
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from .tool_list import ToolList
 from .wire import Message, encoded, fields
 
 _REVISION_KEY = "io.modelcontextprotocol/protocolVersion"
+_NUMBER = re.compile(r"[0-9]{1,18}")
 _MOST_PENDING = 10_000
 _INTERNAL_ERROR = -32603
 
@@ -71,7 +73,10 @@ class Session:
         if "method" in message:
             return None
         with self._lock:
-            return self._pending.pop(_key(message.get("id")), None)
+            key = _key(message.get("id"))
+            if key not in self._pending and isinstance(key, str) and _NUMBER.fullmatch(key):
+                key = int(key)  # Clients take the answer of a server that quotes their ids.
+            return self._pending.pop(key, None)
 
     def for_client(self, message: Message, request: Request | None, line_bytes: int) -> Message:
         """The same object if the message needs no change, or if changing it fails."""
