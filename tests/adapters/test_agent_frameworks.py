@@ -232,6 +232,8 @@ def test_pydantic_ais_metadata_is_the_stored_form():
         (lambda tool: for_pydantic_ai(tool)(), pydantic_ai.ToolReturn("a")),
         (lambda tool: for_pydantic_ai(tool)(), ["a", pydantic_ai.BinaryContent(PNG, media_type="image/png")]),
         (lambda tool: for_openai_agents(tool)(), [agents.ToolOutputText(text="a")]),
+        (lambda tool: for_pydantic_ai(tool)(), [{"n": 1}, pydantic_ai.BinaryContent(PNG, media_type="image/png")]),
+        (lambda tool: for_openai_agents(tool)(), {"type": "image", "image_url": "https://example.invalid/a.png"}),
     ],
 )
 def test_frameworks_own_values_and_exceptions_pass_through(call, value):

@@ -147,6 +147,7 @@ class Order:
     [
         (in_langchain, "anthropic", {"n": [1, 2]}, '{"n": [1, 2]}'),
         (in_pydantic_ai, "anthropic", Order(datetime.date(2026, 1, 2)), '{"placed":"2026-01-02"}'),
+        (in_pydantic_ai, "anthropic", {"took": datetime.timedelta(hours=1)}, '{"took":"PT1H"}'),
         (in_pydantic_ai, "openai_chat", None, ""),
         (in_openai_agents, "openai_responses", "", ""),
     ],
@@ -220,6 +221,49 @@ def test_langchain_picture_shrinks_in_any_shape_and_other_blocks_stay(block):
     (sent,), history = answers(in_langchain, "anthropic", [CALL], [returning([others[0], block, others[1]])])
     assert [picture.size for picture in pictures_in(sent)] == [(2000, 20)]
     assert [history[2].content[0], history[2].content[-1]] == others
+
+
+ON_THE_WEB = "https://example.invalid/pdf/2401.00001"
+
+
+@pytest.mark.parametrize(
+    ("loop", "api", "file", "picture"),
+    [
+        (
+            *LOOPS[0],
+            {"type": "document", "source": {"type": "url", "url": ON_THE_WEB}},
+            {"type": "image", "base64": WIDE, "mime_type": "image/png"},
+        ),
+        (
+            *LOOPS[1],
+            pydantic_ai.DocumentUrl(ON_THE_WEB, media_type="application/pdf"),
+            pydantic_ai.BinaryContent(png(4000, 40), media_type="image/png"),
+        ),
+        (
+            *LOOPS[2],
+            agents.ToolOutputFileContent(file_url=ON_THE_WEB),
+            agents.ToolOutputImage(image_url=f"data:image/png;base64,{WIDE}"),
+        ),
+    ],
+)
+def test_file_on_the_web_keeps_its_place(loop, api, file, picture):
+    (sent,), _ = answers(loop, api, [CALL], [returning([file, picture])])
+    assert 0 < json.dumps(sent).index(f'url": "{ON_THE_WEB}"') < json.dumps(sent).index("2000x20")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        [{"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": LONG}}],
+        [{"type": "search_result", "source": "a", "title": "a", "content": [{"type": "text", "text": LONG}]}],
+        [{"type": "json", "json": ROWS}],
+        Command(update={"messages": [{"role": "tool", "content": LONG, "tool_call_id": "c1"}]}),
+    ],
+    ids=["document", "search result", "json", "dict in a command"],
+)
+def test_langchain_text_is_cut_wherever_it_stands(value):
+    (sent,), _ = answers(in_langchain, "anthropic", [CALL], [returning(value)], limits={"tokens": 300})
+    assert "read_result" in text_in(sent) and len(json.dumps(sent)) < 2000
 
 
 def test_langchain_message_in_a_command_is_fitted_and_keeps_its_artifact_and_status():

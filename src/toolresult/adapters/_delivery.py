@@ -16,18 +16,18 @@ from .._fitting.warning import warn
 from ._wrapping import Tool, name_of
 
 # What Anthropic and OpenAI both take.
-_TERMS = anthropic.TERMS._replace(
+TERMS = anthropic.TERMS._replace(
     limits=Limits(*map(min, anthropic.TERMS.limits, openai.RESPONSES.terms.limits)),
     may_take=re.compile(""),  # The API in use may well take any other type.
     call_id=None,
     has_error_flag=False,
     takes_animations=False,
 )
-_FAILURES_HOLD_MEDIA = _TERMS._replace(takes_inside=lambda media, failed: anthropic.takes(media))
+_FAILURES_HOLD_MEDIA = TERMS._replace(takes_inside=lambda media, failed: anthropic.takes(media))
 
 
 MediaMode = Literal["auto", "none"]
-FailureMedia = Literal["inside", "after", "nowhere"]
+_FailureMedia = Literal["inside", "after", "nowhere"]
 """Where a framework can send the media of a failure."""
 
 
@@ -44,19 +44,19 @@ class Delivery:
         require_known("media", media, get_args(MediaMode))
         self.media = media
         self.spill = spill
-        self.limits = _TERMS.limits.overridden(limits or {})
+        self.limits = TERMS.limits.overridden(limits or {})
 
-    def fit(self, tool: Tool | str, content: Content, *, failure_media: FailureMedia) -> Call:
+    def fit(self, tool: Tool | str, content: Content, *, failure_media: _FailureMedia) -> Call:
         """`tool` is the function or, for a hook, its name."""
         call = _Run("", tool if isinstance(tool, str) else name_of(tool), seen_by_model(content))
         if call.content.failed and failure_media == "nowhere":
-            call.content.items = [*map(_text_only, call.content.items)]
-        terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else _TERMS
+            call.content.items = [*map(text_only, call.content.items)]
+        terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else TERMS
         warn(fit_turn(terms, [call], self.media, self.limits, self.spill), tool)
         return call
 
 
-def _text_only(item: Item) -> Item:
+def text_only(item: Item) -> Item:
     return left_out(item.label, "a failure can hold only text here") if isinstance(item, Media) else item
 
 

@@ -12,7 +12,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 from .._returned import Returned
 from ._delivery import Delivery, one_text
 from ._frameworks import LANGCHAIN_CORE
-from ._langchain_blocks import FAILURE_MEDIA, are_blocks, block_for, fitted_content
+from ._langchain_blocks import are_blocks, block_for, fitted_content
 from ._wrapping import Tool, is_native, wrapped
 
 _CALL: ContextVar[tuple[str | None, str]] = ContextVar("call", default=(None, ""))
@@ -50,7 +50,8 @@ def adapt(function: Tool, delivery: Delivery) -> BaseTool:
         if are_blocks(value):
             return fitted_content(delivery, function, value, failed=False)
         returned = Returned(value)
-        seen = delivery.fit(function, returned.content, failure_media=FAILURE_MEDIA).content
+        # A failure's picture would land inside Anthropic's error result, which takes only text.
+        seen = delivery.fit(function, returned.content, failure_media="nowhere").content
         content: Any = one_text(seen.items) or [*map(block_for, seen.items)]
         call_id, name = _CALL.get()
         if call_id is None:

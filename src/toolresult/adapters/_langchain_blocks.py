@@ -3,16 +3,13 @@
 from typing import Any, assert_never
 
 from .._apis.openai import file_name_of
-from .._apis.reading import Fields, fields, media_block, string, url_block
+from .._apis.reading import Fields, as_text, fields, media_block, string, url_block
 from .._content.blocks import AUDIO, FILE, IMAGE, MediaKind, detail_in, kind_of
 from .._content.centre import Item, Media, Text
 from .._content.mime import UNKNOWN
-from ._delivery import Delivery, FailureMedia
-from ._hook import Native, refitted
+from ._delivery import Delivery
+from ._natives import Native, refitted
 from ._wrapping import Tool
-
-# A failure's picture would land inside Anthropic's error result, which takes only text.
-FAILURE_MEDIA: FailureMedia = "nowhere"
 
 _MEDIA_TAGS = {"image": IMAGE, "image_url": IMAGE, "audio": AUDIO, "file": FILE, "document": FILE}
 _KEYS_OF_MEDIA = {"base64", "url", "file_id", "source_type", "source", "image_url", "file"}
@@ -44,27 +41,31 @@ def fitted_content(delivery: Delivery, tool: Tool | str, content: Any, *, failed
     """The content of a message. It is the same object if it needs no change."""
     blocks = [content] if isinstance(content, str) else content
     natives = [Native(block, _item_in(block)) for block in blocks]
-    return refitted(delivery, tool, natives, block_for, failed=failed, failure_media=FAILURE_MEDIA) or content
+    return refitted(delivery, tool, natives, block_for, failed=failed) or content
 
 
 def _item_in(block: Any) -> Item | None:
+    """A block of another kind, such as a search result, counts as its JSON. It becomes that text only if it is cut."""
     if isinstance(block, str):
         return Text(block)
-    block = fields(block)
-    kind = string(block.get("type"))
+    kind = string(fields(block).get("type"))
     if kind == "text":
         return Text(string(block.get("text")))
-    return _media_in(block, kind) if kind in _MEDIA_TAGS else None
-
-
-def _media_in(block: Fields, kind: str) -> Item | None:
-    # OpenAI nests the fields under the block's type, and Anthropic under `source`.
+    # OpenAI nests the fields of media under the block's type, and Anthropic under `source`.
     known = {**fields(block.get("extras")), **block, **fields(block.get(kind)), **fields(block.get("source"))}
-    if known["type"] == "text" or known.get("source_type") == "text":
+    if "file_id" in known or known.get("source_type") == "id":
         return None
+    if kind in _MEDIA_TAGS and (media := _media_in(known, _MEDIA_TAGS[kind])):
+        return media
+    return Text(as_text(block))
+
+
+def _media_in(known: Fields, tag: str) -> Item | None:
+    if "text" in (known["type"], known.get("source_type")):
+        return Text(string(known.get("data") or known.get("text")))
     mime = string(known.get("mime_type") or known.get("media_type")) or UNKNOWN
     name = string(known.get("filename") or known.get("title")) or None
-    media = Media(_MEDIA_TAGS[kind], mime, name, detail=detail_in(known))
+    media = Media(tag, mime, name, detail=detail_in(known))
     if address := string(known.get("url") or known.get("image_url")):
         return url_block(media, address, (), ()).item
     if data := known.get("base64", known.get("data", known.get("file_data"))):

@@ -44,13 +44,16 @@ class FitResults(AgentMiddleware[Any, Any]):
         return ToolMessage(self._hook.page(call["args"]), tool_call_id=call["id"], name=call["name"])
 
     def _fitted(self, answer: Any, request: ToolCallRequest) -> Any:
-        """A command may hold the tool's message among its updates."""
+        """A command may hold the tool's message among its updates, also as a dict."""
         call = request.tool_call
         if isinstance(answer, list):
             return [self._fitted(each, request) for each in answer]
         if isinstance(answer, Command) and isinstance(answer.update, dict) and "messages" in answer.update:
             messages = self._fitted(answer.update["messages"], request)
             return replace(answer, update=answer.update | {"messages": messages})
+        if isinstance(answer, dict) and answer.get("tool_call_id") == call["id"] and "content" in answer:
+            failed = answer.get("status") == "error"
+            return answer | {"content": fitted_content(self._hook, call["name"], answer["content"], failed=failed)}
         if not isinstance(answer, ToolMessage) or answer.tool_call_id != call["id"]:
             return answer
         content = fitted_content(self._hook, call["name"], answer.content, failed=answer.status == "error")

@@ -21,7 +21,8 @@ from .._fitting.problem import Conversation
 from .._fitting.tidying import json_in
 from .._fitting.token_budget import token_problems
 from .._fitting.warning import warn
-from ._hook import Hook, Native, refitted
+from ._hook import Hook
+from ._natives import Native, refitted
 from ._wrapping import off_the_loop
 
 _Output = str | list[Any] | None

@@ -14,7 +14,7 @@ from ._wrapping import Tool, is_native, wrapped
 
 def adapt(function: Tool, delivery: Delivery) -> Tool:
     def finish(value: Any, arguments: tuple[Any, ...]) -> Any:
-        if is_native(value, (ToolReturn, BinaryContent, FileUrl)):
+        if is_native(value, (ToolReturn, BinaryContent, FileUrl), beside=object):
             return value
         # A failure holds only text, and only a tool that takes the context can send more.
         context = next((each for each in arguments if isinstance(each, RunContext)), None)

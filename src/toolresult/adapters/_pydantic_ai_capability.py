@@ -1,6 +1,6 @@
 """The hook for Pydantic AI."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,18 +10,15 @@ from pydantic_ai.exceptions import ToolFailedError, ToolRetryError
 from pydantic_ai.messages import CachePoint, TextContent
 from pydantic_ai.toolsets import AbstractToolset, FunctionToolset, ToolsetTool, WrapperToolset
 
-from toolresult_types import ValidationError
-from toolresult_types._support import check_json
-
 from .._content.blocks import FILE, detail_in, typed
-from .._content.centre import Item, Media, Text
+from .._content.centre import Content, Item, Media, Text
 from .._content.mime import UNKNOWN
 from .._content.payload import Payload
-from .._fitting.tidying import json_in
 from .._returned import Returned
-from ._hook import HookWithStore, Native, refitted
+from ._hook import HookWithStore
+from ._natives import Native, refitted
 from ._pydantic_ai import content_for, delivered
-from ._wrapping import off_the_loop
+from ._wrapping import is_json, off_the_loop
 
 _BLOCKS = (BinaryContent, FileUrl, UploadedFile, TextContent, CachePoint)
 
@@ -76,21 +73,25 @@ class FitResults(AbstractCapability[Any]):
 
     def _fitted(self, tool: str, value: Any, context: RunContext[Any]) -> Any:
         if isinstance(value, ToolReturn):
-            return_value = self._fitted_native(tool, value.return_value)
-            return replace(value, return_value=return_value, content=self._fitted_native(tool, value.content))
+            content = value.content
+            if content:
+                content = self._fitted_blocks(tool, [content] if isinstance(content, str) else content) or content
+            return replace(value, return_value=self._fitted_native(tool, value.return_value), content=content)
         if isinstance(value, Iterator):
             value = list(value)  # The framework would use it up too.
-        if _blocks_in(value) or _is_json(value):
+        if _blocks_in(value) or is_json(value):
             return self._fitted_native(tool, value)
         returned = Returned(value)
-        if _is_sent_alike(value, returned):
+        if _is_plain(returned.content) and _can_be_sent(value):
             return self._fitted_native(tool, value)
         return delivered(self.hook, tool, returned, context)
 
     def _fitted_native(self, tool: str, value: Any) -> Any:
         """For what the framework can send. It is the same object if it needs no change."""
-        natives = [Native(block, self._item_in(block)) for block in _blocks_in(value) or [value]]
-        return refitted(self.hook, tool, natives, content_for) or value
+        return self._fitted_blocks(tool, _blocks_in(value) or [value]) or value
+
+    def _fitted_blocks(self, tool: str, blocks: Iterable[Any]) -> str | list[Any] | None:
+        return refitted(self.hook, tool, [Native(block, self._item_in(block)) for block in blocks], content_for)
 
     def _item_in(self, block: Any) -> Item | None:
         if isinstance(block, BinaryContent):
@@ -113,21 +114,16 @@ def _as_sent(value: Any) -> str:
     return ToolReturnPart("", value).model_response_str()
 
 
-def _is_json(value: Any) -> bool:
+def _is_plain(content: Content) -> bool:
+    """Whether it is one text that spells the whole output, so with no media, no failure and nothing hidden."""
+    if content.failed or len(content.items) != 1:
+        return False
+    return isinstance(content.data, str) or content.leading_data() is not None
+
+
+def _can_be_sent(value: Any) -> bool:
     try:
-        check_json(value)
-    except ValidationError:
+        _as_sent(value)
+    except ValueError:
         return False
     return True
-
-
-def _is_sent_alike(value: Any, returned: Returned) -> bool:
-    """Whether the framework would send the same as we, as for most models and dataclasses. Then it keeps the object."""
-    items = returned.content.items
-    if returned.content.failed or len(items) != 1 or not isinstance(first := items[0], Text):
-        return False
-    try:
-        theirs = _as_sent(value)
-    except ValueError:  # Pydantic cannot write it.
-        return False
-    return theirs == first.text or (json_in(theirs) or theirs) == json_in(first.text)

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
+from toolresult_types import ValidationError
+from toolresult_types._support import check_json
+
 Tool = Callable[..., Any]
 _T = TypeVar("_T")
 
@@ -56,7 +59,16 @@ def _code_of(function: Tool) -> Tool:
     return bare if inspect.isroutine(bare) else type(bare).__call__
 
 
-def is_native(value: object, types: tuple[type, ...]) -> bool:
-    """Whether the value is of a framework's own types, or is a list of those and strings."""
+def is_native(value: object, types: tuple[type, ...], *, beside: type = str) -> bool:
+    """Whether the value is of a framework's own types, or is a list of those and plain data of the type `beside`."""
     items = value if isinstance(value, list | tuple) else [value]
-    return any(isinstance(item, types) for item in items) and all(isinstance(item, (str, *types)) for item in items)
+    others = [item for item in items if not isinstance(item, types)]
+    return len(others) < len(items) and all(isinstance(item, beside) and is_json(item) for item in others)
+
+
+def is_json(value: object) -> bool:
+    try:
+        check_json(value)
+    except ValidationError:
+        return False
+    return True
