@@ -65,6 +65,14 @@ def test_what_loses_nothing_is_tried_first(text, tidy):
     assert sent(text, text_characters=100) == (tidy, [])
 
 
+@pytest.mark.parametrize("record", ["OBX|{0}|NM|5.{0}\r", '{0},"first\rsecond"\n'], ids=["HL7", "CSV"])
+def test_carriage_return_among_fields_is_data(record):
+    whole = "".join(map(record.format, range(500))) + "\n"
+    store = Store()
+    text, _ = sent(whole, spill=store, text_characters=len(whole) - 100)
+    assert text.startswith(whole[:100]) and store.read_result(id_in(text)).startswith(whole[:1000])
+
+
 def test_log_keeps_whole_lines_and_its_errors():
     lines = [*LOG[:1500], "12:00:00 ERROR the disk is full", *LOG[1500:]]
     kept = sent("\n".join(lines), tokens=400)[0].split("\n")
