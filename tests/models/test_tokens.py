@@ -80,6 +80,45 @@ def test_log_keeps_whole_lines_and_its_errors():
     assert all(line in lines or line.startswith("[") for line in kept)
 
 
+@pytest.mark.parametrize(
+    "harmless", ["ok=3 failed=0 skipped=1", "test_on_error PASSED", "9 passed, 0 failed", '{"error": null}']
+)
+@pytest.mark.parametrize("error", ["ERROR: 0 bytes are free", "node 0 failed", "test_on_error FAILED", "failed=2"])
+def test_error_is_found_among_lines_that_only_have_its_words(harmless, error):
+    assert error in sent("\n".join([*[harmless] * 3000, error, *[harmless] * 3000]), tokens=400)[0].split("\n")
+
+
+def json_of(text):
+    return json.loads(text.split("\n")[0], parse_float=str)
+
+
+def test_log_inside_json_keeps_its_errors():
+    lines = [*LOG[:1500], "ERROR the disk is full", *LOG[1500:]]
+    kept = json_of(sent({"code": 1, "stdout": "\n".join(lines)}, tokens=400)[0])["stdout"].split("\n")
+    assert {lines[0], lines[1500], lines[-1]} <= set(kept) <= {*lines, "\u2026"}
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+def test_cut_json_keeps_its_numbers_as_they_were_written(start):
+    numbers = '{"price":1.10,"exact":0.12345678901234567890123,"huge":1e999,"mean":NaN,"rows":'
+    text, _ = sent(f"{start}{numbers}{json.dumps(ROWS)}}}", tokens=300)
+    assert text.startswith(numbers) and json_of(text)["rows"][-1] == ROWS[-1]
+
+
+@pytest.mark.parametrize("lists", [1, 24, 500])
+@pytest.mark.parametrize("cursor", ["abc", "next" * 60], ids=["short", "long"])
+def test_cursor_stays_among_any_number_of_lists(lists, cursor):
+    fields = [(f"list{number}", ROWS[:50]) for number in range(lists)]
+    fields.insert(lists // 2, ("cursor", cursor))
+    assert json_of(sent(dict(fields), text_characters=600 if lists == 1 else 1200)[0])["cursor"] == cursor
+
+
+def test_two_json_texts_both_stay_json():
+    blocks = [{"type": "text", "text": json.dumps(rows)} for rows in (ROWS[:2000], ROWS[2000:])]
+    first, _, second, _ = sent(ToolResult(None, content=blocks), tokens=500)[0].split("\n")
+    assert (json.loads(first)[-1], json.loads(second)[0]) == (ROWS[1999], ROWS[2000])
+
+
 def test_text_that_looks_like_a_note_is_cut():
     assert len(sent("[1 of 2 characters were left out here" + "x" * 5000 + "]", text_characters=200)[0]) <= 200
 

@@ -1,5 +1,6 @@
 """Cut a result's text to its limits, so that what is left is useful."""
 
+import heapq
 import itertools
 import re
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from .tidying import json_in, tidied
 Groups = list[list[Item]]
 """The items of one result, in the groups that its blocks will hold."""
 
+_MOST_JSON_TEXTS = 10  # Each gets a note, so more are better cut as lines.
 _ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[[\d,]{{1,15}} of [\d,]{{1,15}} characters were left out here.{{0,300}}\]")
 
 
@@ -69,23 +71,36 @@ def _tidied(item: Item) -> Item:
 
 
 def _cut_json(groups: Groups, room: Room, place: str) -> tuple[Groups, Note] | None:
-    """None unless the longest text is JSON, and cutting that one is enough."""
-    texts = [item for group in groups for item in group if not isinstance(item, Media)]
-    longest = max(texts, key=lambda item: len(item.text))
-    flag, rest = _flag_and_rest(longest.text)
-    data = json_in(rest)
-    if data is None:
+    """None unless the longest text is JSON, and cutting the longest JSON texts is enough."""
+    texts = [item.text for group in groups for item in group if not isinstance(item, Media)]
+    longest = heapq.nlargest(_MOST_JSON_TEXTS, texts, key=len)
+    cutters = {}
+    for text in longest:
+        _, rest = _flag_and_rest(text)
+        if json_in(rest) is not None:
+            cutters[text] = JsonCutter(rest)
+    if longest[0] not in cutters:
         return None
-    cutter = JsonCutter(data)
 
     def attempt(size: int) -> tuple[Groups, Note] | None:
-        json = cutter.cut(size)
-        note = Note(json.words + place)
-        text = Text(f"{flag}{json.text}\n{note.text}")
-        shorter = [[text if item is longest else item for item in group] for group in groups]
-        return (shorter, note) if room.holds(_text_of(shorter)) else None
+        notes: list[Note] = []
 
-    return largest(attempt, room.most_characters(rest))
+        def shortened(item: Item) -> Item:
+            if isinstance(item, Media) or item.text not in cutters:
+                return item
+            flag, _ = _flag_and_rest(item.text)
+            json = cutters[item.text].cut(size)
+            note = Note(json.words + place)
+            text = f"{flag}{json.text}\n{note.text}"
+            if len(text) >= len(item.text):
+                return item
+            notes.append(note)
+            return Text(text)
+
+        shorter = [list(map(shortened, group)) for group in groups]
+        return (shorter, notes[0]) if room.holds(_text_of(shorter)) else None
+
+    return largest(attempt, room.most_characters(longest[0]))
 
 
 def _cut_lines(groups: Groups, room: Room, place: str) -> tuple[Groups, Note]:

@@ -1,10 +1,14 @@
 """Cut JSON so that it stays JSON: small fields stay, and a long list keeps its first and last items."""
 
+import json
 from typing import Any, NamedTuple
 
 from toolresult_types._support import write
 
+from .line_cuts import LineCutter
+
 _SMALL = 60  # Characters. A value of this size is never cut, since saying so would take as many.
+_LONGEST_FIELD = 500  # Up to this size, a value such as a cursor comes before the items of a list.
 _MOST_GAPS_NAMED = 3
 
 
@@ -14,10 +18,14 @@ class ShorterJson(NamedTuple):
 
 
 class JsonCutter:
-    """Cuts one value to any number of sizes, and measures each of its lists and objects once."""
+    """Cuts one text to any number of sizes, and measures each of its lists and objects once."""
 
-    def __init__(self, data: Any) -> None:
-        self._data = data
+    def __init__(self, text: str) -> None:
+        from msgspec import Raw
+
+        # As floats, long numbers would lose digits.
+        self._data = json.loads(text, parse_float=Raw, parse_constant=Raw)
+        self._line_cutters: dict[int, LineCutter] = {}
         self._lengths: dict[int, int] = {}
         self._gaps: list[str] = []
 
@@ -55,9 +63,14 @@ class JsonCutter:
             self._gaps.append(f"{count - kept:,} of the {count:,} {unit} of {where} (after the first {head:,})")
 
     def _string(self, text: str, size: int, path: str) -> str:
-        half = size * len(text) // self._length(text) // 2
-        self._note_gap(2 * half, len(text), "characters", path, half)
-        return f"{text[:half]}\u2026{text[len(text) - half :]}"
+        """It is often a program's output, and so is cut like any other text."""
+        if id(text) not in self._line_cutters:
+            self._line_cutters[id(text)] = LineCutter(text, least_head=0)
+        size_without_escapes = size * len(text) // self._length(text)
+        pieces = [text[start:end] for start, end in self._line_cutters[id(text)].kept(size_without_escapes)]
+        self._note_gap(sum(map(len, pieces)), len(text), "characters", path, len(pieces[0]))
+        gap = "\n\u2026\n" if "\n" in text else "\u2026"
+        return gap.join(pieces)
 
     def _ends(self, items: list[Any], size: int) -> tuple[int, int]:
         """How many whole items fit at the start and at the end."""
@@ -92,18 +105,32 @@ class JsonCutter:
         return self._sharing(fields, size, path)
 
     def _ends_of_object(self, fields: dict[str, Any], size: int, path: str) -> dict[str, Any]:
-        """One with so many keys is a table."""
-        pairs = list(fields.items())
-        head, tail = self._ends(pairs, size)
-        head, tail = max(head, 1), max(tail, 1)
-        self._note_gap(head + tail, len(pairs), "fields", path, head)
-        return self._sharing(dict(pairs[:head] + pairs[-tail:]), size, path)
+        """One with so many keys is a table. A few small fields among its large ones are no rows of it, and stay."""
+        small = self._few_small_fields(fields, size // 2)
+        rows = [(key, value) for key, value in fields.items() if key not in small]
+        head, tail = self._ends(rows, size - len(write(small)))
+        kept = small | dict(rows[: max(head, 1)] + rows[-max(tail, 1) :])
+        self._note_gap(len(kept), len(fields), "fields", path, max(head, 1))
+        return self._sharing({key: value for key, value in fields.items() if key in kept}, size, path)
+
+    def _few_small_fields(self, fields: dict[str, Any], size: int) -> dict[str, Any]:
+        """Those that are neither a list nor an object, or none if they take more than `size`."""
+        small = {}
+        for key, value in fields.items():
+            if not isinstance(value, list | dict) and self._length(value) <= _LONGEST_FIELD:
+                small[key] = value
+                size -= len(key) + 4 + self._length(value)
+                if size < 0:
+                    return {}
+        return small
 
     def _sharing(self, values: dict[Any, Any], size: int, path: str) -> dict[Any, Any]:
         """The smallest are served first, and the large ones share what is left."""
         left = size - sum(len(str(key)) + 4 for key in values)
         shares: dict[Any, int] = {}
         for key in sorted(values, key=lambda key: self._length(values[key])):
-            shares[key] = left // (len(values) - len(shares))
-            left -= min(shares[key], self._length(values[key]))
+            length = self._length(values[key])
+            is_field = length <= min(left, _LONGEST_FIELD) and not isinstance(values[key], list)
+            shares[key] = length if is_field else left // (len(values) - len(shares))
+            left -= min(shares[key], length)
         return {key: self._shortened(value, shares[key], f"{path}/{key}") for key, value in values.items()}

@@ -5,6 +5,10 @@ import re
 from typing import NamedTuple
 
 _ERROR_WORD = re.compile(r"error|exception|traceback|fatal|fail|panic|critical", re.IGNORECASE)
+# The name of a test, and counts such as "3 passed, 0 failed" and "errors=0", report none.
+_HARMLESS_BEFORE = re.compile(r"(?:test_\w*|[,;:(] 0 )\Z")
+_HARMLESS_AFTER = re.compile(r"""\w*"?(?:=0(?![\w.])|[=:] ?(?:0|null|None|false)(?:[,;})]|$))""", re.MULTILINE)
+_NEARBY = 60
 _LONGEST_ERROR_LINE = 400
 _MOST_ERROR_LINES = 2000
 _NOTE_LENGTH = 40
@@ -64,7 +68,7 @@ class LineCutter:
         text = self._text
         lines: list[Span] = []
         position = 0
-        while len(lines) < _MOST_ERROR_LINES and (word := _ERROR_WORD.search(text, position)):
+        while len(lines) < _MOST_ERROR_LINES and (word := self._next_error_word(position)):
             earliest = max(position, word.start() - _LONGEST_ERROR_LINE // 2)
             start = max(text.rfind("\n", earliest, word.start()) + 1, earliest)
             latest = min(len(text), start + _LONGEST_ERROR_LINE)
@@ -72,3 +76,12 @@ class LineCutter:
             position = latest if end < 0 else end
             lines.append(Span(start, position))
         return lines
+
+    def _next_error_word(self, position: int) -> re.Match[str] | None:
+        text = self._text
+        for word in _ERROR_WORD.finditer(text, position):
+            if _HARMLESS_AFTER.match(text, word.end(), word.end() + _NEARBY):
+                continue
+            if not _HARMLESS_BEFORE.search(text, max(0, word.start() - _NEARBY), word.start()):
+                return word
+        return None
