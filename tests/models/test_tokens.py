@@ -175,6 +175,36 @@ def test_find_sees_through_jsons_escapes(words, ensure_ascii):
     assert json.loads(store.read_result(text_id, find=words).partition(": ")[2]) == row
 
 
+@pytest.mark.parametrize(
+    ("stored", "words"),
+    [
+        ('{"url": "a\\/b"}', "a/b"),
+        ('{"name": "R\\u0026D"}', "r&d"),
+        ('{"id": 3111, "paid": true}', '"id":3111,"paid"'),
+        ('{"id":3111}', '"id": 3111'),
+        ("\x1b[31merror\x1b[0m: no disk", "error: no"),
+    ],
+)
+def test_find_takes_the_words_as_a_model_saw_them(stored, words):
+    store = Store()
+    assert store.read_result(store(f"first\n{stored}\nlast"), find=words) == f"at 6: {stored}"
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_match_in_a_nested_object_gives_its_row(indent):
+    rows = [{"id": number, "buyer": {"mail": f"c{number}@example.org"}} for number in range(500)]
+    store = Store()
+    answer = store.read_result(store(json.dumps({"rows": rows}, indent=indent)), find="c250@")
+    assert json.loads(answer.partition(": ")[2]) == rows[250]
+
+
+def test_match_in_a_long_row_gives_that_rows_head_and_nothing_of_the_next():
+    rows = [{"id": f"row {number}", "body": f"{'words ' * 500}mark {number}."} for number in range(20)]
+    store = Store()
+    answer = store.read_result(store(json.dumps(rows)), find="mark 7.")
+    assert re.findall(r"(?:row|mark) \d+", answer) == ["row 7", "mark 7"]
+
+
 def test_matches_are_paged_too():
     store = Store()
     text_id, found, offset = store("\n".join(LOG)), [], 0
@@ -236,6 +266,25 @@ def test_newest_turn_stays_with_a_warning():
     messages = [*asked("anthropic", "c1"), *to_messages("anthropic", [("c1", "f", ROWS[:200])])]
     fitted, (warning,) = with_warnings(fit_messages, "anthropic", messages, {"total_tokens": 100})
     assert fitted == messages and "still has about" in warning
+
+
+def test_result_that_was_cut_and_then_left_out_leads_to_its_whole():
+    store, messages = Store(), []
+    for call, value in (("c1", ROWS), ("c2", "ok")):
+        messages += [*asked("anthropic", call), *to_messages("anthropic", [(call, "f", value)])]
+    fitted, _ = with_warnings(fit_messages, "anthropic", messages, {"tokens": 900, "total_tokens": 500}, spill=store)
+    answer = store.read_result(id_in(str(fitted)), find="Customer 2345")
+    assert '"id":2345' in store.read_result(id_in(answer), find="Customer 2345")
+
+
+def test_thinking_that_is_removed_does_not_count():
+    messages = []
+    for call, value, thought in (("c1", ROWS[:50], "."), ("c2", "ok", "Let me think. " * 200)):
+        (turn,) = asked("anthropic", call)[-1:]
+        turn["content"].insert(0, {"type": "thinking", "thinking": thought, "signature": "s"})
+        messages += [turn, *to_messages("anthropic", [(call, "f", value)])]
+    fitted, warned = with_warnings(fit_messages, "anthropic", messages, {"total_tokens": 850})
+    assert "Let me think" not in str(fitted) and "still" not in str(warned)
 
 
 def test_history_is_cut_and_spilled_like_a_turn():

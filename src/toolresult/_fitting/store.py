@@ -14,6 +14,8 @@ from .tokens import PAGE_TOKENS, is_within
 Spill = Callable[[str, str], object]
 
 _ID = re.compile(r"r_[0-9a-f]{12}")
+_GIVES_ALL = "gives all, and takes find or offset"
+_ID_IN_A_NOTE = re.compile(rf'\(id="({_ID.pattern})"\) {_GIVES_ALL}')
 _OFFSET = re.compile(r"[0-9]{1,18}")
 _MOST_TEMPORARY_BYTES = 500_000_000
 
@@ -59,7 +61,8 @@ class Store:
             find: Plain text to look for, in any letter case. Only the rows or lines that hold it are given.
             offset: The character to start at. If there is more to read, the last line gives the next offset.
         """
-        from .paging import matches, page
+        from .finding import matches
+        from .paging import page
 
         text = self._read(str(id).strip())
         if text is None:
@@ -67,9 +70,19 @@ class Store:
         digits = str(offset or 0).removesuffix(".0")  # Models also send null, 12.0 and "12".
         if not _OFFSET.fullmatch(digits) or int(digits) >= max(len(text), 1):
             return f"[offset must be a whole number below {len(text)}, the length of this result]"
-        answer = matches(text, str(find), int(digits)) if find else page(text, int(digits))
+        if find:
+            answer = matches(text, str(find), int(digits)) + self._where_the_rest_is(text)
+        else:
+            answer = page(text, int(digits))
         _PAGES.remember(hash(answer), True)
         return answer
+
+    def _where_the_rest_is(self, text: str) -> str:
+        """A result that was cut may later leave its conversation too, and is then stored with its note."""
+        note = _ID_IN_A_NOTE.search(text)
+        if note is None or not holds(self, note[1]):
+            return ""
+        return f'\n[this text was cut before; search all of it with id="{note[1]}"]'
 
     def _read(self, text_id: str) -> str | None:
         if not is_id(text_id):
@@ -157,7 +170,7 @@ def where_kept(spill: Spill | None, text: str, call_id: str) -> str:
         return ""
     if isinstance(spill, Store | RenamedStore):
         tool = spill.tool if isinstance(spill, RenamedStore) else READ_RESULT
-        return f'; {tool}(id="{place}") gives all, and takes find or offset'
+        return f'; {tool}(id="{place}") {_GIVES_ALL}'
     return f"; all are at {place}"
 
 

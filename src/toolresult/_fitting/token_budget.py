@@ -11,7 +11,7 @@ from typing import Any
 
 from .._apis.blank import blank_picture, is_blank_picture
 from .._apis.edits import Edits
-from .._apis.history import Block, Result, message_index
+from .._apis.history import Block, Path, Result, message_index
 from .._apis.reading import fields, node_at
 from .._content.blocks import IMAGE
 from .._content.centre import Item, Media, Note, Text
@@ -34,14 +34,17 @@ def token_problems(conversation: Conversation) -> Iterator[Problem]:
     if cap == math.inf:
         return
     drops, left = _replayed(conversation, cap)
+    all_stale: set[Path] = set()
     for result, step in drops.items():
         # The thinking up to that step was written while the result was still there.
         stale = [path for path in conversation.history.thinking if result.path < path and message_index(path) <= step]
+        all_stale.update(stale)
         cure = functools.partial(_make_a_note, conversation, result)
         yield Problem(result.path, "there is no room for it", cure, gravity=Gravity.TOLERATED, stale_thinking=stale)
     if drops:
         words = f"the oldest {len(drops):,} of the tools' results became notes, to fit total_tokens"
         yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)
+    left -= sum(_tokens_of_node(node_at(conversation.messages, path), set()) for path in all_stale)
     if left > cap:
         words = f"the conversation still has about {left:,} tokens, which is over its limit on total_tokens"
         yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)

@@ -1,0 +1,108 @@
+"""The rows or lines of a stored text in which some words stand."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator
+
+from .line_cuts import Span
+from .paging import NOTE_TOKENS
+from .tidying import TERMINAL_ESCAPE
+from .tokens import PAGE_TOKENS, estimate_tokens
+
+_LONGEST_ROW = 2000
+_LONGEST_ROW_SHOWN_IN_PART = 20_000
+_CONTEXT = 200
+_JSON_SEPARATOR_OR_CHARACTER = re.compile(r"""(?P<separator>(?<="): ?|, ?(?="))|.""", re.DOTALL)
+_OBJECT_START = re.compile(r'\{\s*"')
+
+
+def matches(text: str, words: str, offset: int) -> str:
+    pattern = _pattern_for(words[:_LONGEST_ROW], has_colours="\x1b" in text)
+    lines: list[str] = []
+    tokens = NOTE_TOKENS
+    while match := pattern.search(text, offset):
+        spans = _shown_for(text, Span(*match.span()))
+        pieces = [text[start : min(end, start + _LONGEST_ROW)] for start, end in spans]
+        line = f"at {spans[0].start}: " + " [...] ".join(pieces)
+        tokens += estimate_tokens(line) + 2
+        if tokens > PAGE_TOKENS and lines:
+            lines.append(f"[there are more matches; go on with offset={match.start()}]")
+            break
+        lines.append(line)
+        offset = spans[-1].end
+    return "\n".join(lines) or "[no match]"
+
+
+def _pattern_for(words: str, *, has_colours: bool) -> re.Pattern[str]:
+    """A model has seen the text without JSON's spaces and without terminal escapes, but it is stored with them."""
+    pieces = []
+    for piece in _JSON_SEPARATOR_OR_CHARACTER.finditer(words):
+        if piece["separator"]:
+            pieces.append(rf"{piece[0].strip()}\s*")
+        else:
+            pieces.append(_spellings_of(piece[0]))
+    between = f"(?:{TERMINAL_ESCAPE.pattern})*" if has_colours else ""
+    return re.compile(between.join(pieces), re.IGNORECASE)
+
+
+def _spellings_of(character: str) -> str:
+    """A pattern for the character itself, and for the escapes that JSON may have in its place."""
+    if character.isascii() and character.isalnum():
+        return character
+    escapes = [json.dumps(each)[1:-1] for each in (character.lower(), character.upper())]
+    escapes.append(f"\\u{ord(character):04x}")
+    if character == "/":
+        escapes.append("\\/")
+    spellings = sorted({*escapes, character}, key=len, reverse=True)
+    return f"(?:{'|'.join(map(re.escape, spellings))})"
+
+
+def _shown_for(text: str, match: Span) -> list[Span]:
+    """The JSON row that holds the match, or else its line, or else the characters nearby."""
+    line_start = text.rfind("\n", max(0, match.start - _LONGEST_ROW), match.start) + 1
+    line_end = text.find("\n", match.end, match.end + _LONGEST_ROW)
+    line = Span(line_start, len(text) if line_end < 0 else line_end)
+    is_short_line = line.end - line.start <= _LONGEST_ROW
+    row = _short_row_around(text, match)
+    if row and not (is_short_line and line.start <= row.start and row.end <= line.end):
+        return [row]
+    if is_short_line:
+        return [line]
+    for long_row in _objects_around(text, match, _LONGEST_ROW_SHOWN_IN_PART):
+        return _with_head(long_row, _near(match, long_row))
+    return [_near(match, line)]
+
+
+def _near(match: Span, whole: Span) -> Span:
+    return Span(max(whole.start, match.start - _CONTEXT), min(whole.end, match.end + _CONTEXT))
+
+
+def _with_head(row: Span, part: Span) -> list[Span]:
+    """A row's first fields usually say which one it is."""
+    head = Span(row.start, row.start + _CONTEXT)
+    return [head, part] if head.end < part.start else [Span(row.start, part.end)]
+
+
+def _short_row_around(text: str, match: Span) -> Span | None:
+    """The outermost short object. One that is the whole text holds the rows, if it holds any."""
+    row = None
+    for outer in _objects_around(text, match, _LONGEST_ROW):
+        if row is None or outer.start > 0:
+            row = outer
+    return row
+
+
+def _objects_around(text: str, match: Span, longest: int) -> Iterator[Span]:
+    """The innermost first."""
+    earliest = max(0, match.start - longest)
+    nearby = text[earliest : match.start + longest]
+    decoder = json.JSONDecoder()
+    openings = [opening.start() for opening in _OBJECT_START.finditer(nearby)]
+    for opening in reversed(openings):
+        if earliest + opening > match.start:
+            continue
+        with contextlib.suppress(ValueError, RecursionError):
+            _, end = decoder.raw_decode(nearby, opening)
+            if earliest + end >= match.end and end - opening <= longest:
+                yield Span(earliest + opening, earliest + end)
