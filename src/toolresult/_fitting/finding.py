@@ -1,6 +1,5 @@
 """The rows or lines of a stored text in which some words stand."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -102,7 +101,11 @@ def _objects_around(text: str, match: Span, longest: int) -> Iterator[Span]:
     for opening in reversed(openings):
         if earliest + opening > match.start:
             continue
-        with contextlib.suppress(ValueError, RecursionError):
+        try:
             _, end = decoder.raw_decode(nearby, opening)
-            if earliest + end >= match.end and end - opening <= longest:
-                yield Span(earliest + opening, earliest + end)
+        except ValueError:
+            continue
+        except RecursionError:
+            return
+        if earliest + end >= match.end and end - opening <= longest:
+            yield Span(earliest + opening, earliest + end)
