@@ -7,6 +7,8 @@ from typing import Any
 
 import attrs
 import mcp.types
+import numpy as np
+import pandas as pd
 import pydantic
 import pytest
 from hypothesis import given, settings
@@ -103,6 +105,39 @@ def computed(inner):
     return model
 
 
+@pydantic.dataclasses.dataclass
+class ComputedInDataclass:
+    @pydantic.computed_field
+    def inner(self) -> Any:
+        return self._inner
+
+
+def computed_in_dataclass(inner):
+    holder = ComputedInDataclass()
+    holder._inner = inner
+    return Model(inner=holder)
+
+
+def in_array(inner):
+    array = np.empty(1, dtype=object)
+    array[0] = inner
+    return array
+
+
+class Abridged(Said):
+    def __str__(self):
+        return str(self.inner)[:-2]
+
+
+class BesideACache:
+    def __init__(self, inner):
+        self.cache = [[number] for number in range(5000)]
+        self.calls = [{"last": [inner]}]
+
+    def __str__(self):
+        return str(self.calls[0]["last"])
+
+
 WRAPS = {
     "dict": lambda inner: {"inner": inner},
     "dataclass": Box,
@@ -116,6 +151,9 @@ WRAPS = {
     "named tuple in a model": lambda inner: Model(inner=Pair(inner)),
     "computed field": computed,
     "nested computed field": lambda inner: Model(inner=computed(inner)),
+    "computed field of a dataclass": computed_in_dataclass,
+    "array in an exception": lambda inner: ValueError(in_array(inner)),
+    "beside a cache": BesideACache,
 }
 
 
@@ -176,10 +214,15 @@ def test_holders_text_keeps_what_may_be_seen():
     assert message["content"] == "it gave 3 rows"
 
 
-def test_holder_that_spells_a_result_in_its_own_way_becomes_a_note():
+@pytest.mark.parametrize("holder", [Shortened, Abridged, lambda inner: Said(pd.Series(in_array(inner)))])
+@pytest.mark.parametrize(
+    "result",
+    [ToolResult([MARKER] * 9, model_output="ok"), mcp.types.CallToolResult.model_validate({"content": []} | META)],
+)
+def test_holder_that_spells_a_result_in_its_own_way_becomes_a_note(holder, result):
     with pytest.warns(DeliveryWarning, match="may show what a result in it hides"):
-        (message,) = to_messages("openai_chat", [("c1", "f", Shortened(ToolResult([MARKER], model_output="ok")))])
-    assert message["content"] == "[an object of type Shortened left out]"
+        (message,) = to_messages("openai_chat", [("c1", "f", holder(result))])
+    assert message["content"] == f"[an object of type {type(holder(result)).__name__} left out]"
 
 
 def check_nothing_leaks(value):

@@ -14,6 +14,8 @@ from .records import is_record
 _PLAIN = (str, bytes, int, float, bool, type(None))
 _CONTAINERS = (dict, list, tuple)
 _PROGRAM = (type, types.ModuleType, types.FunctionType, types.FrameType, types.TracebackType)
+_LARGE_CONTAINER = 100
+_START = 20  # So many of a result's first characters show that a text has it in part.
 
 
 def guarded(holder: object, text: str) -> str | Spliced | Unsupported:
@@ -30,7 +32,9 @@ def guarded(holder: object, text: str) -> str | Spliced | Unsupported:
     for spelling in sorted(filter(None, by_spelling), key=len, reverse=True):
         pieces = list(_split(pieces, spelling, by_spelling[spelling]))
     rest = "\n".join(piece for piece in pieces if isinstance(piece, str))
-    if any(f"{type(result).__name__}(" in rest for result in results):
+    signs = {f"{type(result).__name__}(" for result in results}
+    signs.update(spelling[:_START] for spelling in by_spelling if len(spelling) > _START)
+    if any(sign in rest for sign in signs):
         what = f"an object of type {type(holder).__name__}"
         return Unsupported(what, "its text may show what a result in it hides; name a converter with register_output")
     return Spliced(pieces)
@@ -49,18 +53,33 @@ def _split(pieces: list[Any], spelling: str, result: object) -> Iterator[Any]:
 
 
 def _results_in(holder: object, most_objects: int) -> Iterator[object]:
-    """The nearest first. The collector knows what an object refers to, so none of the object's own code runs."""
+    """The nearest first, but for the members of large containers, which come last."""
     waiting = deque([holder])
+    of_large_containers: deque[object] = deque()
     seen = {id(holder)}
-    while waiting and len(seen) < most_objects:
-        for inner in gc.get_referents(waiting.popleft()):
-            if type(inner) in _PLAIN or issubclass(type(inner), _PROGRAM) or id(inner) in seen:
-                continue
-            seen.add(id(inner))
+    while most_objects > 0 and (waiting or of_large_containers):
+        members = _members((waiting or of_large_containers).popleft())
+        unseen = {id(inner): inner for inner in members if id(inner) not in seen and _may_hold(inner)}
+        seen.update(unseen)
+        # One large cache must not end the search.
+        most_objects -= min(len(unseen), _LARGE_CONTAINER)
+        queue = waiting if len(unseen) <= _LARGE_CONTAINER else of_large_containers
+        for inner in unseen.values():
             if _may_hide(inner):
                 yield inner
             else:
-                waiting.append(inner)
+                queue.append(inner)
+
+
+def _may_hold(value: object) -> bool:
+    return type(value) not in _PLAIN and not issubclass(type(value), _PROGRAM)
+
+
+def _members(value: Any) -> list[object]:
+    """The collector knows what an object refers to, so none of the object's own code runs. It skips NumPy's arrays."""
+    if type(value).__module__ == "numpy" and type(value).__name__ == "ndarray" and value.dtype.kind == "O":
+        return list(value.flat)
+    return gc.get_referents(value)
 
 
 def _may_hide(value: object) -> bool:

@@ -72,6 +72,8 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
             return Placeholder(inner)
         if isinstance(inner, str | int | float) and is_registered(type(inner)):
             return Placeholder(inner)
+        if isinstance(inner, dict) and any(is_registered(type(key)) for key in inner):
+            return Placeholder(inner)
         if _computed_with_held(inner, hold):
             return Placeholder(inner)
         return inner
@@ -99,9 +101,10 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
 
 def _computed_with_held(model: Any, hold: _Swap) -> dict[str, Any]:
     """The computed fields in which `hold` would replace something. No copy of the model can have that replaced."""
-    if not hasattr(type(model), "model_copy"):
+    decorators = getattr(type(model), "__pydantic_decorators__", None)
+    if decorators is None:
         return {}
-    computed = {name: getattr(model, name) for name in getattr(type(model), "model_computed_fields", ())}
+    computed = {name: getattr(model, name) for name in decorators.computed_fields}
     return {name: value for name, value in computed.items() if _has_held(value, hold)}
 
 
