@@ -36,6 +36,7 @@ def outcome(value):
 class Account:
     name: str
     password: str = attrs.field(repr=False)
+    card: str = attrs.field(default="4111", repr=lambda card: f"**{card[-2:]}")
 
 
 class Point(msgspec.Struct):
@@ -47,12 +48,14 @@ class Point(msgspec.Struct):
 class Login:
     name: str
     password: str = pydantic.Field(exclude=True)
+    token: str = pydantic.Field(default="secret", exclude_if=lambda token: token == "secret")
 
 
 @pytest.mark.parametrize(
     ("value", "expected"),
     [
-        (Account("a", "secret"), {"name": "a"}),
+        (Account("a", "secret"), {"name": "a", "card": "**11"}),
+        (Login("a", "secret", "open"), {"name": "a", "token": "open"}),
         (Login("a", "secret"), {"name": "a"}),
         (Point(1), {"x": 1}),
         (SimpleNamespace(a=SimpleNamespace(b=1)), {"a": {"b": 1}}),
@@ -64,11 +67,23 @@ class Login:
         (range(10**30), str(range(10**30))),
         (pd.Series([404, 404, 500]).value_counts(), {"404": 2, "500": 1}),
         (pd.Series([7, 8]), [7, 8]),
+        (pd.Series([7, 8], index=[1, "1"]), [{"index": 1, "value": 7}, {"index": "1", "value": 8}]),
+        (
+            pd.Series([7, 8], index=pd.Index([None, float("nan")], dtype=object)),
+            [{"index": None, "value": 7}, {"index": None, "value": 8}],
+        ),
         (pd.Series([7, 8], index=[3, 3]), [{"index": 3, "value": 7}, {"index": 3, "value": 8}]),
     ],
 )
 def test_object_is_written_field_by_field(value, expected):
     assert output(value) == expected
+
+
+def test_object_that_refers_to_its_owner_is_written_once():
+    order = SimpleNamespace(id=1, lines=[])
+    line = SimpleNamespace(order=order)
+    order.lines += [line, line]
+    assert output(order) == {"id": 1, "lines": [{"order": "[the enclosing SimpleNamespace]"}] * 2}
 
 
 def test_database_rows_keep_every_column_whole():
@@ -138,6 +153,10 @@ def test_process_gives_its_output_or_fails_with_both_streams(text):
     assert outcome(run(3, text=text)) == (False, "exit code 3\nstdout:\nout\nstderr:\nerr", None)
 
 
+def test_process_with_a_blank_output_gives_its_other_stream():
+    assert output(subprocess.CompletedProcess([], 0, "\n", "warning")) == "warning"
+
+
 def test_exception_gives_each_cause_with_its_type():
     with pytest.raises(subprocess.CalledProcessError) as raised:
         run(3, check=True)
@@ -166,9 +185,11 @@ def test_converter_of_a_string_subclass_holds_inside_a_model():
     class Holder(pydantic.BaseModel, arbitrary_types_allowed=True):
         key: Secret
         keys: list
+        uses: dict
 
     register_output(Secret, lambda _: "***")
-    assert output(Holder(key=Secret("a"), keys=[Secret("b")])) == {"key": "***", "keys": ["***"]}
+    holder = Holder(key=Secret("a"), keys=[Secret("b")], uses={Secret("c"): 1})
+    assert output(holder) == {"key": "***", "keys": ["***"], "uses": {"***": 1}}
 
 
 def test_pydantic_dataclass_keeps_its_masks():

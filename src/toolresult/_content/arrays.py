@@ -44,11 +44,21 @@ def from_pandas_frame(frame: Any) -> Any:
     return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
 
 
+def _can_be_keys(index: Any) -> bool:
+    """Whether the labels still differ in JSON, where 404 is "404" and every kind of gap is null."""
+    if index.nlevels > 1 or not index.is_unique or index.isna().sum() > 1:
+        return False
+    labels = index.tolist()
+    if any(isinstance(label, bytes) for label in labels):
+        return False
+    return len(set(map(str, labels))) == len(labels)
+
+
 def from_pandas_series(series: Any) -> Any:
     is_numbered = not _has_labels(series.index) and series.index.tolist() == list(range(len(series)))
     if is_numbered:
         return _cells(series)
-    if series.index.is_unique and series.index.nlevels == 1:
+    if _can_be_keys(series.index):
         return dict(zip(series.index.tolist(), _cells(series), strict=True))
     if not _has_labels(series.index):
         series = series.rename_axis("index")  # Else the frame would drop it.

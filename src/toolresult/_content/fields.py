@@ -20,6 +20,8 @@ def by_unique_name(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
 
 
 def from_fields(value: Any) -> Any:
+    if hasattr(type(value), "__attrs_attrs__"):
+        return _from_attrs(value)
     names = _field_names(value)
     if names is None:
         return NotImplemented
@@ -31,6 +33,16 @@ def from_fields(value: Any) -> Any:
         return _by_pydantic(value, None)
     with_serializer = {name for name in values if _has_serializer(type(value), name)}
     return values | _by_pydantic(value, with_serializer) if with_serializer else values
+
+
+def _from_attrs(value: Any) -> dict[str, Any]:
+    """What is kept out of the repr, or masked in it, is often a secret."""
+    values = {}
+    for field in type(value).__attrs_attrs__:
+        if field.repr and hasattr(value, field.name):
+            inner = getattr(value, field.name)
+            values[field.name] = field.repr(inner) if callable(field.repr) else inner
+    return values
 
 
 def _has_serializer(cls: Any, name: str) -> bool:
@@ -52,15 +64,18 @@ def _by_pydantic(value: Any, names: set[str] | None) -> Any:
 def _field_names(value: Any) -> Iterable[str] | None:
     cls = type(value)
     if dataclasses.is_dataclass(cls):
-        of_pydantic = getattr(cls, "__pydantic_fields__", {})
-        excluded = {name for name, field in of_pydantic.items() if field.exclude}
-        return [field.name for field in dataclasses.fields(cls) if field.name not in excluded]
-    if hasattr(cls, "__attrs_attrs__"):
-        # What is kept out of the repr, or masked in it, is often a secret.
-        return [field.name for field in cls.__attrs_attrs__ if field.repr is True]
+        return [field.name for field in dataclasses.fields(cls) if not _is_excluded(value, field.name)]
     if isinstance(value, SimpleNamespace):
         return vars(value)
     return getattr(cls, "__struct_fields__", None)
+
+
+def _is_excluded(value: Any, name: str) -> bool:
+    field = getattr(type(value), "__pydantic_fields__", {}).get(name)
+    if field is None:
+        return False
+    exclude_if = getattr(field, "exclude_if", None)  # Since pydantic 2.12.
+    return bool(field.exclude or (exclude_if and exclude_if(getattr(value, name))))
 
 
 def from_row(value: Any) -> Any:

@@ -56,7 +56,10 @@ def _decoded(output: str | bytes) -> str | bytes:
 def from_process(process: Any) -> Attributes:
     if process.returncode:
         return Attributes(None, False, Spliced([f"exit code {process.returncode}", *_streams(process)]))
-    return Attributes(_decoded(process.stdout or process.stderr or ""))
+    for output in (process.stdout, process.stderr):
+        if output and not output.isspace():
+            return Attributes(_decoded(output))
+    return Attributes(_decoded(process.stdout or ""))
 
 
 def from_response(response: Any) -> Attributes:

@@ -54,6 +54,7 @@ class Reader:
         self._inline = inline
         self._for_model = True
         self._has_markers = False
+        self._depths_of_open: dict[int, int] = {}
 
     def read(self, value: Any, field: str, *, for_model: bool = True) -> ShownAndStored:
         self._for_model = for_model
@@ -110,7 +111,17 @@ class Reader:
                     return self._item(value)
                 self._has_markers = True
                 return ShownAndStored(ABSENT, self._item(value))
-        return self._convert(convert_object(value), depth)
+        return self._opened(value, depth)
+
+    def _opened(self, value: object, depth: int) -> Any:
+        """Objects often refer back to their owner, as the rows of an ORM do."""
+        if self._depths_of_open.get(id(value), depth) < depth:
+            return f"[the enclosing {type(value).__name__}]"
+        self._depths_of_open[id(value)] = depth
+        try:
+            return self._convert(convert_object(value), depth)
+        finally:
+            self._depths_of_open.pop(id(value), None)
 
     def _both_forms(self, value: ShownAndStored, depth: int) -> ShownAndStored:
         self._has_markers = True
