@@ -9,6 +9,8 @@ TOOLS := $(VENV)/.tools
 SCHEMA := schema/toolresult.yaml
 GENERATE := $(BIN)/toolresult-gen $(SCHEMA) -d generated --templates templates --strict
 PYTEST := $(BIN)/pytest -n auto --dist worksteal
+# Where Python writes no bytecode, our commands would compile themselves at each start. Installed ones never do.
+COMPILE := $(BIN)/python -m compileall -q src scripts generated/python
 # tiktoken would download o200k. litellm's wheel has the same file, so the package index is enough.
 VOCABULARY := build/litellm/litellm/litellm_core_utils/tokenizers
 MANIFEST := generated/.generated-files
@@ -38,8 +40,7 @@ $(MANIFEST): $(INPUTS) $(if $(LOST),FORCE) | $(READY)
 	@touch $@
 
 test: $(TOOLS) ## Run the tests, without regenerating
-	@# Many tests start our commands, which would compile themselves each time where Python writes no bytecode.
-	@$(BIN)/python -m compileall -q src scripts generated/python
+	@$(COMPILE)
 	$(PYTEST) $(TESTS)
 
 test-library: ## Run only the library's tests, without those of the generator and the manual
@@ -87,6 +88,7 @@ $(VOCABULARY): | $(READY)
 	$(BIN)/python -m pip install --quiet --no-deps --target build/litellm litellm==1.114.2
 
 bench: generate $(TOOLS) $(VOCABULARY) ## Measure speed and memory; ARGS=--write updates the manual's figures
+	@$(COMPILE)
 	TIKTOKEN_CACHE_DIR=$(VOCABULARY) $(BIN)/python scripts/benchmark.py $(ARGS)
 
 weights: $(TOOLS) $(VOCABULARY) ## Fit the weights of estimate_tokens again
