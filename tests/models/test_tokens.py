@@ -113,6 +113,13 @@ def test_cursor_stays_among_any_number_of_lists(lists, cursor):
     assert json_of(sent(dict(fields), text_characters=600 if lists == 1 else 1200)[0])["cursor"] == cursor
 
 
+@pytest.mark.parametrize(("key", "shown"), [("a\0b", "a\u2400b"), ("a\nb", "a\u240ab")], ids=["nul", "line break"])
+def test_note_shows_a_control_character_of_a_key_by_its_symbol(key, shown):
+    data, note = sent({key: ROWS}, tokens=100)[0].split("\n")
+    assert list(json.loads(data)) == [key]
+    assert f"items of /{shown} (" in note
+
+
 def test_two_json_texts_both_stay_json():
     blocks = [{"type": "text", "text": json.dumps(rows)} for rows in (ROWS[:2000], ROWS[2000:])]
     first, _, second, _ = sent(ToolResult(None, content=blocks), tokens=500)[0].split("\n")

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from toolresult_types._support import write
 
+from .._content.lines import one_line
+from .._content.seen import sendable
 from .line_cuts import LineCutter
 
 _SMALL = 60  # Characters. A value of this size is never cut, since saying so would take as many.
@@ -59,7 +61,7 @@ class JsonCutter:
 
     def _note_gap(self, kept: int, count: int, unit: str, path: str, head: int) -> None:
         if kept < count:
-            where = path[:_SMALL] or "the JSON"
+            where = one_line(sendable(path[:_SMALL])) or "the JSON"
             self._gaps.append(f"{count - kept:,} of the {count:,} {unit} of {where} (after the first {head:,})")
 
     def _string(self, text: str, size: int, path: str) -> str:
