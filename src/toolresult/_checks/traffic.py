@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 from toolresult_types._support import quoted
 
+from .._mcp.json_rpc import fields, key_of, remember
 from .._mcp.methods import CALL_TOOL, ELICITATION, LIST_TOOLS, SAMPLING, TASK_RESULT, is_unfinished
 from .._mcp.output_schema import OutputSchema
 from .classes import MESSAGE, RESULT
 from .finding import Entry, Finding, Place
-
-_MOST_REMEMBERED = 10_000
 
 
 class _Request(NamedTuple):
@@ -31,24 +30,24 @@ class Traffic:
         self._schemas: dict[object, Any] = {}
 
     def note_request(self, message: dict[str, Any]) -> None:
-        method, params = message["method"], _fields(message.get("params"))
-        tool = params.get("name") if method == CALL_TOOL else self._tools_of_tasks.get(_key(params.get("taskId")))
-        if (message_id := _key(message.get("id"))) is not None:
+        method, params = message["method"], fields(message.get("params"))
+        tool = params.get("name") if method == CALL_TOOL else self._tools_of_tasks.get(key_of(params.get("taskId")))
+        if (message_id := key_of(message.get("id"))) is not None:
             request = _Request(method, tool if isinstance(tool, str) else None)
-            _remember(self._pending, message_id, [*self._pending.get(message_id, ())[-9:], request])
+            remember(self._pending, message_id, [*self._pending.get(message_id, ())[-9:], request])
 
     def entry_for_answer(self, message: dict[str, Any], place: Place) -> Entry | None:
-        result = _fields(message.get("result"))
+        result = fields(message.get("result"))
         shape = _methods_answered_by(result)
-        request = self._answered(_key(message.get("id")), shape)
+        request = self._answered(key_of(message.get("id")), shape)
         is_call = request.method in (CALL_TOOL, TASK_RESULT) or (request.method is None and CALL_TOOL in shape)
         if message.get("error") is not None and self._errors_count and (is_call or request.method is None):
             return Entry(message, place, RESULT, is_nested=True)
         if LIST_TOOLS in shape and not is_call:
-            for tool in map(_fields, result["tools"]):
-                _remember(self._schemas, _key(tool.get("name")), tool.get("outputSchema"))
-        if (task := _key(_fields(result.get("task")).get("taskId", result.get("taskId")))) and request.tool:
-            _remember(self._tools_of_tasks, task, request.tool)
+            for tool in map(fields, result["tools"]):
+                remember(self._schemas, key_of(tool.get("name")), tool.get("outputSchema"))
+        if (task := key_of(fields(result.get("task")).get("taskId", result.get("taskId")))) and request.tool:
+            remember(self._tools_of_tasks, task, request.tool)
         place = place.at("/result")
         if request.method is None and SAMPLING in shape:
             return Entry(result, place, MESSAGE, is_nested=True)
@@ -100,18 +99,3 @@ def _methods_answered_by(result: dict[str, Any]) -> tuple[str, ...]:
     if "structuredContent" in result or is_unfinished(result):
         return (CALL_TOOL,)
     return (LIST_TOOLS,) if isinstance(result.get("tools"), list) else ()
-
-
-def _fields(node: Any) -> dict[str, Any]:
-    return node if isinstance(node, dict) else {}
-
-
-def _key(value: object) -> object:
-    return value if isinstance(value, str | int | float) else None
-
-
-def _remember(memory: dict[object, Any], key: object, value: object) -> None:
-    """A capture of one direction has no answers, and must not fill the memory."""
-    memory[key] = value
-    if len(memory) > _MOST_REMEMBERED:
-        del memory[next(iter(memory))]

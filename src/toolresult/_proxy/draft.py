@@ -11,9 +11,10 @@ from .._content.blocks import ORIGINAL_KEY
 from .._content.centre import Item, Note
 from .._fitting.cutting import cut
 from .._fitting.store import Spill
+from .._mcp.json_rpc import fields
 from .blocks import Json, block_of
 from .weight import lighten, weight_of
-from .wire import encoded, fields
+from .wire import encoded
 
 _FEWEST_CHARACTERS = 100
 _NEXT_ATTEMPT = 0.8

@@ -8,12 +8,13 @@ from .._checks.repair import repaired
 from .._content.outputs import to_text
 from .._fitting.room import Room
 from .._fitting.store import Spill
+from .._mcp.json_rpc import fields
 from .._mcp.revisions import FINISHED_TYPE, is_before, requires
 from .._mcp.stand_ins import downgraded
 from .blocks import Json
 from .draft import Draft
 from .options import Options
-from .wire import encoded, fields
+from .wire import encoded
 
 _SLOTS = CLASSES[CallToolResult.__name__].slots
 _STRUCTURED = "structuredContent"

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 from .._content.centre import Content, Text
 from .._fitting.store import RenamedStore, Store
+from .._mcp.json_rpc import fields, key_of, remember
 from .._mcp.methods import CALL_TOOL, CANCELLED, GET_TASK, INITIALIZE, LIST_TOOLS, TASK_RESULT, is_unfinished
 from .._mcp.revisions import REVISIONS
 from .._mcp.write import call_tool_result
 from . import log
 from .options import Options
 from .tool_list import ToolList
-from .wire import Message, encoded, fields
+from .wire import Message, encoded
 
 _REVISION_KEY = "io.modelcontextprotocol/protocolVersion"
 _NUMBER = re.compile(r"[0-9]{1,18}")
-_MOST_PENDING = 10_000
 _INTERNAL_ERROR = -32603
 
 
@@ -60,20 +60,18 @@ class Session:
         """For anything that the client sends to the server."""
         with self._lock:
             if message.get("method") == CANCELLED:
-                cancelled = _key(fields(message.get("params")).get("requestId"))
+                cancelled = key_of(fields(message.get("params")).get("requestId"))
                 if cancelled in self._pending:  # The server may answer all the same.
                     self._pending[cancelled] = self._pending[cancelled]._replace(is_cancelled=True)
-            elif "method" in message and (key := _key(message.get("id"))) is not None:
-                self._pending[key] = self._request(message)
-                if len(self._pending) > _MOST_PENDING:
-                    del self._pending[next(iter(self._pending))]
+            elif "method" in message and (key := key_of(message.get("id"))) is not None:
+                remember(self._pending, key, self._request(message))
 
     def take_request(self, message: Message) -> Request | None:
         """The request that a message of the server answers. The server's own requests have ids of their own."""
         if "method" in message:
             return None
         with self._lock:
-            key = _key(message.get("id"))
+            key = key_of(message.get("id"))
             if key not in self._pending and isinstance(key, str) and _NUMBER.fullmatch(key):
                 key = int(key)  # Clients take the answer of a server that quotes their ids.
             return self._pending.pop(key, None)
@@ -134,7 +132,3 @@ def failure(message_id: object, request: Request | None, words: str) -> Message:
 
 def _answer(message_id: object, content: Content, revision: str | None) -> Message:
     return {"jsonrpc": "2.0", "id": message_id, "result": call_tool_result(content, revision).to_dict()}
-
-
-def _key(message_id: object) -> object:
-    return message_id if isinstance(message_id, str | int | float) else None

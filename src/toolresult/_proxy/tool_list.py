@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from .._fitting.store import READ_RESULT, Store, is_id
+from .._mcp.json_rpc import fields
 from . import log
-from .wire import fields
 
 _JSON_TYPES = {str: "string", int: "integer"}
 

@@ -9,6 +9,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 import jiter
 
+from .._mcp.json_rpc import fields
+
 Message = dict[str, Any]
 
 _END_BYTES = 4096
@@ -83,10 +85,6 @@ def parse_line(raw: bytes) -> Line | None:
 def encoded(data: Any) -> bytes:
     """Half a surrogate pair is written as its escape."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
-
-
-def fields(node: Any) -> dict[str, Any]:
-    return node if isinstance(node, dict) else {}
 
 
 class Output:
