@@ -11,9 +11,13 @@ from pathlib import Path
 Job = Callable[[], object]
 
 
+def path_of(program: str) -> str:
+    return str(Path(sys.executable).with_name(program))
+
+
 def run(program: str, *arguments: object, exit_code: int = 0) -> str:
     """The output of a program of this environment."""
-    command = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
+    command = [path_of(program), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != exit_code:
         raise RuntimeError(f"{program} exited with {done.returncode}: {done.stderr}")

@@ -5,10 +5,9 @@ import statistics
 import subprocess
 import sys
 import time
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from .measure import duration, table
+from .measure import duration, path_of, table
 
 _CALLS = 500
 _ROUNDS = 5
@@ -96,7 +95,7 @@ def _row(job: str, direct: float, ours: float, theirs: float) -> list[str]:
 
 def report() -> str:
     server = [sys.executable, "-c", _SERVER]
-    ours = [str(Path(sys.executable).with_name("toolresult")), "proxy", "--", *server]
+    ours = [path_of("toolresult"), "proxy", "--", *server]
     theirs = [sys.executable, "-c", _FASTMCP_PROXY, *server]
     rounds = [[_measure(command) for command in (server, ours, theirs)] for _ in range(_ROUNDS)]
     by_command = list(zip(*rounds, strict=True))

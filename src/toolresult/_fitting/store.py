@@ -4,8 +4,9 @@ import contextlib
 import os
 import re
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from .._content.memory import Memory
 from .._content.payload import well_formed
@@ -140,6 +141,11 @@ class RenamedStore:
 
     def __call__(self, text: str, call_id: str) -> str | None:
         return self.store(text, call_id)
+
+
+def answer_to(store: Store, arguments: Mapping[str, Any]) -> str:
+    """For a call of `read_result` as a model wrote it, with arguments that may be missing or unknown."""
+    return store.read_result(arguments.get("id", ""), arguments.get("find", ""), arguments.get("offset", 0))
 
 
 def holds(store: Store, text_id: str) -> bool:

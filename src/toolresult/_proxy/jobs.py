@@ -8,6 +8,12 @@ _SECONDS_OF_PATIENCE = 0.2
 _SECONDS_BEHIND_A_SLOW_JOB = 0.02
 
 
+def start_thread(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
 class Jobs:
     def __init__(self) -> None:
         self._free = threading.Semaphore(_MOST_AT_ONCE)
@@ -22,9 +28,7 @@ class Jobs:
                 self._free.release()
 
         self._free.acquire()
-        thread = threading.Thread(target=run, daemon=True)
-        thread.start()
-        return thread
+        return start_thread(run)
 
     def start_in_order(self, job: Callable[[], None]) -> None:
         """Wait a moment for it, so that all but a slow job keep their place among the messages."""

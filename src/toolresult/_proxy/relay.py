@@ -5,12 +5,11 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
 from typing import BinaryIO
 
 from .._checks.reading.limits import MAX_CHARACTERS
 from . import log
-from .jobs import Jobs
+from .jobs import Jobs, start_thread
 from .server import Server
 from .session import Session, failure
 from .wire import Line, Output, TooLong, encoded, lines_from, parse_line
@@ -40,8 +39,8 @@ class Relay:
         """Until the server exits. Gives its exit code."""
         for number in _SIGNALS:
             signal.signal(number, lambda received, frame: self._server.stop(received))
-        _start(self._carry_requests)
-        answers = _start(self._carry_answers)
+        start_thread(self._carry_requests)
+        answers = start_thread(self._carry_answers)
         code = self._server.wait()
         for number in _SIGNALS:
             signal.signal(number, lambda received, frame: sys.exit(code))
@@ -146,9 +145,3 @@ class Relay:
 def _may_be_slow(line: Line) -> bool:
     """Even a few bytes of media may take long to decode."""
     return len(line.raw) > _QUICK_BYTES or any(sign in line.raw for sign in _SIGNS_OF_MEDIA)
-
-
-def _start(work: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
-    return thread

@@ -5,7 +5,7 @@ import threading
 from typing import Any, NamedTuple
 
 from .._content.centre import Content, Text
-from .._fitting.store import RenamedStore, Store
+from .._fitting.store import RenamedStore, Store, answer_to
 from .._mcp.json_rpc import fields, key_of, remember
 from .._mcp.methods import CALL_TOOL, CANCELLED, GET_TASK, INITIALIZE, LIST_TOOLS, TASK_RESULT, is_unfinished
 from .._mcp.revisions import REVISIONS
@@ -53,7 +53,7 @@ class Session:
 
     def own_answer(self, message: Message) -> Message:
         arguments = fields(message["params"].get("arguments"))
-        page = self._store.read_result(arguments.get("id", ""), arguments.get("find", ""), arguments.get("offset", 0))
+        page = answer_to(self._store, arguments)
         return _answer(message["id"], Content([Text(page)]), self._request(message).revision)
 
     def note_request(self, message: Message) -> None:

@@ -48,7 +48,7 @@ class Delivery:
 
     def fit(self, tool: Tool | str, content: Content, *, failure_media: _FailureMedia) -> Call:
         """`tool` is the function or, for a hook, its name."""
-        call = _Run("", tool if isinstance(tool, str) else name_of(tool), seen_by_model(content))
+        call = _Run("", name_of(tool), seen_by_model(content))
         if call.content.failed and failure_media == "nowhere":
             call.content.items = [*map(text_only, call.content.items)]
         terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else TERMS

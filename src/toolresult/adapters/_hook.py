@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from .._apis.limits import FOR_ANY_TOOL
-from .._fitting.store import READ_RESULT, Store, holds
+from .._fitting.store import READ_RESULT, Store, answer_to, holds
 from ._delivery import Delivery
 
 
@@ -30,4 +30,4 @@ class HookWithStore(Hook):
         return tool == READ_RESULT and holds(self.store, str(arguments.get("id")))
 
     def page(self, arguments: Mapping[str, Any]) -> str:
-        return self.store.read_result(arguments["id"], arguments.get("find", ""), arguments.get("offset", 0))
+        return answer_to(self.store, arguments)

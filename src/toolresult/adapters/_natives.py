@@ -37,7 +37,7 @@ def refitted(
     groups = [[] if item is None else _fitted(delivery, item, used, failed) for _, item in natives]
     if failed:
         _flag(groups)
-    name = tool if isinstance(tool, str) else name_of(tool)
+    name = name_of(tool)
     losses = [item.words for group in groups for item in group if isinstance(item, Note)]
     if note := cut(groups, delivery.limits, name, "", delivery.spill):
         losses.append(note.words)

@@ -45,7 +45,10 @@ async def off_the_loop(work: Callable[..., _T], *arguments: Any) -> _T:
     return await to_thread.run_sync(work, *arguments)
 
 
-def name_of(function: Tool) -> str:
+def name_of(function: Tool | str) -> str:
+    """A hook has no function, but only its name."""
+    if isinstance(function, str):
+        return function
     return getattr(function, "__name__", None) or getattr(_bare(function), "__name__", type(function).__name__)
 
 
