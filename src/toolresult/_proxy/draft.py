@@ -36,9 +36,11 @@ class Draft:
 
     def forget_originals(self) -> None:
         """A note that a repair made carries the block that it replaced."""
-        for block in self._blocks:
-            fields(block.json.get("_meta")).pop(ORIGINAL_KEY, None)
-        self._write()
+        notes = [block for block in self._blocks if ORIGINAL_KEY in fields(block.json.get("_meta"))]
+        for note in notes:
+            del note.json["_meta"][ORIGINAL_KEY]
+        if notes:
+            self._write()
 
     def fixed_size(self) -> int:
         """The bytes that are never cut: each block's `_meta`, and its keys that MCP does not know."""
