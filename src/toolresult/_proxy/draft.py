@@ -21,7 +21,7 @@ _NEXT_ATTEMPT = 0.8
 
 
 class Draft:
-    """`content` is the blocks as last written, and `changes` says how they differ from those that came."""
+    """`content` is the blocks as last written and `size` their bytes. `changes` says how they differ from before."""
 
     def __init__(self, content: list[Json], limits: Limits, spill: Spill | None) -> None:
         self._limits = limits
@@ -30,9 +30,6 @@ class Draft:
         origins = CallToolResult.from_dict({"content": content}).content
         self._blocks = [block_of(json, origin, limits, used) for json, origin in zip(content, origins, strict=True)]
         self._write()
-
-    def size(self) -> int:
-        return len(encoded(self.content))
 
     def forget_originals(self) -> None:
         """A note that a repair made carries the block that it replaced."""
@@ -51,14 +48,14 @@ class Draft:
 
     def lighten_media(self, room: float) -> None:
         """It gets what the text leaves of the room, and at least half."""
-        besides_media = self.size() - sum(weight_of(block.items) for block in self._blocks)
+        besides_media = self.size - sum(weight_of(block.items) for block in self._blocks)
         half = (room - self.fixed_size()) / 2
         lighten(self._blocks, self._limits, max(room - besides_media, half))
         self._write()
 
     def shorten_texts(self, room: float) -> None:
         characters = room
-        while self.size() > room and characters >= _FEWEST_CHARACTERS:
+        while self.size > room and characters >= _FEWEST_CHARACTERS:
             self._write(characters)
             characters *= _NEXT_ATTEMPT
 
@@ -72,6 +69,7 @@ class Draft:
         self._cut(for_model, self._limits._replace(text_characters=models_characters), self._spill)
         self._cut(for_user, Limits(text_characters=most_characters), None)
         self.content = [json for block, items in groups.items() for json in block.written(items)]
+        self.size = len(encoded(self.content))
         if not self.changes and any(items != [block.item] for block, items in groups.items()):
             self.changes = ["its blocks were rewritten without loss"]
 

@@ -78,28 +78,28 @@ class _Fit:
 
     def fit_content(self, spill: Spill | None) -> None:
         draft = Draft(self.result["content"], self._options.limits, spill)
-        if draft.size() > self._room_for_content():
-            self._fit_to_message_bytes(draft)
+        room = self._room_for_content()
+        if draft.size > room:
+            self._fit_to_message_bytes(draft, room)
         self.result["content"] = draft.content
         self.changes += draft.changes
 
     def _room_for_content(self) -> float:
         return self._options.message_bytes - len(encoded(self.result | {"content": []}))
 
-    def _fit_to_message_bytes(self, draft: Draft) -> None:
+    def _fit_to_message_bytes(self, draft: Draft, room: float) -> None:
         """structuredContent often repeats the text, so it goes first, unless it is too small to matter."""
         draft.forget_originals()
-        is_over = draft.size() > self._room_for_content()
-        if is_over and self._may_leave_out_structured() and _has_content(self.result):
+        if draft.size > room and self._may_leave_out_structured() and _has_content(self.result):
             share = len(encoded(self.result[_STRUCTURED])) / max(self._options.message_bytes, 1)
             if share > _SMALL_SHARE:
                 self._leave_out_structured("the result is over the limit message_bytes")
-        room = self._room_for_content()
+                room = self._room_for_content()
         if room < draft.fixed_size():
             # Giving up the blocks would gain nothing, so they get the limit to themselves.
             room = self._options.message_bytes + draft.fixed_size()
             self.changes.append("it stays over the limit message_bytes, for what is never cut, such as its _meta")
-        if draft.size() > room:
+        if draft.size > room:
             draft.lighten_media(room)
             draft.shorten_texts(room)
 
