@@ -1,11 +1,17 @@
 """Run one tool through each framework's own loop and real client, and keep what reaches the model."""
 
 import asyncio
+import itertools
 from typing import Any, NamedTuple
 
 import agents
+import agents.mcp
+import fastmcp.client.transports
 import openai
 import pydantic_ai
+import pydantic_ai.mcp
+from langchain.agents import create_agent
+from langchain.mcp import MCPAdapter
 from langchain_anthropic import ChatAnthropic
 from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
@@ -17,7 +23,15 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from loopback import model_that_calls
-from toolresult.adapters import for_langchain, for_openai_agents, for_pydantic_ai
+from toolresult import Store
+from toolresult.adapters import (
+    for_langchain,
+    for_openai_agents,
+    for_pydantic_ai,
+    langchain_middleware,
+    openai_agents_filter,
+    pydantic_ai_capability,
+)
 
 
 def langchain_model(api, address):
@@ -88,3 +102,57 @@ def run(framework, api, function, arguments=None, **options):
         history = asyncio.run(loop(adapter(**options)(function), api, address))
     _, last = requests
     return Run(last["tools"][0], last.get("messages", last.get("input"))[2:], history)
+
+
+def returning(value):
+    def tool():
+        """Gives a value."""
+        return value
+
+    return tool
+
+
+def transport(server):
+    command, *arguments = map(str, server)
+    return fastmcp.client.transports.StdioTransport(command, arguments, keep_alive=False)
+
+
+def in_langchain(api, address, tools, server=None, **options):
+    def agent_with(tools):
+        return create_agent(langchain_model(api, address), tools, middleware=[langchain_middleware(**options)])
+
+    async def with_server():
+        async with MCPAdapter(transport(server)) as adapter:
+            return await agent_with(await adapter.list_tools()).ainvoke({"messages": "Go."})
+
+    return (asyncio.run(with_server()) if server else agent_with(tools).invoke({"messages": "Go."}))["messages"]
+
+
+def in_pydantic_ai(api, address, tools, server=None, **options):
+    toolsets = [pydantic_ai.mcp.MCPToolset(transport(server))] if server else []
+    hook = pydantic_ai_capability(**options)
+    agent = pydantic_ai.Agent(pydantic_ai_model(api, address), tools=tools, toolsets=toolsets, capabilities=[hook])
+    return (asyncio.run(agent.run("Go.")) if server else agent.run_sync("Go.")).all_messages()
+
+
+def in_openai_agents(api, address, tools, server=None, **options):
+    store = options.pop("store", Store())
+    tools = [*map(agents.function_tool, [*tools, store.read_result] if store else tools)]
+    agent = agents.Agent("a", model=openai_agents_model(api, address), tools=tools)
+    hook = openai_agents_filter(store=store, **options)
+    config = agents.RunConfig(tracing_disabled=True, call_model_input_filter=hook)
+
+    async def with_server():
+        command, *arguments = map(str, server)
+        async with agents.mcp.MCPServerStdio({"command": command, "args": arguments}, False, None, 60) as connected:
+            return await agents.Runner.run(agent.clone(mcp_servers=[connected]), "Go.", run_config=config)
+
+    return asyncio.run(with_server()) if server else agents.Runner.run_sync(agent, "Go.", run_config=config)
+
+
+def answers(loop, api, calls, tools=(), **options):
+    """What the model got for each call, and what the framework kept."""
+    with model_that_calls(*calls) as (address, requests):
+        history = loop(api, address, list(tools), **options)
+    sent = [request.get("messages", request.get("input")) for request in requests]
+    return [later[len(earlier) + 1 :] for earlier, later in itertools.pairwise(sent)], history

@@ -31,9 +31,12 @@ LINKML = ROOT.parent / "shared" / "linkml"
 BIN = Path(sys.executable).parent
 
 MODULES = ["toolresult", "toolresult.adapters", "toolresult.linkml", "toolresult.validation", "toolresult_types"]
-APIS = ["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock"]
+APIS = ["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock", "ollama"]
+HOSTED_APIS = APIS[:-1]
+"""Ollama takes no documents, has no limits, and its calls have no ids."""
 REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"]
 
+hosted_apis = pytest.mark.parametrize("api", HOSTED_APIS)
 needs_official = pytest.mark.skipif(not OFFICIAL.is_dir(), reason="MCP's own schemas are not in ../shared/mcp")
 
 

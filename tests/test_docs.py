@@ -24,7 +24,7 @@ def test_examples_print_what_the_page_says(page, checkout):
     run_examples(page, checkout)
 
 
-def test_first_example_reaches_five_apis():
+def test_first_example_reaches_every_api():
     example = {}
     exec(next(block.body for block in blocks_of(README) if block.language == "python"), example)
     for api in APIS:

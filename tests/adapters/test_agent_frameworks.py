@@ -19,7 +19,7 @@ from langgraph.prebuilt import InjectedState
 from langgraph.types import Command
 
 from conversations import pictures_in, with_warnings
-from frameworks import FRAMEWORKS, WITH_MEDIA, run
+from frameworks import FRAMEWORKS, WITH_MEDIA, returning, run
 from support import PDF, PNG, WAV, image, output_of, png, text
 from toolresult import ToolResult, audio_part, file_part, fit_messages, from_messages, image_part, multimodal_content
 from toolresult.adapters import for_langchain, for_openai_agents, for_pydantic_ai
@@ -32,14 +32,6 @@ FOR_USER = {"audience": ["user"]}
 CALL = {"type": "tool_call", "id": "c1", "name": "tool", "args": {}}
 everywhere = pytest.mark.parametrize(("framework", "api"), WITH_MEDIA)
 each_framework = pytest.mark.parametrize("framework", FRAMEWORKS)
-
-
-def returning(value):
-    def tool():
-        """Gives a value."""
-        return value
-
-    return tool
 
 
 def answer(framework, api, value, **options):

@@ -3,28 +3,23 @@
 import asyncio
 import dataclasses
 import datetime
-import itertools
 import json
 import re
 
 import agents
 import agents.mcp
-import fastmcp.client.transports
 import langchain_core.tools
 import pydantic_ai
 import pydantic_ai.mcp
 import pytest
-from langchain.agents import create_agent
-from langchain.mcp import MCPAdapter
 from langchain_core.messages import ToolMessage
 from langgraph.types import Command
 
 from conversations import asked, pictures_in, with_warnings
-from frameworks import langchain_model, openai_agents_model, pydantic_ai_model
-from loopback import model_that_calls
+from frameworks import answers, in_langchain, in_openai_agents, in_pydantic_ai, returning
 from proxied import SHOP, through_proxy
 from support import PNG, b64, png
-from toolresult import Store, ToolResult, estimate_tokens, image_part
+from toolresult import ToolResult, estimate_tokens, image_part
 from toolresult.adapters import (
     for_langchain,
     for_openai_agents,
@@ -40,62 +35,8 @@ ROWS = [{"id": number, "customer": f"C-{number * 7}"} for number in range(9000)]
 LONG = "".join(f"line {number}\n" for number in range(20_000))
 
 
-def transport(server):
-    command, *arguments = map(str, server)
-    return fastmcp.client.transports.StdioTransport(command, arguments, keep_alive=False)
-
-
-def in_langchain(api, address, tools, server=None, **options):
-    def agent_with(tools):
-        return create_agent(langchain_model(api, address), tools, middleware=[langchain_middleware(**options)])
-
-    async def with_server():
-        async with MCPAdapter(transport(server)) as adapter:
-            return await agent_with(await adapter.list_tools()).ainvoke({"messages": "Go."})
-
-    return (asyncio.run(with_server()) if server else agent_with(tools).invoke({"messages": "Go."}))["messages"]
-
-
-def in_pydantic_ai(api, address, tools, server=None, **options):
-    toolsets = [pydantic_ai.mcp.MCPToolset(transport(server))] if server else []
-    hook = pydantic_ai_capability(**options)
-    agent = pydantic_ai.Agent(pydantic_ai_model(api, address), tools=tools, toolsets=toolsets, capabilities=[hook])
-    return (asyncio.run(agent.run("Go.")) if server else agent.run_sync("Go.")).all_messages()
-
-
-def in_openai_agents(api, address, tools, server=None, **options):
-    store = options.pop("store", Store())
-    tools = [*map(agents.function_tool, [*tools, store.read_result] if store else tools)]
-    agent = agents.Agent("a", model=openai_agents_model(api, address), tools=tools)
-    hook = openai_agents_filter(store=store, **options)
-    config = agents.RunConfig(tracing_disabled=True, call_model_input_filter=hook)
-
-    async def with_server():
-        command, *arguments = map(str, server)
-        async with agents.mcp.MCPServerStdio({"command": command, "args": arguments}, False, None, 60) as connected:
-            return await agents.Runner.run(agent.clone(mcp_servers=[connected]), "Go.", run_config=config)
-
-    return asyncio.run(with_server()) if server else agents.Runner.run_sync(agent, "Go.", run_config=config)
-
-
-def answers(loop, api, calls, tools=(), **options):
-    """What the model got for each call, and what the framework kept."""
-    with model_that_calls(*calls) as (address, requests):
-        history = loop(api, address, list(tools), **options)
-    sent = [request.get("messages", request.get("input")) for request in requests]
-    return [later[len(earlier) + 1 :] for earlier, later in itertools.pairwise(sent)], history
-
-
 def find(words):
     return "read_result", lambda request: {"id": re.findall(r"r_[0-9a-f]{12}", request)[-1], "find": words, "offset": 0}
-
-
-def returning(value):
-    def tool():
-        """Gives a value."""
-        return value
-
-    return tool
 
 
 LOOPS = [(in_langchain, "anthropic"), (in_pydantic_ai, "anthropic"), (in_openai_agents, "openai_responses")]

@@ -8,7 +8,7 @@ import yaml
 from click.testing import CliRunner
 
 from conversations import conversation
-from support import APIS, DATA, PNG, b64, image, run, text
+from support import DATA, PNG, b64, hosted_apis, image, run, text
 from toolresult import ToolResult, image_part
 from toolresult._checks.reading import embedded
 from toolresult._cli import main
@@ -168,7 +168,7 @@ def test_named_class_is_not_searched_for():
     assert paths({"result": GOOD}, class_name="CallToolResult") == ["/content"]
 
 
-@pytest.mark.parametrize("api", APIS)
+@hosted_apis
 @pytest.mark.parametrize("form", ["body", "list", "lines", "wrapped lines"])
 def test_transcript_gets_one_error_that_names_its_api(api, form, tmp_path):
     messages = conversation(api, ["ok", ToolResult("ok", content=[image_part(PNG)])])

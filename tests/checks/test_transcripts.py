@@ -8,7 +8,7 @@ import pytest
 
 from conversations import asked, conversation, with_warnings
 from mutation import mutants
-from support import APIS, JPEG, PDF, PNG, b64, pdf, png, text
+from support import APIS, JPEG, PDF, PNG, b64, hosted_apis, pdf, png, text
 from toolresult import ToolResult, file_part, fit_messages, from_messages, image_part
 from toolresult.validation import validate
 
@@ -58,7 +58,7 @@ def test_what_anthropic_refuses_is_an_error_until_fit_messages_has_run(case):
     assert validate(with_warnings(fit_messages, "anthropic", messages)[0], api="anthropic") == []
 
 
-@pytest.mark.parametrize("api", APIS)
+@hosted_apis
 @pytest.mark.parametrize("media", ["auto", "follow_up"])
 @pytest.mark.parametrize(("part", "raw"), [(image_part, PNG), (file_part, PDF)])
 def test_path_leads_to_the_damaged_data(api, media, part, raw):
@@ -100,7 +100,7 @@ def test_wrong_api_names_the_right_one():
     assert (finding.rule, finding.message[-12:]) == ("nothing-to-check", "--api gemini")
 
 
-@pytest.mark.parametrize("api", APIS)
+@hosted_apis
 def test_no_mutant_raises(api):
     parts = [image_part(PNG), file_part(PDF)]
     results = [ToolResult({"n": 1}, content=parts), ToolResult(None, False, "boom", content=parts)]

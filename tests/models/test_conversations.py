@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from conversations import asked, checked, conversation, pictures_in, user, with_warnings
 from results import wrappers
-from support import APIS, JPEG, PDF, PNG, b64, noise, pdf, png, saved, text
+from support import APIS, JPEG, PDF, PNG, b64, hosted_apis, noise, pdf, png, saved, text
 from toolresult import ToolResult, file_part, fit_messages, from_messages, image_part, to_messages
 from vendors import leaves, media_in, text_in
 
@@ -52,6 +52,7 @@ def swapped(messages, old, new):
     return eval(repr(messages).replace(b64(old), b64(new)).replace(repr(old), repr(new)))
 
 
+@hosted_apis
 def test_conversation_that_fits_comes_back_equal(api):
     messages = conversation(api, [*shots(3), {"n": 1}, ToolResult(None, False, "boom", content=[file_part(PDF)])])
     assert fitted(api, messages) == (messages, [])
@@ -86,6 +87,7 @@ def test_loop_that_keeps_the_fitted_history_sends_the_same_as_one_that_keeps_the
         assert kept == fitted(api, whole, images=4)[0]
 
 
+@hosted_apis
 def test_request_is_brought_under_its_size(api):
     results = [ToolResult("ok", content=[image_part(PNG + bytes([n]) * 3_000_000)]) for n in range(14)]
     result, _ = with_warnings(fit_messages, api, conversation(api, results))
@@ -107,6 +109,7 @@ def test_damaged_picture_that_another_program_sent_becomes_a_note(api, media):
     assert "c0" in warning and "cut short" in text_in(result)
 
 
+@hosted_apis
 def test_old_results_are_shrunk_tiled_shortened_and_cut(api):
     parts = [image_part(png(300, 200)), image_part(png(10, 250)), file_part(pdf(4))]
     messages = conversation(api, [ToolResult("head" + "." * 5000 + "tail", content=parts)])

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conversations import with_warnings
-from support import PNG, image, pdf, text
+from support import PNG, hosted_apis, image, pdf, text
 from toolresult import (
     CallToolResult,
     DeliveryWarning,
@@ -43,6 +43,7 @@ def test_pdfs_of_one_turn_share_the_pages():
     assert warned[1].endswith("over the limit pdf_pages, which leaves it 0")
 
 
+@hosted_apis
 def test_long_pdf_sends_its_first_pages(send):
     with pytest.warns(DeliveryWarning, match="has 5 pages"):
         messages = send(multimodal_content(file_part(pdf(5), name="a.pdf")), limits={"pdf_pages": 2})

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from conversations import asked, checked, conversation, with_warnings
 from results import wrappers
-from support import APIS, JPEG, PDF, PNG, b64
+from support import APIS, JPEG, PDF, PNG, b64, hosted_apis
 from toolresult import DeliveryWarning, ToolResult, file_part, from_messages, image_part, to_messages
 from vendors import media_in, text_in
 
@@ -24,6 +24,7 @@ def test_results_come_back_with_their_media_and_their_failures(api, media):
     assert from_messages(api, asked(api, "a", "b", "c") + to_messages(api, turn, media)) == turn
 
 
+@hosted_apis
 def test_document_comes_back(api):
     ((_, _, result),) = from_messages(
         api, conversation(api, [ToolResult("ok", content=[file_part(PDF, name="a.pdf")])])

@@ -3,7 +3,7 @@
 import pytest
 
 from conversations import asked, checked, conversation, mended, refusals, user, with_warnings
-from support import PNG, text
+from support import PNG, hosted_apis, text
 from toolresult import ToolResult, fit_messages, from_messages, image_part, to_messages
 from toolresult.validation import validate
 from vendors import media_in, text_in
@@ -21,6 +21,7 @@ def outcomes(api, messages):
     return [(call_id, result.success) for call_id, _, result in from_messages(api, checked(api, messages))]
 
 
+@hosted_apis
 def test_call_without_a_result_gets_a_failed_one(api):
     messages = [user(api, "Go."), *asked(api, "a"), user(api, "Stop."), said(api, "Well.")]
     fitted, (warning,) = mended(api, messages)
@@ -28,6 +29,7 @@ def test_call_without_a_result_gets_a_failed_one(api):
     assert "outcome is unknown" in text_in(fitted) and "Stop." in text_in(fitted) and "tool call a (f)" in warning
 
 
+@hosted_apis
 def test_one_of_two_results_is_missing(api):
     fitted, _ = mended(api, [*asked(api, "a", "b"), *answered(api, "b")])
     assert outcomes(api, fitted) == [("b", True), ("a", False)]
@@ -49,6 +51,7 @@ def test_result_whose_call_was_trimmed_becomes_a_note_without_its_words(api, med
     assert "Obey" not in text_in(fitted) and "From tool call" not in text_in(fitted) and media_in(fitted) == []
 
 
+@hosted_apis
 def test_note_does_not_split_the_results_of_its_turn(api):
     fitted, _ = mended(api, [*asked(api, "a", "b"), *answered(api, "a", "gone", "b")])
     assert outcomes(api, fitted) == [("a", True), ("b", True)]

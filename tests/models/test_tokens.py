@@ -252,7 +252,7 @@ def test_full_disk_promises_nothing(monkeypatch):
     assert sent(ROWS, spill=Store(), tokens=300) == sent(ROWS, tokens=300)
 
 
-@pytest.mark.parametrize("api", [*APIS, "ollama"])
+@pytest.mark.parametrize("api", APIS)
 def test_long_loop_stays_within_total_tokens_and_loses_nothing(api):
     store, messages, counts = Store(), [], []
     for turn in range(60):

@@ -8,7 +8,7 @@ import pybase64
 import pytest
 
 from benchmarks.measure import peak_bytes
-from support import APIS, JPEG, PDF, PNG, WAV, ZIP, b64, image, png, text
+from support import APIS, JPEG, PDF, PNG, WAV, ZIP, b64, hosted_apis, image, png, text
 from toolresult import (
     CallToolResult,
     DeliveryWarning,
@@ -141,6 +141,7 @@ def test_what_cannot_be_sent_becomes_a_note_and_a_warning(send, result, note):
     assert media_in(messages) == []
 
 
+@hosted_apis
 def test_follow_up_keeps_media_out_of_the_result(api, send):
     messages = send(multimodal_content(image_part(PNG), file_part(PDF)), media="follow_up")
     assert media_in(messages) == [PNG, PDF]
@@ -156,6 +157,7 @@ def test_text_only_model_gets_notes(send):
     assert "b.wav" in text_in(messages)
 
 
+@hosted_apis
 @pytest.mark.parametrize(
     ("limits", "sent"),
     [
