@@ -10,8 +10,11 @@ from linkml.validator.plugins import JsonschemaValidationPlugin, ValidationPlugi
 from linkml.validator.report import Severity, ValidationResult
 from linkml.validator.validation_context import ValidationContext
 
-from ._checks import classes, entries, judge, reading
-from ._checks.finding import Entry, Finding, Place, Tally
+from ._checks import classes, entries, judge
+from ._checks.checking import RESULT_KEYS
+from ._checks.entry import Entry
+from ._checks.finding import Finding, Place, Tally
+from ._checks.reading import read_values
 from ._checks.reading.files import files_in
 from ._checks.reading.formats import SUFFIXES
 from ._mcp.revisions import check_revision
@@ -64,7 +67,7 @@ class RecordLoader(Loader):  # type: ignore[misc]
 def _instances(path: str) -> Iterator[Any]:
     warnings: list[Finding] = []  # A warning needs a record to travel with.
     with open(path, "rb") as stream:
-        for item in entries.find_entries(reading.read_values(stream, path), path, classes.ANY_CLASS):
+        for item in entries.find_entries(read_values(stream, path, RESULT_KEYS), path, classes.ANY_CLASS):
             if isinstance(item, Tally):
                 continue
             if isinstance(item, Finding) and item.severity == "warning":

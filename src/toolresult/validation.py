@@ -9,10 +9,11 @@ from toolresult_types import CallToolResult
 
 from ._apis import ApiName, api_for
 from ._arguments import require_known
-from ._checks import classes, reading
+from ._checks import classes
 from ._checks.checking import ToolResults
 from ._checks.finding import Finding, Place, Tally
 from ._checks.own_schema import OwnClass, own_class
+from ._checks.reading import read_values
 from ._checks.reading.values import Value
 from ._checks.repair import repaired
 from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
@@ -55,7 +56,7 @@ def validate_file(
     """Check a file as `validate` checks a value. Raises OSError if it cannot be opened."""
     file, checker = os.fspath(path), _checker(class_name, protocol, api, schema, model)
     with open(file, "rb") as stream:
-        return _findings(checker.check(reading.read_values(stream, file, checker.keys), file))
+        return _findings(checker.check(read_values(stream, file, checker.keys), file))
 
 
 def repair(value: Any) -> tuple[CallToolResult, list[Finding]]:

@@ -89,6 +89,11 @@ def test_wrong_call_in_python_raises_value_error():
             validate({}, schema=SCHEMA, **options)
 
 
+def test_damaged_line_of_a_log_is_reported_if_it_has_a_key_of_the_class():
+    log = '12:00 {"name": "Ada"}\n12:01 {"name": "Be\n12:02 {"content": "Be'
+    assert [(finding.line, finding.rule) for finding in findings("a.log", log)] == [(2, "syntax")]
+
+
 def test_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "jinja2", None)
     done = command("-s", SCHEMA, "input", content="{}")

@@ -10,7 +10,7 @@ from toolresult._checks.reading.formats import Format, format_of
 from toolresult._checks.reading.json_text import read_json
 from toolresult._checks.reading.limits import Unreadable, joined
 from toolresult._checks.reading.places import Piece
-from toolresult._checks.reading.values import Value
+from toolresult._checks.reading.values import Keys, Value
 from toolresult._checks.reading.yaml_text import read_document, yaml_pieces
 
 from .edits import Edit
@@ -25,7 +25,7 @@ class Syntax(NamedTuple):
     edit: Callable[[str, list[Edit]], str]
 
 
-def pieces_of(lines: Iterator[str], file: str, keys: frozenset[str]) -> tuple[Syntax, Iterator[Piece]]:
+def pieces_of(lines: Iterator[str], file: str, keys: Keys) -> tuple[Syntax, Iterator[Piece]]:
     format_, start = format_of(lines, file, keys)
     lines = itertools.chain(start, lines)
     match format_:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from toolresult._checks.finding import Finding, Place
 from toolresult._checks.reading.places import Piece, steps_of
-from toolresult._checks.reading.values import Value
+from toolresult._checks.reading.values import Keys, Value
 from toolresult_types._support import pointer
 
 from .edits import Edit, Origins
@@ -29,8 +29,8 @@ class Migration:
         self._range, self._target = versions.record_classes(class_name)
 
     @property
-    def keys(self) -> frozenset[str]:
-        return self._target.keys
+    def keys(self) -> Keys:
+        return Keys(known=self._target.keys, in_logs=self._target.keys)
 
     def of_piece(self, piece: Piece, syntax: Syntax, file: str) -> Outcome:
         read = list(syntax.read(piece, file)) if piece.text.strip() else []

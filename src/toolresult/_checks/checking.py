@@ -3,11 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from .classes import REQUIRED_KEYS
 from .entries import find_entries
-from .finding import Entry, Finding, Tally
+from .entry import Entry
+from .finding import Finding, Tally
 from .judge import judge
-from .reading.values import Value
+from .reading.search import LOG_KEYS
+from .reading.values import Keys, Value
 from .transcripts import check_transcripts
+
+RESULT_KEYS = Keys(known=REQUIRED_KEYS, in_logs=LOG_KEYS)
+"""No one class is expected, so no table is read."""
 
 
 class ToolResults(NamedTuple):
@@ -19,8 +25,8 @@ class ToolResults(NamedTuple):
     model: str | None = None
 
     @property
-    def keys(self) -> None:
-        """No one class is expected, so no table is read."""
+    def keys(self) -> Keys:
+        return RESULT_KEYS
 
     def conflict(self) -> bool:
         return self.api is not None and (self.class_name, self.protocol) != (None, None)

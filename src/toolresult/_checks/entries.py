@@ -10,7 +10,8 @@ from .._mcp.methods import CALL_TOOL, SAMPLING, is_unfinished
 from . import classes
 from .classes import MESSAGE, RESULTS
 from .conversation import check_conversation
-from .finding import Entry, Finding, Place, Tally
+from .entry import Entry
+from .finding import Finding, Place, Tally
 from .reading.search import search
 from .reading.values import Value, records_in
 from .traffic import Traffic

@@ -1,4 +1,4 @@
-"""What a check passes on: a place, the record to check there, and what is wrong with it."""
+"""What is wrong with a record, and where."""
 
 import enum
 from dataclasses import dataclass, field
@@ -103,19 +103,6 @@ class Place(NamedTuple):
 def at_line(file: str, line: int, column: int = 1) -> Place:
     """The place of something that is wrong with the text, and so belongs to no record."""
     return Place(file, line, is_line=True, source=Position(line, column))
-
-
-class Entry(NamedTuple):
-    """One record to check. `findings` are those that only the records around it could show.
-
-    `is_nested` is true for one that was found inside another.
-    """
-
-    data: Any
-    place: Place
-    class_name: str
-    is_nested: bool = False
-    findings: tuple[Finding, ...] = ()
 
 
 class Tally(enum.Enum):

@@ -4,8 +4,9 @@ import toolresult_types
 from toolresult_types import ToolResultRecord, ValidationError
 from toolresult_types._support import CLASSES
 
+from .entry import Entry
 from .faults import faults_as
-from .finding import Entry, Finding
+from .finding import Finding
 from .nodes import walk
 from .protocol import check_protocol, takes_null
 from .rules import LINTS, NULL_FIELD, checks_for

@@ -11,8 +11,8 @@ from toolresult_types._support import printable
 from .faults import faults_as
 from .finding import Finding, Place, Tally
 from .reading.places import steps_of
-from .reading.table import Keys, RowSource
-from .reading.values import Value, records_in
+from .reading.table import RowSource
+from .reading.values import Keys, Value, records_in
 
 if TYPE_CHECKING:
     from toolresult_types._collecting import Target
@@ -32,7 +32,8 @@ class OwnClass(NamedTuple):
 
     @property
     def keys(self) -> Keys:
-        return Keys(self.target.keys, self.target.number_keys)
+        keys = self.target.keys
+        return Keys(known=keys, in_logs=keys, numbers=self.target.number_keys, reads_tables=True)
 
     def check(self, values: Iterable[Value | Finding], file: str | None) -> Iterator[Finding | Tally]:
         has_verdict = False

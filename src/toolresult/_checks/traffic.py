@@ -9,7 +9,8 @@ from .._mcp.json_rpc import fields, key_of, remember
 from .._mcp.methods import CALL_TOOL, ELICITATION, LIST_TOOLS, SAMPLING, TASK_RESULT, is_unfinished
 from .._mcp.output_schema import OutputSchema
 from .classes import MESSAGE, RESULT
-from .finding import Entry, Finding, Place
+from .entry import Entry
+from .finding import Finding, Place
 
 
 class _Request(NamedTuple):

@@ -98,7 +98,7 @@ def validate(
         tool_results = ToolResults(target_class, protocol, api, model)
         if tool_results.conflict():
             raise click.UsageError("-C and --protocol are about MCP, so they do not go with --api")
-        go_through(paths, report, tool_results.check)
+        go_through(paths, report, tool_results.check, tool_results.keys)
     raise SystemExit(report.finish(strict=strict))
 
 
@@ -131,8 +131,10 @@ def repair(paths: tuple[str, ...]) -> None:
     Each change is reported on standard error. Exits 0 if every result came out valid, 1 if not, and 2 for a wrong call
     or a path that cannot be read.
     """
+    from .._checks.checking import RESULT_KEYS
     from .._checks.entries import find_entries
-    from .._checks.finding import Entry, Finding, Tally
+    from .._checks.entry import Entry
+    from .._checks.finding import Finding, Tally
     from .._checks.reading.values import Value
     from .._checks.repair import repaired
     from .inputs import go_through
@@ -153,7 +155,7 @@ def repair(paths: tuple[str, ...]) -> None:
                 changes = [item.place.at(error.path).error("schema", error.message)]
             yield from changes
 
-    go_through(paths, report, repair_all)
+    go_through(paths, report, repair_all, RESULT_KEYS)
     raise SystemExit(report.finish())
 
 

@@ -11,16 +11,15 @@ from .._checks.finding import Finding, Place, Tally
 from .._checks.reading import read_values
 from .._checks.reading.files import files_in
 from .._checks.reading.formats import SUFFIXES, TABLE_SUFFIXES
-from .._checks.reading.table import Keys
-from .._checks.reading.values import Value
+from .._checks.reading.values import Keys, Value
 from .report import Report
 
 _STDIN = "-"
 Job = Callable[[Iterable[Value | Finding], str], Iterable[Finding | Tally]]
 
 
-def go_through(paths: Iterable[str], report: Report, job: Job, keys: Keys | None = None) -> None:
-    suffixes = SUFFIXES if keys is None else SUFFIXES + TABLE_SUFFIXES
+def go_through(paths: Iterable[str], report: Report, job: Job, keys: Keys) -> None:
+    suffixes = SUFFIXES + TABLE_SUFFIXES if keys.reads_tables else SUFFIXES
     for path in paths:
         files = [path] if path == _STDIN else files_in(path, suffixes, lambda error: report.unreadable(error, ""))
         if not files:
@@ -29,7 +28,7 @@ def go_through(paths: Iterable[str], report: Report, job: Job, keys: Keys | None
             _run_on(file, report, job, keys)
 
 
-def _run_on(file: str, report: Report, job: Job, keys: Keys | None) -> None:
+def _run_on(file: str, report: Report, job: Job, keys: Keys) -> None:
     name = "<stdin>" if file == _STDIN else file
     report.progress.begin(name)
     try:

@@ -11,17 +11,14 @@ from .formats import Format, format_of, has_prefixed_json, is_named_json, separa
 from .json_text import read_json
 from .limits import Unreadable, joined, lines_of
 from .places import Piece
-from .table import Keys, read_table
-from .values import Value
+from .table import read_table
+from .values import Keys, Value
 
 _CHUNK = 1 << 20
 
 
-def read_values(stream: io.BufferedReader, file: str, keys: Keys | None = None) -> Iterator[Value | Finding]:
-    """The values in the stream, with a finding in place of each that cannot be read.
-
-    `keys` are those of a class of the user's own. Only with them is a table read.
-    """
+def read_values(stream: io.BufferedReader, file: str, keys: Keys) -> Iterator[Value | Finding]:
+    """The values in the stream, with a finding in place of each that cannot be read."""
     # Undecodable bytes become surrogates, so that they spoil only their own line.
     text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), errors="surrogateescape")
     try:
@@ -35,36 +32,39 @@ def read_values(stream: io.BufferedReader, file: str, keys: Keys | None = None) 
             text.detach()
 
 
-def _read_any_format(text: io.TextIOWrapper, file: str, keys: Keys | None) -> Iterator[Value | Finding]:
+def _read_any_format(text: io.TextIOWrapper, file: str, keys: Keys) -> Iterator[Value | Finding]:
     rest = lines_of(text)
-    if keys is not None and (separator := separator_of(file)):
+    if keys.reads_tables and (separator := separator_of(file)):
         return read_table(rest, file, separator, keys)
-    format_, start = format_of(rest, file, None if keys is None else keys.known)
+    format_, start = format_of(rest, file, keys)
     lines = itertools.chain(start, rest)
     match format_:
         case Format.JSON:
             chunks = iter(lambda: text.read(_CHUNK), "")
             return read_json(Piece(joined(itertools.chain(start, chunks))), file, is_line=False)
         case Format.JSON_LINES:
-            return _read_lines(lines, file)
+            return _read_lines(lines, file, keys)
         case Format.YAML:
             from .yaml_text import read_yaml  # PyYAML is slow to import.
 
             return read_yaml(lines, file)
         case Format.LOG:
-            return _read_log(enumerate(lines, 1), file)
+            return _read_log(enumerate(lines, 1), file, keys)
 
 
-def _read_lines(lines: Iterator[str], file: str) -> Iterator[Value | Finding]:
+def _read_lines(lines: Iterator[str], file: str, keys: Keys) -> Iterator[Value | Finding]:
     numbered = enumerate(lines, 1)
     for number, line in numbered:
-        if not line.startswith("{") and has_prefixed_json(line):
+        if not line.startswith("{") and has_prefixed_json(line, keys):
             # From here on it is a log, unless its name says that every line must be JSON.
-            yield from _read_log(itertools.chain([(number, line)], () if is_named_json(file) else numbered), file)
+            log: Iterable[tuple[int, str]] = [(number, line)]
+            if not is_named_json(file):
+                log = itertools.chain(log, numbered)
+            yield from _read_log(log, file, keys)
         elif line.strip():
             yield from read_json(Piece(line, number), file, is_line=True)
 
 
-def _read_log(lines: Iterable[tuple[int, str]], file: str) -> Iterator[Value | Finding]:
-    for piece in json_in(lines):
+def _read_log(lines: Iterable[tuple[int, str]], file: str, keys: Keys) -> Iterator[Value | Finding]:
+    for piece in json_in(lines, keys.in_logs):
         yield from read_json(piece, file, is_line=True)

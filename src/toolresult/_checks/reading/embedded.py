@@ -2,14 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable
 from .places import Piece
 
 # An object, a list of objects, or a quoted string that holds one.
 _START = re.compile(r'(?:\[\s{0,20})?\{\s{0,80}"|"(?=\[?\{\\")')
-_WORTH_A_REPORT = re.compile(r'"(jsonrpc|content)\\?"')
 _EVENT_DATA = "data:"
 _EVENT_COMMENT = re.compile(r":(?!:)")  # A log line may begin with the address ::1.
 _OTHER_EVENT_FIELD = re.compile(r":|(event|id|retry):[^{]*$")
@@ -17,8 +16,8 @@ _MOST_FALSE_STARTS = 8
 _DECODER = json.JSONDecoder(parse_int=str)
 
 
-def json_in(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
-    """Each JSON text among numbered lines. One that is damaged comes too, if it may be a result."""
+def json_in(lines: Iterable[tuple[int, str]], keys: Collection[str]) -> Iterator[Piece]:
+    """Each JSON text among numbered lines. One that is damaged comes too, if it has one of the `keys`."""
     for passage in _passages(lines):
         text = passage.text
         position = counted = false_starts = line_index = line_start = 0
@@ -31,11 +30,16 @@ def json_in(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
                 _, position = _DECODER.raw_decode(text, start)
             except (json.JSONDecodeError, RecursionError) as error:
                 position, false_starts = max(getattr(error, "pos", len(text)), start + 1), false_starts + 1
-                if _WORTH_A_REPORT.search(text, start, position + 1):
+                if _has_key(text[start : position + 1], keys):
                     yield _part_of(passage, text[start:], line_index, start - line_start)
                     break
             else:
                 yield _part_of(passage, text[start:position], line_index, start - line_start)
+
+
+def _has_key(text: str, keys: Collection[str]) -> bool:
+    # The second spelling is that of JSON inside a string.
+    return any(f'"{key}"' in text or f'"{key}\\"' in text for key in keys)
 
 
 def _part_of(passage: Piece, text: str, line_index: int, indent: int) -> Piece:

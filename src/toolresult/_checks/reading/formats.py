@@ -7,8 +7,8 @@ from collections.abc import Container, Iterator
 
 import jiter
 
-from ..classes import REQUIRED_KEYS
 from .embedded import json_in
+from .values import Keys
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)
@@ -44,28 +44,28 @@ def separator_of(file: str) -> str | None:
     return _SEPARATORS.get(os.path.splitext(file)[1].lower())
 
 
-def has_prefixed_json(line: str) -> bool:
-    return not _JSON_START.match(line) and any(json_in([(1, line)]))
+def has_prefixed_json(line: str, keys: Keys) -> bool:
+    return not _JSON_START.match(line) and any(json_in([(1, line)], keys.in_logs))
 
 
-def format_of(lines: Iterator[str], file: str, own_keys: Container[str] | None) -> tuple[Format, list[str]]:
-    """The format, and the lines that were taken to tell it. `own_keys` are those of a class of the user's own."""
+def format_of(lines: Iterator[str], file: str, keys: Keys) -> tuple[Format, list[str]]:
+    """The format, and the lines that were taken to tell it."""
     if file.lower().endswith(_YAML_SUFFIXES):
         return Format.YAML, []
     start, is_json_lines = _look_ahead(lines, named_so=file.lower().endswith(_LINES_SUFFIXES))
     said = [line for line in start if line.strip() and not line.startswith("#")]
     if not said:
         return Format.YAML, start
-    return _format(said, file, is_json_lines, REQUIRED_KEYS if own_keys is None else own_keys), start
+    return _format(said, file, is_json_lines, keys), start
 
 
-def _format(said: list[str], file: str, is_json_lines: bool, keys: Container[str]) -> Format:
+def _format(said: list[str], file: str, is_json_lines: bool, keys: Keys) -> Format:
     first, *rest = said
     if all(line.startswith(_EVENT_FIELDS) for line in said) and any(map(_LABELLED_JSON.match, said)):
         return Format.LOG
     if not is_named_json(file) and not _JSON_START.match(first):
-        return Format.YAML if _is_yaml(said, keys) and not file.lower().endswith(_LOG_SUFFIXES) else Format.LOG
-    if is_json_lines or (_is_json(first) and any(map(has_prefixed_json, rest))):
+        return Format.YAML if _is_yaml(said, keys.known) and not file.lower().endswith(_LOG_SUFFIXES) else Format.LOG
+    if is_json_lines or (_is_json(first) and any(has_prefixed_json(line, keys) for line in rest)):
         return Format.JSON_LINES
     return Format.JSON
 

@@ -16,6 +16,9 @@ _T = TypeVar("_T")
 Look = Callable[[Any, Place], Iterable[_T] | None]
 """Gives what a list or an object holds, or None if the search is to go on inside it."""
 
+LOG_KEYS = frozenset({"jsonrpc", "content"})
+"""Damaged JSON in a log may be a result if it has one of these."""
+
 _STRINGS_IN_STRINGS = 4
 # What a model passed to a tool is no result, whatever it looks like.
 _NEVER_ENTERED = ("arguments", "inputSchema", "outputSchema")
@@ -64,7 +67,7 @@ def _children(node: dict[str, Any] | list[Any]) -> Iterator[tuple[str, Any]]:
 
 def _held_by(text: str) -> Iterator[tuple[str, Any]]:
     """Where a string holds several values, as a stream of events does, the step to each is its line."""
-    values = _parsed([Piece(text)]) or _parsed(json_in(enumerate(text.split("\n"), 1)))
+    values = _parsed([Piece(text)]) or _parsed(json_in(enumerate(text.split("\n"), 1), LOG_KEYS))
     return iter([("" if len(values) == 1 else f"/{line}", value) for line, value in values])
 
 

@@ -12,17 +12,10 @@ from toolresult_types._support import near_miss, quoted
 from ..finding import Finding, Position, at_line
 from .limits import Unreadable, utf8
 from .places import steps_of
-from .values import Value
+from .values import Keys, Value
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _ENCODING_ADVICE = 'save the file as UTF-8, which Excel calls "CSV UTF-8"'
-
-
-class Keys(NamedTuple):
-    """The keys of the class that the records should have, and those of them that hold a number."""
-
-    known: frozenset[str]
-    numbers: frozenset[str]
 
 
 class _Row(NamedTuple):

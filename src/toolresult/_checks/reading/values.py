@@ -7,6 +7,18 @@ from typing import Any, NamedTuple
 from ..finding import Finding, Place, Source
 
 
+class Keys(NamedTuple):
+    """What a caller knows of the keys of its records, which helps to read a file."""
+
+    known: frozenset[str]
+    """These tell YAML from a log, and a table's header from another row."""
+    in_logs: frozenset[str]
+    """Damaged JSON in a log is reported only if it has one of these."""
+    numbers: frozenset[str] = frozenset()
+    """Their cells in a table are read as numbers."""
+    reads_tables: bool = False
+
+
 class Value(NamedTuple):
     """`line` is set when the value is one of many in a file of lines. `source` is None if there is no file."""
 
