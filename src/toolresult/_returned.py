@@ -84,7 +84,8 @@ def _mcp_result(data: Any) -> ToolResult:
 
 
 def _repaired(data: Any) -> tuple[CallToolResult, tuple[str, ...]]:
-    from ._checks.finding import Place
+    from toolresult_files.findings import Place
+
     from ._checks.repair import repaired
 
     result, changes = repaired(data, Place(None))

@@ -10,13 +10,14 @@ from linkml.validator.plugins import JsonschemaValidationPlugin, ValidationPlugi
 from linkml.validator.report import Severity, ValidationResult
 from linkml.validator.validation_context import ValidationContext
 
+from toolresult_files.files import files_in
+from toolresult_files.findings import Finding, Place, Tally
+from toolresult_files.formats import SUFFIXES
+from toolresult_files.reading import read_values
+
 from ._checks import classes, entries, judge
 from ._checks.checking import RESULT_KEYS
 from ._checks.entry import Entry
-from ._checks.finding import Finding, Place, Tally
-from ._checks.reading import read_values
-from ._checks.reading.files import files_in
-from ._checks.reading.formats import SUFFIXES
 from ._mcp.revisions import check_revision
 
 __all__ = ["LintPlugin", "RecordLoader"]

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from toolresult_files.findings import Finding, Place, Tally
+from toolresult_files.reading import read_values
+from toolresult_files.records import Value
 from toolresult_types import CallToolResult
 
 from ._apis import ApiName, api_for
 from ._arguments import require_known
 from ._checks import classes
 from ._checks.checking import ToolResults
-from ._checks.finding import Finding, Place, Tally
 from ._checks.own_schema import OwnClass, own_class
-from ._checks.reading import read_values
-from ._checks.reading.values import Value
 from ._checks.repair import repaired
 from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
 from ._mcp.revisions import check_revision

@@ -10,9 +10,9 @@ from click.testing import CliRunner
 from conversations import conversation
 from support import DATA, PNG, b64, hosted_apis, image, run, text
 from toolresult import ToolResult, image_part
-from toolresult._checks.reading import embedded
 from toolresult._cli import main
 from toolresult.validation import validate, validate_file
+from toolresult_files import logs
 
 CASES = [json.loads(line) for line in (DATA / "files.jsonl").read_text(encoding="utf-8").splitlines()]
 GOOD, BAD, FAULT = {"content": [text("café")]}, {"content": [text(5)]}, "/content/0/text"
@@ -182,7 +182,7 @@ def test_transcript_gets_one_error_that_names_its_api(api, form, tmp_path):
 
 @pytest.mark.parametrize("piece", ['{"', '{"a":', '"{\\"', '{"a":1} ', "[ ", 'data: {"a":\n', "x {\n "])
 def test_text_is_read_a_bounded_number_of_times(piece, tmp_path, monkeypatch):
-    read, decode = [], embedded._DECODER.raw_decode
+    read, decode = [], logs._DECODER.raw_decode
 
     def counting(text, start):
         read.append(len(text))  # A failure costs that much, since it counts the lines before it.
@@ -190,7 +190,7 @@ def test_text_is_read_a_bounded_number_of_times(piece, tmp_path, monkeypatch):
         read[-1] = end - start
         return value, end
 
-    monkeypatch.setattr(embedded, "_DECODER", SimpleNamespace(raw_decode=counting))
+    monkeypatch.setattr(logs, "_DECODER", SimpleNamespace(raw_decode=counting))
     (tmp_path / "a.log").write_text("log " + piece * 5000)
     assert [each.rule for each in validate_file(tmp_path / "a.log")] == ["nothing-to-check"]
     assert sum(read) < 10 * 5000 * len(piece)

@@ -10,9 +10,9 @@ from linkml.validator.loaders import default_loader_for_file
 
 from support import DATA, output_of, public_schemas
 from toolresult._checks.own_schema import own_class
-from toolresult._checks.reading import read_values
 from toolresult._cli import main
 from toolresult.validation import validate, validate_file
+from toolresult_files.reading import read_values
 
 SCHEMA = DATA / "staff.yaml"
 TABLE = 'name,age,zip,note\nAda,36,01234,"two\nlines, ""quoted"""\n\n,,,\nBéa, old,,\n,1.0,5,x\n'

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from support import text
-from toolresult._checks.reading import places
 from toolresult.validation import Finding, validate, validate_file
+from toolresult_files import positions
 
 RESULT = {"content": [text("é😀"), text(555), {"type": "image", "data": 777}], "isError": 999}
 LINE = json.dumps(RESULT, ensure_ascii=False)
@@ -81,7 +81,7 @@ def test_syntax_error_is_placed_too(shown, name, content):
 
 
 def test_no_place_is_worked_out_for_a_valid_file(shown, monkeypatch):
-    monkeypatch.setattr(places._Tree, "position_of", None)
+    monkeypatch.setattr(positions._Tree, "position_of", None)
     assert shown("a.json", '{"content": []}') == shown("a.yaml", "content: []") == []
 
 

@@ -6,9 +6,9 @@ from click.testing import CliRunner
 
 from benchmarks.measure import peak_bytes
 from support import text
-from toolresult._checks.reading import limits
 from toolresult._cli import main
 from toolresult.validation import validate_file
+from toolresult_files import limits
 from toolresult_types import _yaml
 
 GOOD = {"content": [text("café")]}

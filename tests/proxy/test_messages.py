@@ -110,7 +110,7 @@ def test_line_past_the_limit_fails_that_call_alone(order):
     server = [sys.executable, "-c", "import sys; input(); print(sys.argv[1].replace('@', 'x' * 3_000_000)); input()"]
     message = {"jsonrpc": "2.0", "id": "a", "result": {"content": [text("@", id=7)]}}
     lines = line_of({key: message[key] for key in order}) + answer(2, {})
-    command = patched("import toolresult._checks.reading.limits as limits; limits.MAX_CHARACTERS = 10_000")
+    command = patched("import toolresult_files.limits as limits; limits.MAX_CHARACTERS = 10_000")
     with running([*command[: -len(SCRIPTED)], *server, lines.decode()], env={"PYTHONUNBUFFERED": "1"}) as client:
         client.send(request("a", "tools/call"))
         answers = {each["id"]: each["result"] for each in (json.loads(client.line()) for _ in range(2))}
@@ -119,7 +119,7 @@ def test_line_past_the_limit_fails_that_call_alone(order):
 
 
 def test_request_past_the_limit_gets_an_error():
-    with running(patched("import toolresult._checks.reading.limits as limits; limits.MAX_CHARACTERS = 999")) as client:
+    with running(patched("import toolresult_files.limits as limits; limits.MAX_CHARACTERS = 999")) as client:
         client.send(request(1, "tools/call", name="x" * 5000))
         assert json.loads(client.line())["error"]["code"] == -32603
         assert client.call({"content": []}) == {"content": []}

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from toolresult._checks.finding import Place
-from toolresult._checks.reading.limits import Unreadable, lines_of
-from toolresult._cli.report import Report
+from toolresult_files.findings import Place
+from toolresult_files.limits import Unreadable, lines_of
+from toolresult_files.report import Report
 
 from .._output import OutputError
 from .files import Job, Rewrite, jobs_for, rewriting

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from toolresult._checks.reading.files import files_in
-from toolresult._checks.reading.formats import DATA_SUFFIXES
+from toolresult_files.files import files_in
+from toolresult_files.formats import DATA_SUFFIXES
 
 from .._output import OutputError
 

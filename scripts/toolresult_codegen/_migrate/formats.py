@@ -5,13 +5,13 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from toolresult._checks.finding import Finding
-from toolresult._checks.reading.formats import Format, format_of
-from toolresult._checks.reading.json_text import read_json
-from toolresult._checks.reading.limits import Unreadable, joined
-from toolresult._checks.reading.places import Piece
-from toolresult._checks.reading.values import Keys, Value
-from toolresult._checks.reading.yaml_text import read_document, yaml_pieces
+from toolresult_files.findings import Finding
+from toolresult_files.formats import Format, format_of
+from toolresult_files.json_text import read_json
+from toolresult_files.limits import Unreadable, joined
+from toolresult_files.positions import Piece
+from toolresult_files.records import Keys, Value
+from toolresult_files.yaml_text import read_document, yaml_pieces
 
 from .edits import Edit
 from .json_edits import edited_json

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from toolresult._checks.reading.places import JsonSource, Piece
+from toolresult_files.positions import JsonSource, Piece
 
 from .edits import AddKey, Constant, Edit, MakeList, RenameKey, Replace, Splice, spliced
 

@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from toolresult._checks.finding import Finding, Place
-from toolresult._checks.reading.places import Piece, steps_of
-from toolresult._checks.reading.values import Keys, Value
+from toolresult_files.findings import Finding, Place
+from toolresult_files.positions import Piece, steps_of
+from toolresult_files.records import Keys, Value
 from toolresult_types._support import pointer
 
 from .edits import Edit, Origins

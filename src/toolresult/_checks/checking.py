@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from toolresult_files.findings import Finding, Tally
+from toolresult_files.records import Keys, Value
+
 from .classes import REQUIRED_KEYS
 from .entries import find_entries
 from .entry import Entry
-from .finding import Finding, Tally
 from .judge import judge
-from .reading.search import LOG_KEYS
-from .reading.values import Keys, Value
+from .search import LOG_KEYS
 from .transcripts import check_transcripts
 
 RESULT_KEYS = Keys(known=REQUIRED_KEYS, in_logs=LOG_KEYS)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from toolresult_files.findings import Finding, Place, Tally
+from toolresult_files.records import Value, records_in
 from toolresult_types._support import describe
 
 from .._apis import api_of
@@ -11,9 +13,7 @@ from . import classes
 from .classes import MESSAGE, RESULTS
 from .conversation import check_conversation
 from .entry import Entry
-from .finding import Finding, Place, Tally
-from .reading.search import search
-from .reading.values import Value, records_in
+from .search import search
 from .traffic import Traffic
 from .transcripts import is_chat_message
 

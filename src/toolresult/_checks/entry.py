@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from .finding import Finding, Place
+from toolresult_files.findings import Finding, Place
 
 
 class Entry(NamedTuple):

@@ -1,12 +1,12 @@
 """All findings on one entry."""
 
 import toolresult_types
+from toolresult_files.faults import faults_as
+from toolresult_files.findings import Finding
 from toolresult_types import ToolResultRecord, ValidationError
 from toolresult_types._support import CLASSES
 
 from .entry import Entry
-from .faults import faults_as
-from .finding import Finding
 from .nodes import walk
 from .protocol import check_protocol, takes_null
 from .rules import LINTS, NULL_FIELD, checks_for

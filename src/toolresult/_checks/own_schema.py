@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from toolresult_files.faults import faults_as
+from toolresult_files.findings import Finding, Place, Tally
+from toolresult_files.positions import steps_of
+from toolresult_files.records import Keys, Value, records_in
+from toolresult_files.tables import RowSource
 from toolresult_types._support import printable
-
-from .faults import faults_as
-from .finding import Finding, Place, Tally
-from .reading.places import steps_of
-from .reading.table import RowSource
-from .reading.values import Keys, Value, records_in
 
 if TYPE_CHECKING:
     from toolresult_types._collecting import Target

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import toolresult_types
+from toolresult_files.findings import Finding, Place
 from toolresult_types import CallToolResult, ValidationError
 from toolresult_types._support import CLASSES, MAX_DEPTH, TOO_DEEP, describe, pointer, printable
 
@@ -16,7 +17,6 @@ from .._content.payload import BYTES, read_payload, well_formed
 from .._mcp.read import refuse_unfinished
 from .._result import ToolResult
 from .classes import BLOCK_CLASSES, RESULT, STORED, is_stored_form, is_valid, meant_key
-from .finding import Finding, Place
 from .nodes import Node
 from .rules import LINTS, Check, applies, audience, media, results, shapes
 from .rules.problem import DROP, Problem, Unmendable

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from toolresult_files.findings import Finding, Place
 from toolresult_types._support import quoted
 
 from .._mcp.json_rpc import fields, key_of, remember
@@ -10,7 +11,6 @@ from .._mcp.methods import CALL_TOOL, ELICITATION, LIST_TOOLS, SAMPLING, TASK_RE
 from .._mcp.output_schema import OutputSchema
 from .classes import MESSAGE, RESULT
 from .entry import Entry
-from .finding import Finding, Place
 
 
 class _Request(NamedTuple):

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from toolresult_files.findings import Finding, Place, Tally
+from toolresult_files.records import Value, records_in
 from toolresult_types._support import pointer
 
 from .._apis import api_for, api_of
-from .finding import Finding, Place, Tally
-from .reading.search import search
-from .reading.values import Value, records_in
+from .search import search
 
 _KEYS_OF_MESSAGES = ("messages", "input", "contents")
 _KEYS_OF_A_SERVERS_HISTORY = ("previous_response_id", "conversation", "cachedContent")

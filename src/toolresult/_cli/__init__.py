@@ -16,8 +16,9 @@ from .proxy import proxy
 
 # Each command imports what it needs, since a client waits for the proxy to start.
 if TYPE_CHECKING:
+    from toolresult_files.report import Report
+
     from .._checks.own_schema import OwnClass
-    from .report import Report
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(package_name="toolresult")
@@ -79,8 +80,8 @@ def validate(
     A PATH is a file, a folder, or - for standard input. Exits 0 if all is valid, 1 if not, and 2 for a wrong call, a
     schema that cannot be used or a path that cannot be read.
     """
-    from .inputs import go_through
-    from .report import Report
+    from toolresult_files.inputs import go_through
+    from toolresult_files.report import Report
 
     if schema and (protocol or api):
         raise click.UsageError("--protocol and --api are about tool results, so they do not go with -s")
@@ -131,14 +132,15 @@ def repair(paths: tuple[str, ...]) -> None:
     Each change is reported on standard error. Exits 0 if every result came out valid, 1 if not, and 2 for a wrong call
     or a path that cannot be read.
     """
+    from toolresult_files.findings import Finding, Tally
+    from toolresult_files.inputs import go_through
+    from toolresult_files.records import Value
+    from toolresult_files.report import Report
+
     from .._checks.checking import RESULT_KEYS
     from .._checks.entries import find_entries
     from .._checks.entry import Entry
-    from .._checks.finding import Finding, Tally
-    from .._checks.reading.values import Value
     from .._checks.repair import repaired
-    from .inputs import go_through
-    from .report import Report
 
     report = Report(findings_to_stderr=True)
 

@@ -7,7 +7,8 @@ import threading
 import time
 from typing import BinaryIO
 
-from .._checks.reading.limits import MAX_CHARACTERS
+from toolresult_files.limits import MAX_CHARACTERS
+
 from . import log
 from .jobs import Jobs, start_thread
 from .server import Server

@@ -1,9 +1,9 @@
 """Repair one MCP result and fit it to the proxy's limits, changing no more than that takes."""
 
+from toolresult_files.findings import Place
 from toolresult_types import CallToolResult, TextContent
 from toolresult_types._support import CLASSES
 
-from .._checks.finding import Place
 from .._checks.repair import repaired
 from .._content.outputs import to_text
 from .._fitting.room import Room

@@ -6,12 +6,12 @@ from typing import Any
 
 from agents.run import CallModelData, ModelInputData
 
+from toolresult_files.findings import Place
 from toolresult_types import AudioContent, EmbeddedResource
 
 from .._apis.history import Block, Result
 from .._apis.openai import RESPONSES
 from .._apis.reading import fields, node_at
-from .._checks.finding import Place
 from .._checks.repair import repaired
 from .._content.blocks import read_block, tag_of
 from .._content.centre import Item, Text

@@ -7,10 +7,10 @@ from typing import Any
 
 from toolresult_types._yaml import YamlError, documents_in
 
-from ..finding import Finding
+from .findings import Finding
 from .limits import Unreadable, excerpt, joined, utf8
-from .places import Piece, YamlSource
-from .values import Value
+from .positions import Piece, YamlSource
+from .records import Value
 
 _YAML_MARKER = re.compile(r"(---|\.\.\.)(\s|$)")
 

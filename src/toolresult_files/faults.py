@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from toolresult_types import ValidationError
 from toolresult_types._support import check_json
 
-from .finding import Finding, Place
+from .findings import Finding, Place
 
 if TYPE_CHECKING:
     from toolresult_types._collecting import Target

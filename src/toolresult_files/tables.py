@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from toolresult_types._support import near_miss, quoted
 
-from ..finding import Finding, Position, at_line
+from .findings import Finding, Position, at_line
 from .limits import Unreadable, utf8
-from .places import steps_of
-from .values import Keys, Value
+from .positions import steps_of
+from .records import Keys, Value
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _ENCODING_ADVICE = 'save the file as UTF-8, which Excel calls "CSV UTF-8"'

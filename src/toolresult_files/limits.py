@@ -5,8 +5,8 @@ from typing import TextIO
 
 from toolresult_types._support import quoted
 
-from ..finding import Finding, Place, at_line
-from .places import Piece
+from .findings import Finding, Place, at_line
+from .positions import Piece
 
 MAX_CHARACTERS = 256_000_000
 """In one line of JSON Lines, one JSON file or one YAML document."""

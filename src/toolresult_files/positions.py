@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from ..finding import Position
+from .findings import Position
 
 if TYPE_CHECKING:
     import yaml

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..finding import Finding, Place, Source
+from .findings import Finding, Place, Source
 
 
 class Keys(NamedTuple):

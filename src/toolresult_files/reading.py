@@ -5,14 +5,14 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator
 
-from ..finding import Finding, Place
-from .embedded import json_in
+from .findings import Finding, Place
 from .formats import Format, format_of, has_prefixed_json, is_named_json, separator_of
 from .json_text import read_json
 from .limits import Unreadable, joined, lines_of
-from .places import Piece
-from .table import read_table
-from .values import Keys, Value
+from .logs import json_in
+from .positions import Piece
+from .records import Keys, Value
+from .tables import read_table
 
 _CHUNK = 1 << 20
 

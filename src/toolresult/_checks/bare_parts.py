@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..finding import Place
+from toolresult_files.findings import Place
 
 _RESULT_KEYS = ("functionResponse", "function_response")
 

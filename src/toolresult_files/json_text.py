@@ -8,10 +8,10 @@ import jiter
 
 from toolresult_types._support import TOO_DEEP, syntax_error
 
-from ..finding import Finding, at_line
+from .findings import Finding, at_line
 from .limits import Unreadable, excerpt, line_in, utf8
-from .places import JsonSource, Piece
-from .values import Value
+from .positions import JsonSource, Piece
+from .records import Value
 
 
 def read_json(piece: Piece, file: str, *, is_line: bool) -> Iterator[Value | Finding]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from .limits import MAX_CHARACTERS, TOO_LARGE, Unreadable
-from .places import Piece
+from .positions import Piece
 
 # An object, a list of objects, or a quoted string that holds one.
 _START = re.compile(r'(?:\[\s{0,20})?\{\s{0,80}"|"(?=\[?\{\\")')

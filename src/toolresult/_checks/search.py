@@ -4,13 +4,13 @@ import base64
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from toolresult_files.findings import Place
+from toolresult_files.logs import json_in
+from toolresult_files.positions import Piece
 from toolresult_types import ValidationError
 from toolresult_types._support import MAX_DEPTH, parse, pointer
 
-from ..finding import Place
 from .bare_parts import are_bare_parts, as_message
-from .embedded import json_in
-from .places import Piece
 
 _T = TypeVar("_T")
 Look = Callable[[Any, Place], Iterable[_T] | None]

@@ -7,11 +7,11 @@ from typing import cast
 
 import click
 
-from .._checks.finding import Finding, Place, Tally
-from .._checks.reading import read_values
-from .._checks.reading.files import files_in
-from .._checks.reading.formats import SUFFIXES, TABLE_SUFFIXES
-from .._checks.reading.values import Keys, Value
+from .files import files_in
+from .findings import Finding, Place, Tally
+from .formats import SUFFIXES, TABLE_SUFFIXES
+from .reading import read_values
+from .records import Keys, Value
 from .report import Report
 
 _STDIN = "-"

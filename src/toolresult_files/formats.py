@@ -7,8 +7,8 @@ from collections.abc import Container, Iterator
 
 import jiter
 
-from .embedded import json_in
-from .values import Keys
+from .logs import json_in
+from .records import Keys
 
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _JSON_SUFFIXES = (".json", *_LINES_SUFFIXES)

@@ -9,7 +9,7 @@ import click
 
 from toolresult_types._support import printable
 
-from .._checks.finding import Finding, Tally
+from .findings import Finding, Tally
 from .progress import Progress
 
 _COLOURS = {"error": "red", "warning": "yellow"}
