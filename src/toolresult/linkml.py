@@ -10,9 +10,9 @@ from linkml.validator.plugins import JsonschemaValidationPlugin, ValidationPlugi
 from linkml.validator.report import Severity, ValidationResult
 from linkml.validator.validation_context import ValidationContext
 
-from toolresult_files.files import files_in
 from toolresult_files.findings import Finding, Place, Tally
 from toolresult_files.formats import SUFFIXES
+from toolresult_files.inputs import files_in
 from toolresult_files.reading import read_values
 
 from ._checks import classes, entries, judge

@@ -1,13 +1,14 @@
-"""Run a job on the values of every file that the arguments stand for."""
+"""Find the files that a command's arguments stand for, and run a job on the values of each."""
 
+import errno
 import gc
 import io
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
 import click
 
-from .files import files_in
 from .findings import Finding, Place, Tally
 from .formats import SUFFIXES, TABLE_SUFFIXES
 from .reading import read_values
@@ -60,3 +61,23 @@ def _first_without_collection(values: Iterator[Value | Finding]) -> Iterator[Val
         if was_enabled:
             gc.enable()
     yield from values
+
+
+def files_in(path: str, suffixes: tuple[str, ...], on_error: Callable[[OSError], object]) -> list[str]:
+    """The path itself, or a folder's data files at any depth, in order and without hidden ones."""
+    if not os.path.isdir(path):
+        return [path]
+    found, entered = [], set()
+    for folder, subfolders, names in os.walk(path, onerror=on_error, followlinks=True):
+        if os.path.realpath(folder) in entered:  # A link may lead back up.
+            subfolders.clear()
+            continue
+        entered.add(os.path.realpath(folder))
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        wanted = (name for name in sorted(names) if not name.startswith(".") and name.lower().endswith(suffixes))
+        for file in (os.path.join(folder, name) for name in wanted):
+            if os.path.exists(file) and not os.path.isfile(file):  # Opening a pipe waits for its writer.
+                on_error(OSError(errno.EINVAL, "not a regular file; to read a pipe, name it as an argument", file))
+            else:
+                found.append(file)
+    return found

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from toolresult_files.files import files_in
 from toolresult_files.formats import DATA_SUFFIXES
+from toolresult_files.inputs import files_in
 
 from .._output import OutputError
 

@@ -1,8 +1,7 @@
 """All findings on one entry."""
 
 import toolresult_types
-from toolresult_files.faults import faults_as
-from toolresult_files.findings import Finding
+from toolresult_files.findings import Finding, faults_as
 from toolresult_types import ToolResultRecord, ValidationError
 from toolresult_types._support import CLASSES
 

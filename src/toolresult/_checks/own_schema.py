@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolresult_files.faults import faults_as
-from toolresult_files.findings import Finding, Place, Tally
+from toolresult_files.findings import Finding, Place, Tally, faults_as
 from toolresult_files.positions import steps_of
 from toolresult_files.records import Keys, Value, records_in
 from toolresult_files.tables import RowSource
