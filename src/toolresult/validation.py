@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolresult_files.findings import Finding, Place, Tally
 from toolresult_files.reading import read_values
@@ -14,10 +14,12 @@ from ._apis import ApiName, api_for
 from ._arguments import require_known
 from ._checks import classes
 from ._checks.checking import ToolResults
-from ._checks.own_schema import OwnClass, own_class
 from ._checks.repair import repaired
 from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
 from ._mcp.revisions import check_revision
+
+if TYPE_CHECKING:
+    from ._generator import OwnClass
 
 __all__ = ["Finding", "repair", "validate", "validate_file"]
 
@@ -78,12 +80,14 @@ def _checker(
     api: ApiName | str | None,
     schema: str | os.PathLike[str] | None,
     model: str | None,
-) -> ToolResults | OwnClass:
+) -> "ToolResults | OwnClass":
     if model is not None and api is None:
         raise ValueError("model names a model of an API, so it needs api")
     if schema is not None:
         if (protocol, api) != (None, None):
             raise ValueError("protocol and api are about tool results, so they do not go with schema")
+        from ._generator import own_class
+
         return own_class(Path(schema), class_name)
     check_revision(protocol)
     if class_name is not None:

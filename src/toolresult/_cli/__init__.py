@@ -18,7 +18,7 @@ from .proxy import proxy
 if TYPE_CHECKING:
     from toolresult_files.report import Report
 
-    from .._checks.own_schema import OwnClass
+    from .._generator import OwnClass
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(package_name="toolresult")
@@ -104,7 +104,7 @@ def validate(
 
 
 def _own_class(schema: Path, class_name: str | None, importmap: Path | None, report: "Report") -> "OwnClass":
-    from .._checks.own_schema import UnusableSchema, own_class
+    from .._generator import UnusableSchema, own_class
 
     def announce() -> None:
         report.progress.begin(f"generating the classes of {schema}", is_long=True)

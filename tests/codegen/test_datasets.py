@@ -9,9 +9,9 @@ from click.testing import CliRunner
 from linkml.validator.loaders import default_loader_for_file
 
 from support import DATA, output_of, public_schemas
-from toolresult._checks.own_schema import own_class
 from toolresult._cli import main
 from toolresult.validation import validate, validate_file
+from toolresult_codegen._datasets import own_class
 from toolresult_files.reading import read_values
 
 SCHEMA = DATA / "staff.yaml"
@@ -124,6 +124,11 @@ def test_host_program_gets_no_linkml():
         "python", "-c", f"{program}; print('linkml_runtime' in sys.modules)", env={"XDG_CACHE_HOME": str(Path.cwd())}
     )
     assert done == "False\n"
+
+
+def test_generator_is_not_loaded_without_a_schema():
+    program = "import sys, toolresult._cli; from toolresult.validation import validate; validate({})"
+    assert output_of("python", "-c", f"{program}; print('toolresult_codegen' in sys.modules)") == "False\n"
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv"])

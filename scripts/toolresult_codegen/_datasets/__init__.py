@@ -63,11 +63,11 @@ def own_class(
     before_generating: Callable[[], object] = lambda: None,
 ) -> OwnClass:
     """The named class, or the tree root. Raises ImportError without the codegen extra."""
-    from toolresult_codegen._extra import require_extra
+    from .._extra import require_extra
 
     require_extra("checking against a schema")
-    from toolresult_codegen._cache import package_for
-    from toolresult_codegen._problems import SchemaError
+    from .._cache import package_for
+    from .._problems import SchemaError
 
     try:
         package = package_for(schema, importmap, before_generating)
