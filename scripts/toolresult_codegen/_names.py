@@ -11,12 +11,9 @@ BASE_SCHEMA = "toolresult"
 
 # A field would hide these in a generated class, and a class would hide those in the generated module.
 _TAKEN_ATTRIBUTES = frozenset(
-    {"from_dict", "from_json", "to_dict", "to_json", "json_schema", "extra"}
+    {"from_dict", "from_json", "to_dict", "to_json", "from_yaml", "to_yaml", "json_schema", "extra"}
     | {"builtins", "classmethod", "dataclasses", "frozenset", "mro"}
 )
-METHODS_THAT_GIVE_WAY = ("from_yaml", "to_yaml")
-"""A field of such a name hides the method, since released packages have such fields and their names must stay."""
-
 _TAKEN_TYPES = frozenset({"Any", "ClassVar", "Literal", "Self", "TypeAlias", "ValidationError"})
 
 

@@ -116,6 +116,7 @@ def test_names_that_we_have_too_are_theirs_in_their_classes_and_ours_in_ours(bui
     assert "Success" in output_of("mypy", "--strict", "--cache-dir", folder / "cache", folder / "python", cwd=ROOT)
 
 
-def test_slot_named_as_a_yaml_method_keeps_its_name(build, write_schema):
+def test_slot_named_as_a_yaml_method_does_not_hide_it(build, write_schema):
     types, _ = build(write_schema("classes: {Job: {attributes: {to_yaml: {range: boolean}}}}"))
-    assert types.Job.from_dict({"to_yaml": True}).to_yaml is True
+    job = types.Job.from_dict({"to_yaml": True})
+    assert (job.to_yaml_, job.to_yaml()) == (True, "to_yaml: true\n")

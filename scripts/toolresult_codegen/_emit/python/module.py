@@ -26,7 +26,6 @@ from ..._model import (
     members_of,
     walk,
 )
-from ..._names import METHODS_THAT_GIVE_WAY
 from ..words import expected
 from .checks import Checks
 from .expressions import Expressions
@@ -152,9 +151,7 @@ class Field:
 
     @property
     def is_retyped(self) -> bool:
-        """Whether a parent has the field with another type, or has a method of its name."""
-        if self.attribute in METHODS_THAT_GIVE_WAY:
-            return True
+        """Whether a parent has the field with another type."""
         parents = (self._model.classes[name] for name in self._model.ancestors(self._owner.source.name))
         slots = (parent.by_key.get(self.slot.key) or _named(parent, self.slot.name) for parent in parents)
         return any(slot and (slot.range, slot.required) != (self.slot.range, self.slot.required) for slot in slots)
