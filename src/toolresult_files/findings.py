@@ -1,7 +1,7 @@
 """What is wrong with a record, and where."""
 
 import enum
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from toolresult_types import ValidationError
@@ -32,9 +32,8 @@ class Finding:
     severity: Literal["error", "warning"]
     rule: str
     message: str
-    # Not compared, so that a finding still equals one that a program writes out without them.
-    line: int | None = field(default=None, compare=False)
-    column: int | None = field(default=None, compare=False)
+    line: int | None = None
+    column: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""

@@ -96,8 +96,10 @@ def test_value_that_json_cannot_hold_is_the_one_fault():
     assert [finding.path for finding in validate({"content": [text(5)], "_meta": {1: 2}})] == ["/_meta"]
 
 
-def test_finding_equals_one_that_is_written_without_its_place(tmp_path):
+def test_findings_at_different_places_differ(tmp_path):
     (file := tmp_path / "a.json").write_text('{"content": 5}')
     words = "expected a list, found the number 5"
-    written = Finding(file=str(file), record=1, path="/content", severity="error", rule="schema", message=words)
-    assert validate_file(file) == [written]
+    fields = {"file": str(file), "record": 1, "path": "/content", "severity": "error", "rule": "schema"}
+    (finding,) = validate_file(file)
+    assert finding == Finding(**fields, message=words, line=1, column=13)
+    assert finding != Finding(**fields, message=words, line=2, column=13)
