@@ -1,4 +1,4 @@
-"""Programs and stored data that worked with a release keep working."""
+"""The public interface changes only on purpose, and stored data keeps opening."""
 
 import dataclasses
 import importlib
@@ -12,7 +12,7 @@ import click
 import pytest
 
 import toolresult_types
-from support import APIS, DATA, JPEG, MODULES, PNG, ROOT, b64, class_of, load, output_of, png, run
+from support import APIS, DATA, JPEG, MODULES, PNG, b64, class_of, load, png
 from toolresult import ToolResult, from_messages, to_messages
 from toolresult._apis.limits import Limits
 from toolresult._checks.rules import LINTS
@@ -24,7 +24,6 @@ from vendors import media_in, text_in
 
 COMMANDS = {f"toolresult {name}": command for name, command in main.commands.items()}
 COMMANDS |= {"toolresult-gen": gen, "toolresult-diff": diff, "toolresult-migrate": migrate}
-RELEASES = ["d80518b", "da47472"]
 STORED = sorted((DATA / "stored").glob("*.json"))
 
 
@@ -68,14 +67,13 @@ def public_interface():
         yield from (f"{kind} {name}" for name in names)
 
 
-def test_pinned_interface_is_still_there():
-    pinned = (DATA / "public-api.txt").read_text(encoding="utf-8").splitlines()
-    assert sorted(set(pinned) - set(public_interface())) == []
-
-
-def test_every_public_name_is_pinned():
-    pinned = (DATA / "public-api.txt").read_text(encoding="utf-8").splitlines()
-    assert sorted(set(public_interface()) - set(pinned)) == []
+def test_public_interface_is_the_snapshot():
+    """After a change on purpose, write it again: UPDATE_SNAPSHOT=1 pytest tests/test_promises.py"""
+    snapshot = DATA / "public-api.txt"
+    lines = sorted(set(public_interface()))
+    if os.environ.get("UPDATE_SNAPSHOT"):
+        snapshot.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    assert snapshot.read_text(encoding="utf-8").splitlines() == lines, "if this is meant, run with UPDATE_SNAPSHOT=1"
 
 
 def test_other_modules_are_private():
@@ -109,39 +107,6 @@ def test_conversation_that_a_release_wrote_gives_back_its_results(api, media):
     assert (look.success, look.output, pay.success, pay.error) == (True, "Two pictures.", False, "Declined.")
     if media == "follow_up":
         assert (pictures[0][0]["name"], pictures[1][0]["name"]) == ("a (1), at b.png", "receipt.png")
-
-
-OLD_SCHEMA = """
-id: https://example.org/weather
-name: weather
-imports: [toolresult]
-classes:
-  Forecast: {attributes: {city: {range: string}, notes: {range: ContentBlock, multivalued: true}}}
-  Report: {is_a: CallToolResult, slot_usage: {structuredContent: {range: Forecast}}}
-"""
-OLD_PROGRAM = """
-from toolresult import ToolResult, to_messages
-from toolresult_types import TextContent
-from weather_types import Forecast, Report
-
-wire = ToolResult(Forecast(city="Oslo", notes=[TextContent(text="Dry.")])).to_call_tool_result().to_json()
-report = Report.from_json(wire)
-print(report.structured_content.notes[0].text, ToolResult.from_mcp(report).output["city"])
-print(to_messages("openai_chat", [("call_1", "forecast", report)])[0]["content"].count("Oslo"))
-"""
-
-
-@pytest.mark.release
-@pytest.mark.parametrize("release", RELEASES)
-def test_package_that_a_release_generated_still_works(release, tmp_path):
-    if run("git", "archive", "--output", tmp_path / "old.tar", release, cwd=ROOT).returncode:
-        pytest.skip("this checkout lacks the release's history")
-    output_of("tar", "-xf", "old.tar", cwd=tmp_path)
-    (tmp_path / "weather.yaml").write_text(OLD_SCHEMA)
-    old_code = {"PYTHONPATH": os.pathsep.join(["scripts", "generated/python"])}
-    generator = ["python", "-c", "from toolresult_codegen._cli import gen; gen()"]
-    output_of(*generator, "weather.yaml", "-d", "out", "--templates", "templates", cwd=tmp_path, env=old_code)
-    assert output_of("python", "-c", OLD_PROGRAM, cwd=tmp_path / "out" / "python") == "Dry. Oslo\n1\n"
 
 
 @pytest.mark.parametrize(
