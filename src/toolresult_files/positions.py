@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
+from toolresult_types._support import steps_of
+
 from .findings import Position
 
 if TYPE_CHECKING:
@@ -29,10 +31,6 @@ class Piece(NamedTuple):
         """The position in the file of one in this text."""
         margin = self.margins[line - 1] if line <= len(self.margins) else 0
         return Position(self.line + line - 1, margin + column)
-
-
-def steps_of(path: str) -> list[str]:
-    return [step.replace("~1", "/").replace("~0", "~") for step in path.split("/")[1:]]
 
 
 class _Tree(abc.ABC, Generic[_Node]):

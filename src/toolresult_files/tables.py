@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from toolresult_types._support import near_miss, quoted
+from toolresult_types._support import near_miss, quoted, steps_of
 
 from .findings import Finding, Position, at_line
 from .limits import Unreadable, utf8
-from .positions import steps_of
 from .records import Keys, Value
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}

@@ -6,7 +6,7 @@ from importlib import resources
 from typing import Any
 from urllib.parse import quote, unquote
 
-from ._wording import pointer
+from ._wording import pointer, steps_of
 
 
 def self_contained(names: tuple[str, ...]) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def self_contained(names: tuple[str, ...]) -> dict[str, Any]:
 def _references(node: Any) -> Iterator[str]:
     if isinstance(node, dict):
         if isinstance(target := node.get("$ref"), str):
-            yield unquote(target.split("/")[2]).replace("~1", "/").replace("~0", "~")
+            yield steps_of(unquote(target))[1]
         node = list(node.values())
     for child in node if isinstance(node, list) else ():
         yield from _references(child)

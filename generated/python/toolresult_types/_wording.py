@@ -17,6 +17,11 @@ def pointer(*steps: str | int) -> str:
     return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
 
 
+def steps_of(path: str) -> list[str]:
+    """The keys and indexes in a JSON Pointer. What stands before the first slash, such as "#", is left out."""
+    return [step.replace("~1", "/").replace("~0", "~") for step in path.split("/")[1:]]
+
+
 def describe(value: object) -> str:
     """The words after "found"."""
     if value is None:

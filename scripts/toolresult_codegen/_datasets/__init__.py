@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolresult_files.findings import Finding, Place, Tally, faults_as
-from toolresult_files.positions import steps_of
 from toolresult_files.records import Keys, Value, records_in
 from toolresult_files.tables import RowSource
-from toolresult_types._support import printable
+from toolresult_types._support import printable, steps_of
 
 if TYPE_CHECKING:
     from toolresult_types._collecting import Target

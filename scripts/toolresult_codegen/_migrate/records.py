@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from toolresult_files.findings import Finding, Place
-from toolresult_files.positions import Piece, steps_of
+from toolresult_files.positions import Piece
 from toolresult_files.records import Keys, Value
-from toolresult_types._support import pointer
+from toolresult_types._support import pointer, steps_of
 
 from .edits import Edit, Origins
 from .formats import Syntax
