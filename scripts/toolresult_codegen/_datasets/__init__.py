@@ -1,7 +1,6 @@
 """Check records as a class of any LinkML schema. Nothing is searched, and our rules on tool results do not apply."""
 
 import dataclasses
-import difflib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -66,7 +65,7 @@ def own_class(
 
     require_extra("checking against a schema")
     from .._cache import package_for
-    from .._problems import SchemaError
+    from .._problems import SchemaError, suggestion
 
     try:
         package = package_for(schema, importmap, before_generating)
@@ -77,8 +76,7 @@ def own_class(
     if name is None:
         raise _unusable(f"{schema}: error: the schema has no tree_root, so name a class with -C or class_name")
     if name not in module.targets:
-        similar = difflib.get_close_matches(name[:100], module.targets, 1)
-        advice = f"; did you mean {similar[0]}?" if similar else ""
+        advice = suggestion(name, module.targets)
         raise _unusable(f"{schema}: error: the schema has no class {name} that a record can be{advice}")
     return OwnClass(module.targets[name], module.deprecations, package.record.warning_count)
 
