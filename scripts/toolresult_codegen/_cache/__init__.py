@@ -16,6 +16,8 @@ from typing import NamedTuple
 
 import platformdirs
 
+from toolresult_files.writing import write_atomically
+
 from .._folders import PACKAGE, default_templates
 from .._problems import SchemaError
 from .archive import Record, digest, import_faults, record_of
@@ -96,13 +98,9 @@ def _build(archive: Path, schema: Path, importmap: Path | None) -> None:
 
 
 def _keep(archive: Path, name: str) -> None:
-    import shutil
-    import tempfile
-
     folder = _folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as staging:
-        Path(shutil.copy(archive, staging)).replace(folder / name)
+    write_atomically(folder / name, archive.read_bytes())
     newest_first = sorted(folder.glob("*.zip"), key=os.path.getmtime, reverse=True)
     for old in newest_first[_MOST_ARCHIVES:]:
         old.unlink(missing_ok=True)

@@ -4,13 +4,13 @@ import contextlib
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from toolresult_files.formats import DATA_SUFFIXES
 from toolresult_files.inputs import files_in
+from toolresult_files.writing import StagedFile
 
 from .._output import OutputError
 
@@ -50,8 +50,9 @@ def _is_earlier_output(file: Path, folder: Path, directory: Path) -> bool:
 class Rewrite:
     """Reads the source and writes beside the destination, in the same encoding and with the same line ends."""
 
-    def __init__(self, job: Job, source: TextIO, output: TextIO) -> None:
+    def __init__(self, job: Job, staged: StagedFile, source: TextIO, output: TextIO) -> None:
         self._job = job
+        self._staged = staged
         self.source = source
         self.output = output
 
@@ -60,8 +61,8 @@ class Rewrite:
         os.fsync(self.output.fileno())
         self.output.close()
         self.source.close()
-        shutil.copymode(self._job.source, self.output.name)
-        os.replace(self.output.name, self._job.destination)
+        shutil.copymode(self._job.source, self._staged.path)
+        self._staged.commit()
 
 
 @contextlib.contextmanager
@@ -71,8 +72,9 @@ def rewriting(job: Job) -> Iterator[Rewrite]:
         encoding = json.detect_encoding(start.read(4))
     job.destination.parent.mkdir(parents=True, exist_ok=True)
     with (
-        tempfile.TemporaryDirectory(dir=job.destination.parent, prefix=".migrating-") as staging,
+        # The source may be private, and its mode is copied only at the end.
+        StagedFile(job.destination, mode=0o600) as staged,
         job.source.open(encoding=encoding, errors="surrogateescape", newline="") as source,
-        open(Path(staging, "new"), "w", encoding=encoding, errors="surrogateescape", newline="") as output,
+        staged.path.open("w", encoding=encoding, errors="surrogateescape", newline="") as output,
     ):
-        yield Rewrite(job, source, output)
+        yield Rewrite(job, staged, source, output)
