@@ -19,17 +19,27 @@ _CHUNK = 1 << 20
 
 def read_values(stream: io.BufferedReader, file: str, keys: Keys) -> Iterator[Value | Finding]:
     """The values in the stream, with a finding in place of each that cannot be read."""
-    # Undecodable bytes become surrogates, so that they spoil only their own line.
-    text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), errors="surrogateescape")
+    text = decoded(stream)
     try:
         yield from _read_any_format(text, file, keys)
     except Unreadable as problem:
         yield problem.finding(file)
     except UnicodeError as error:
-        yield Place(file).error("syntax", f"the file is cut short or is not Unicode text: {error}")
+        yield not_unicode(file, error)
     finally:
         if not stream.closed:
             text.detach()
+
+
+def decoded(stream: io.BufferedReader, newline: str | None = None) -> io.TextIOWrapper:
+    """The stream as text, in the Unicode encoding that its first bytes show. `newline` is that of `open`."""
+    encoding = json.detect_encoding(stream.peek(4)[:4])
+    # Undecodable bytes become surrogates, so that they spoil only their own line.
+    return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
+
+
+def not_unicode(file: str, error: UnicodeError) -> Finding:
+    return Place(file).error("syntax", f"the file is cut short or is not Unicode text: {error}")
 
 
 def _read_any_format(text: io.TextIOWrapper, file: str, keys: Keys) -> Iterator[Value | Finding]:

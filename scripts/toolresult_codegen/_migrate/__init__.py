@@ -7,6 +7,7 @@ from pathlib import Path
 
 from toolresult_files.findings import Place
 from toolresult_files.limits import Unreadable, lines_of
+from toolresult_files.reading import not_unicode
 from toolresult_files.report import Report
 
 from .._output import OutputError
@@ -55,7 +56,7 @@ def _migrate_file(job: Job, migration: Migration, report: Report) -> _Fate:
     except Unreadable as problem:
         report.add(problem.finding(file))
     except UnicodeError as error:
-        report.add(Place(file).error("syntax", f"the file is cut short or is not Unicode text: {error}"))
+        report.add(not_unicode(file, error))
     except BrokenPipeError:
         raise  # Our reader has gone, which click handles.
     except OSError as error:

@@ -1,7 +1,6 @@
 """Which file is written where, and how: whole and in one step, or not at all."""
 
 import contextlib
-import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from typing import NamedTuple, TextIO
 
 from toolresult_files.formats import DATA_SUFFIXES
 from toolresult_files.inputs import files_in
+from toolresult_files.reading import decoded
 from toolresult_files.writing import StagedFile
 
 from .._output import OutputError
@@ -68,13 +68,12 @@ class Rewrite:
 @contextlib.contextmanager
 def rewriting(job: Job) -> Iterator[Rewrite]:
     """Unless it is committed, nothing of the output stays."""
-    with job.source.open("rb") as start:
-        encoding = json.detect_encoding(start.read(4))
     job.destination.parent.mkdir(parents=True, exist_ok=True)
     with (
+        job.source.open("rb") as stream,
+        decoded(stream, newline="") as source,
         # The source may be private, and its mode is copied only at the end.
         StagedFile(job.destination, mode=0o600) as staged,
-        job.source.open(encoding=encoding, errors="surrogateescape", newline="") as source,
-        staged.path.open("w", encoding=encoding, errors="surrogateescape", newline="") as output,
+        staged.path.open("w", encoding=source.encoding, errors=source.errors, newline="") as output,
     ):
         yield Rewrite(job, staged, source, output)
