@@ -10,7 +10,7 @@ from benchmarks.measure import peak_bytes
 from support import DATA
 from toolresult_codegen import _load
 from toolresult_codegen._cli import migrate
-from toolresult_codegen._migrate import versions
+from toolresult_codegen._migrate import schemas
 
 OLD, NEW = DATA / "migration" / "old.yaml", DATA / "migration" / "new.yaml"
 ZOO = {
@@ -36,7 +36,7 @@ load_once = functools.cache(_load.load)
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(versions, "load", load_once)
+    monkeypatch.setattr(schemas, "load", load_once)
 
 
 def command(*arguments):

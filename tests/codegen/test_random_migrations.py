@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from mutation import accepts, places
 from samples import sample
 from toolresult_codegen._cli import migrate
-from toolresult_codegen._migrate import versions
+from toolresult_codegen._migrate import schemas
 
 CLASSES, KEYS = ["A", "B", "C"], ["p", "q", "r"]
 RANGES = ["string", "integer", "Colour", "Colour", "Free", "Tagged", "Tagged", *CLASSES]
@@ -73,7 +73,7 @@ def test_file_is_migrated_whole_or_left_whole(write_schema, build, tmp_path, mon
             packages[schema] = build(schema)[0]
         return SimpleNamespace(faults=importlib.import_module(f"{packages[schema].__name__}._faults"))
 
-    monkeypatch.setattr(versions, "package_for", built_here)
+    monkeypatch.setattr(schemas, "package_for", built_here)
     random = Random(seed)
     schema = random_schema(random)
     built_here(old := write_schema(json.dumps(schema)))

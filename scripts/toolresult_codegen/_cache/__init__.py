@@ -18,7 +18,7 @@ import platformdirs
 
 from toolresult_files.writing import write_atomically
 
-from .._folders import PACKAGE, default_templates
+from .._installation import PACKAGE, default_templates
 from .._problems import SchemaError
 from .archive import Record, digest, import_faults, record_of
 

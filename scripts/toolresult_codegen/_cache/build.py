@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 from .._emit.python import python_package
-from .._folders import default_templates
+from .._installation import default_templates
 from .._load import load
 from .._model import Model
 from .._problems import TOO_MANY_STEPS, SchemaError

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from .._model import Class, Instance, Model, Range, Slot
 from .._names import package_name
 from .change import Change
-from .choices import choice_changes
-from .conditions import condition_changes
-from .names import announced_additions, name_changes
-from .ranges import range_changes
+from .choice_changes import choice_changes
+from .condition_changes import condition_changes
+from .name_changes import announced_additions, name_changes
+from .range_changes import range_changes
 from .renames import Renames
 from .respelling import respelled
 from .rules import RULES

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jinja2
 
-from .._folders import default_templates
+from .._installation import default_templates
 from .._model import Model
 from .._names import package_name
 from .._output import PROJECT_FILE

@@ -25,10 +25,10 @@ from .borrowing import keep_names_apart, original_name
 from .classes import Classes, description_of
 from .conditions import Conditions
 from .enums import enum_values
+from .lint import check_definitions
 from .naming import definition_names, type_names
 from .ranges import Ranges
 from .schema import SECTIONS, Schema
-from .slips import check_definitions
 from .sources import read_sources
 from .unions import disagreements
 

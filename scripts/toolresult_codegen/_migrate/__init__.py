@@ -14,7 +14,7 @@ from .._output import OutputError
 from .files import Job, Rewrite, jobs_for, rewriting
 from .formats import pieces_of
 from .records import Migration
-from .versions import Versions
+from .schemas import Versions
 
 
 class _Fate(enum.Enum):

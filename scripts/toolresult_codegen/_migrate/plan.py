@@ -18,7 +18,7 @@ from .._model import (
 )
 from .edits import AddKey, Edit, MakeList, RenameKey, Replace, Steps
 from .moves import ClassMoves, Moves
-from .versions import Versions
+from .schemas import Versions
 
 
 class Remark(NamedTuple):

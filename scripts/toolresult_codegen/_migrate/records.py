@@ -12,7 +12,7 @@ from toolresult_types._support import pointer, steps_of
 from .edits import Edit, Origins
 from .formats import Syntax
 from .plan import Plan
-from .versions import Versions
+from .schemas import Versions
 
 
 class Outcome(NamedTuple):
