@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ._extra import require_extra
+from ._installation import require_extra
 from ._output import OutputError, stale_files, users_own_files, write_files
 from ._problems import TOO_MANY_STEPS, SchemaError, warning_lines
 

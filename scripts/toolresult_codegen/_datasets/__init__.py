@@ -61,7 +61,7 @@ def own_class(
     before_generating: Callable[[], object] = lambda: None,
 ) -> OwnClass:
     """The named class, or the tree root. Raises ImportError without the codegen extra."""
-    from .._extra import require_extra
+    from .._installation import require_extra
 
     require_extra("checking against a schema")
     from .._cache import package_for

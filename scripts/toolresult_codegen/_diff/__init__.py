@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from .._model import Class, Instance, Model, Range, Slot
 from .._names import package_name
-from .change import Change
 from .choice_changes import choice_changes
 from .condition_changes import condition_changes
 from .name_changes import announced_additions, name_changes
 from .range_changes import range_changes
 from .renames import Renames
 from .respelling import respelled
-from .rules import RULES
+from .rules import RULES, Change
 from .versions import Versions
 
 _Changes = Iterator[tuple[str, str]]

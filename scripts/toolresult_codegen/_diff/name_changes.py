@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._model import Alias, Class, Slot, deprecation_of
-from .change import Change
 from .renames import Rename, Renames
+from .rules import Change
 
 
 class _SlotChange(NamedTuple):

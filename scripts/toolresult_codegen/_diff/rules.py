@@ -1,6 +1,6 @@
-"""The kinds of schema change, with stable ids. A kind that hurts nobody is a note."""
+"""The kinds of schema change, with stable ids, and how one is reported. A kind that hurts nobody is a note."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Rule(NamedTuple):
@@ -51,3 +51,20 @@ RULES = {
     "element-deprecated": Rule(_NOTE, "A class, a slot, an enum or one of its values is now deprecated."),
     "rename-announced": Rule(_NOTE, "Such an element is deprecated and names its replacement, but still works."),
 }
+
+
+class Change(NamedTuple):
+    rule: str
+    element: str
+    message: str
+
+    @property
+    def breaking(self) -> bool:
+        return bool(RULES[self.rule].hurts)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"breaking": self.breaking, "hurts": list(RULES[self.rule].hurts)}
+
+    def __str__(self) -> str:
+        whom = " and ".join({"python": "Python callers", "data": "stored data"}[x] for x in RULES[self.rule].hurts)
+        return f"{self.element}: {f'breaks {whom}' if whom else 'note'}: {self.message} [{self.rule}]"

@@ -12,8 +12,7 @@ from toolresult_files.report import Report
 
 from .._output import OutputError
 from .files import Job, Rewrite, jobs_for, rewriting
-from .formats import pieces_of
-from .records import Migration
+from .records import Migration, pieces_of
 from .schemas import Versions
 
 
