@@ -10,14 +10,14 @@ from ._wording import pointer, printable, quoted
 _Steps = tuple[str | int, ...]
 
 
-class Key(NamedTuple):
+class UniqueKey(NamedTuple):
     owner: str
     name: str
     attributes: tuple[str, ...]
     nulls_differ: bool
 
 
-Keys = tuple[Key, ...]
+Keys = tuple[UniqueKey, ...]
 
 
 def check(collection: Any, field: str) -> None:

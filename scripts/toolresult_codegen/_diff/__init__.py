@@ -89,12 +89,14 @@ def _class_changes(old: Class, new: Class, versions: Versions) -> Iterator[Chang
     yield from (Change(rule, name, text) for rule, text in _own_changes(old, new, versions))
     unmatched = {slot.name: slot for slot in new.slots}
     for slot in old.slots:
-        twin = unmatched.pop(slot.name, None)
-        if twin is None:
+        counterpart = unmatched.pop(slot.name, None)
+        if counterpart is None:
             rule = "slot-removed-from-open-class" if new.is_open else "slot-removed"
             yield Change(rule, f"{name}.{slot.name}", "the slot is gone")
         else:
-            yield from (Change(rule, f"{name}.{slot.name}", text) for rule, text in _slot_changes(slot, twin, versions))
+            yield from (
+                Change(rule, f"{name}.{slot.name}", text) for rule, text in _slot_changes(slot, counterpart, versions)
+            )
     for slot in unmatched.values():
         rule, text = _addition(slot, old)
         yield Change(rule, f"{name}.{slot.name}", text)

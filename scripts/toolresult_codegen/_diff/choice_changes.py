@@ -67,8 +67,8 @@ def _overlap(first: Class, second: Class) -> bool:
     """Whether one object might fit both."""
     for one, other in ((first, second), (second, first)):
         for slot in (slot for slot in one.slots if slot.required):
-            twin = other.by_key.get(slot.key)
-            if not _may_have(other, slot.key) or (twin and not narrowed(slot.range, twin.range)):
+            counterpart = other.by_key.get(slot.key)
+            if not _may_have(other, slot.key) or (counterpart and not narrowed(slot.range, counterpart.range)):
                 return False
     return True
 

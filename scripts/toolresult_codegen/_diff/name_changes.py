@@ -21,11 +21,11 @@ def name_changes(renames: Renames) -> Iterator[Change]:
     old, new = renames.old, renames.new
     elements: dict[str, Class | Alias] = {**old.classes, **old.aliases}
     for name, element in elements.items():
-        twin = new.classes.get(renames.element(name)) or new.aliases.get(renames.element(name))
-        if twin is not None:
-            yield from _element_changes(element, twin, renames.elements.get(name))
-        if isinstance(element, Alias) and isinstance(twin, Alias):
-            yield from _value_changes(element, twin, renames.values[name])
+        counterpart = new.classes.get(renames.element(name)) or new.aliases.get(renames.element(name))
+        if counterpart is not None:
+            yield from _element_changes(element, counterpart, renames.elements.get(name))
+        if isinstance(element, Alias) and isinstance(counterpart, Alias):
+            yield from _value_changes(element, counterpart, renames.values[name])
     yield from _slot_changes(renames)
 
 
@@ -79,19 +79,23 @@ def _slot_changes(renames: Renames) -> Iterator[Change]:
     """A rename or a deprecation is one change, however many classes have the slot."""
     classes_by_change: dict[_SlotChange, list[str]] = {}
     for name in renames.slots:
-        twins = renames.slot_twins(name)
+        counterparts = renames.slot_counterparts(name)
         for slot in renames.old.classes[name].slots:
-            twin = twins.get(slot.name)
-            if twin is None:
+            counterpart = counterparts.get(slot.name)
+            if counterpart is None:
                 continue
             rename = renames.slots[name].get(slot.name)
             owner = None if slot.name in renames.old.elements["slots"] else slot.declared_in
-            if slot.name != twin.name and slot.key != twin.key and slot.attribute != twin.attribute:
-                message = f"the slot {slot.name} is now {twin.name}"
+            if (
+                slot.name != counterpart.name
+                and slot.key != counterpart.key
+                and slot.attribute != counterpart.attribute
+            ):
+                message = f"the slot {slot.name} is now {counterpart.name}"
                 classes_by_change.setdefault(_SlotChange("slot-renamed", owner, slot.name, message), []).append(name)
             else:
-                yield from _respellings(name, slot, twin)
-            if found := _deprecation(slot.name, slot.deprecation, twin.deprecation, rename):
+                yield from _respellings(name, slot, counterpart)
+            if found := _deprecation(slot.name, slot.deprecation, counterpart.deprecation, rename):
                 classes_by_change.setdefault(_SlotChange(found[0], owner, slot.name, found[1]), []).append(name)
     for change, (first, *others) in classes_by_change.items():
         elsewhere = f" (also in {', '.join(others)})" if others else ""

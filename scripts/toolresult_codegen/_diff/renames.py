@@ -36,33 +36,33 @@ class Renames:
         retired = {name: element.definition for name, element in new.elements["slots"].items()}
         self.slots: dict[str, dict[str, Rename]] = {}
         for name, cls in old.classes.items():
-            if twin := new.classes.get(self.element(name)):
-                self.slots[name] = self._find(self._slots(old, cls), self._slots(new, twin), retired)
+            if counterpart := new.classes.get(self.element(name)):
+                self.slots[name] = self._find(self._slots(old, cls), self._slots(new, counterpart), retired)
         self.values: dict[str, dict[str, Rename]] = {}
         for name, enum in old.aliases.items():
-            if twin_enum := new.aliases.get(self.element(name)):
-                self.values[name] = self._find(self._values(enum), self._values(twin_enum))
+            if new_enum := new.aliases.get(self.element(name)):
+                self.values[name] = self._find(self._values(enum), self._values(new_enum))
 
     def element(self, name: str) -> str:
         """What a class, an enum or a union is now called."""
         return now_called(name, self.elements)
 
-    def slot_twins(self, name: str) -> dict[str, Slot]:
+    def slot_counterparts(self, name: str) -> dict[str, Slot]:
         """The new slot for each old slot of a class that has one: by a rename, its name, its key or its attribute."""
         old, new = self.old.classes[name], self.new.classes[self.element(name)]
         by_name = {slot.name: slot for slot in new.slots}
-        twins = {}
+        counterparts = {}
         for slot in old.slots:
-            if twin := by_name.get(now_called(slot.name, self.slots[name])):
-                twins[slot.name] = twin
-        taken = {twin.name for twin in twins.values()}
+            if counterpart := by_name.get(now_called(slot.name, self.slots[name])):
+                counterparts[slot.name] = counterpart
+        taken = {counterpart.name for counterpart in counterparts.values()}
         for trait in ("key", "attribute"):
             free = {getattr(slot, trait): slot for slot in new.slots if slot.name not in taken}
             for slot in old.slots:
-                if slot.name not in twins and (twin := free.get(getattr(slot, trait))):
-                    twins[slot.name] = twin
-                    taken.add(twin.name)
-        return twins
+                if slot.name not in counterparts and (counterpart := free.get(getattr(slot, trait))):
+                    counterparts[slot.name] = counterpart
+                    taken.add(counterpart.name)
+        return counterparts
 
     def _find(
         self, old: dict[str, _Named], new: dict[str, _Named], retired: Mapping[str, Mapping[str, Any]] | None = None

@@ -46,7 +46,7 @@ class _Respelling:
     def __init__(self, renames: Renames) -> None:
         self._renames = renames
         self._old = renames.old
-        self._twins = {name: renames.slot_twins(name) for name in renames.slots}
+        self._counterparts = {name: renames.slot_counterparts(name) for name in renames.slots}
 
     def model(self) -> Model:
         """Where a renamed element joins one that was there before, the latter stands for both."""
@@ -98,12 +98,12 @@ class _Respelling:
         respelled = replace(slot, range=self._range(slot.range), condition=self._condition(slot.condition, subject))
         if isinstance(slot.default, str):
             respelled = replace(respelled, default=now_called(slot.default, self._value_renames(subject)))
-        twin = self._twins.get(cls.name, {}).get(slot.name)
-        if twin is None:
+        counterpart = self._counterparts.get(cls.name, {}).get(slot.name)
+        if counterpart is None:
             return respelled
-        if slot.is_designator and twin.is_designator and self._renames.element(cls.name) != cls.name:
-            respelled = replace(respelled, range=twin.range)
-        return replace(respelled, name=twin.name, key=twin.key, attribute=twin.attribute)
+        if slot.is_designator and counterpart.is_designator and self._renames.element(cls.name) != cls.name:
+            respelled = replace(respelled, range=counterpart.range)
+        return replace(respelled, name=counterpart.name, key=counterpart.key, attribute=counterpart.attribute)
 
     def _members(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self._renames.element, names)))
@@ -111,8 +111,8 @@ class _Respelling:
     def _key(self, key: str, subject: _Subject) -> str:
         for name in subject.classes:
             slot = self._old.classes[name].by_key.get(key)
-            if slot and (twin := self._twins.get(name, {}).get(slot.name)):
-                return twin.key
+            if slot and (counterpart := self._counterparts.get(name, {}).get(slot.name)):
+                return counterpart.key
         return key
 
     def _subject_of(self, slots: list[Slot]) -> _Subject:

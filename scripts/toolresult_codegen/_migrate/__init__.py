@@ -13,10 +13,10 @@ from toolresult_files.report import Report
 from .._output import OutputError
 from .files import Job, Rewrite, jobs_for, rewriting
 from .records import Migration, pieces_of
-from .schemas import Versions
+from .schemas import Schemas
 
 
-class _Fate(enum.Enum):
+class _Status(enum.Enum):
     MIGRATED = "migrated"
     UNCHANGED = "needed no change"
     LEFT = "left for errors"
@@ -32,26 +32,26 @@ def migrate(
         if not jobs:
             raise OutputError("found no JSON, JSON Lines or YAML file")
         report.progress.begin("reading the schemas")
-        versions = Versions(old, new, importmap, lambda: report.progress.begin("generating the classes"))
-        migration = Migration(versions, class_name)
-        fates = Counter(_migrate_file(job, migration, report) for job in jobs)
+        schemas = Schemas(old, new, importmap, lambda: report.progress.begin("generating the classes"))
+        migration = Migration(schemas, class_name)
+        statuses = Counter(_migrate_file(job, migration, report) for job in jobs)
     finally:
         report.progress.end()
-    counts = ", ".join(f"{fates[fate]:,} {fate.value}" for fate in _Fate)
+    counts = ", ".join(f"{statuses[status]:,} {status.value}" for status in _Status)
     report.note(f"{len(jobs):,} file{'' if len(jobs) == 1 else 's'}: {counts}")
-    return not fates[_Fate.LEFT] and not report.counts["unreadable"]
+    return not statuses[_Status.LEFT] and not report.counts["unreadable"]
 
 
-def _migrate_file(job: Job, migration: Migration, report: Report) -> _Fate:
+def _migrate_file(job: Job, migration: Migration, report: Report) -> _Status:
     file = str(job.source)
     report.progress.begin(file)
     try:
         with rewriting(job) as rewrite:
-            fate = _write_pieces(rewrite, file, migration, report)
+            status = _write_pieces(rewrite, file, migration, report)
             is_copy = job.source.resolve() != job.destination
-            if fate is _Fate.MIGRATED or (fate is _Fate.UNCHANGED and is_copy):
+            if status is _Status.MIGRATED or (status is _Status.UNCHANGED and is_copy):
                 rewrite.commit()
-            return fate
+            return status
     except Unreadable as problem:
         report.add(problem.finding(file))
     except UnicodeError as error:
@@ -60,10 +60,10 @@ def _migrate_file(job: Job, migration: Migration, report: Report) -> _Fate:
         raise  # Our reader has gone, which click handles.
     except OSError as error:
         report.add(Place(file).error("not-written", f"the file cannot be rewritten: {error}"))
-    return _Fate.LEFT
+    return _Status.LEFT
 
 
-def _write_pieces(rewrite: Rewrite, file: str, migration: Migration, report: Report) -> _Fate:
+def _write_pieces(rewrite: Rewrite, file: str, migration: Migration, report: Report) -> _Status:
     """It goes on after an error, so that one run names them all."""
     errors_before = report.counts["error"]
     is_changed = False
@@ -76,5 +76,5 @@ def _write_pieces(rewrite: Rewrite, file: str, migration: Migration, report: Rep
         is_changed = is_changed or outcome.text != piece.text
         report.progress.records += outcome.records
     if report.counts["error"] > errors_before:
-        return _Fate.LEFT
-    return _Fate.MIGRATED if is_changed else _Fate.UNCHANGED
+        return _Status.LEFT
+    return _Status.MIGRATED if is_changed else _Status.UNCHANGED

@@ -37,20 +37,20 @@ def class_moves(renames: Renames, name: str) -> ClassMoves | None:
     new = renames.new.classes.get(renames.element(name))
     if new is None:
         return None
-    twins = renames.slot_twins(name)
+    counterparts = renames.slot_counterparts(name)
     new_slots = {slot.name: slot for slot in new.slots}
     announced = {slot: rename.new_name for slot, rename in renames.slots[name].items() if rename.is_announced}
-    twins |= {slot: new_slots[new_name] for slot, new_name in announced.items()}
-    pairs = [(slot, twins[slot.name]) for slot in old.slots if slot.name in twins]
-    moved = [(slot, twin) for slot, twin in pairs if slot.key != twin.key]
+    counterparts |= {slot: new_slots[new_name] for slot, new_name in announced.items()}
+    pairs = [(slot, counterparts[slot.name]) for slot in old.slots if slot.name in counterparts]
+    moved = [(slot, counterpart) for slot, counterpart in pairs if slot.key != counterpart.key]
     reused = frozenset(slot.key for slot, _ in moved if slot.key in new.by_key and slot.name not in announced)
-    slots = {twin.key: (slot, twin) for slot, twin in moved if twin.key not in old.by_key}
-    slots |= {slot.key: (slot, twin) for slot, twin in pairs}
-    was_required = {twin.name for slot, twin in pairs if slot.required}
+    slots = {counterpart.key: (slot, counterpart) for slot, counterpart in moved if counterpart.key not in old.by_key}
+    slots |= {slot.key: (slot, counterpart) for slot, counterpart in pairs}
+    was_required = {counterpart.name for slot, counterpart in pairs if slot.required}
     return ClassMoves(
         old=old,
         new=new,
         slots=slots,
-        keys=moves_of({slot.key: Rename(twin.key) for slot, twin in moved}, reused),
+        keys=moves_of({slot.key: Rename(counterpart.key) for slot, counterpart in moved}, reused),
         newly_required=[slot for slot in new.slots if slot.required and slot.name not in was_required],
     )

@@ -18,7 +18,7 @@ from .._model import (
 )
 from .edits import AddKey, Edit, MakeList, RenameKey, Replace, Steps
 from .moves import ClassMoves, Moves
-from .schemas import Versions
+from .schemas import Schemas
 
 
 class Remark(NamedTuple):
@@ -30,8 +30,8 @@ class Remark(NamedTuple):
 class Plan:
     """`data` is the new value, which the `edits` make of the old one. With `refusals`, neither is of use."""
 
-    def __init__(self, versions: Versions, data: Any, range_: Range) -> None:
-        self._versions = versions
+    def __init__(self, schemas: Schemas, data: Any, range_: Range) -> None:
+        self._schemas = schemas
         self.edits: list[Edit] = []
         self.refusals: list[Remark] = []
         self.warnings: list[Remark] = []
@@ -50,9 +50,9 @@ class Plan:
         if not isinstance(data, dict) or any(isinstance(option, JsonObject | JsonValue) for option in options):
             return data
         members = members_of(options)
-        name = self._versions.class_of(data, members) if members else None
+        name = self._schemas.class_of(data, members) if members else None
         dictionary = next((option for option in options if isinstance(option, DictOf)), None)
-        if dictionary and not (name and self._versions.fits_old(name, data)):
+        if dictionary and not (name and self._schemas.fits_old(name, data)):
             return self._entries(data, dictionary, path)
         return self._object(data, name, path)
 
@@ -68,8 +68,8 @@ class Plan:
 
     def _enum_value(self, value: str, options: list[Range], path: Steps) -> str:
         for option in options:
-            if isinstance(option, Scalar) and value in (option.choices or ()) and option.name in self._versions.values:
-                return self._moved(value, self._versions.values[option.name], path)
+            if isinstance(option, Scalar) and value in (option.choices or ()) and option.name in self._schemas.values:
+                return self._moved(value, self._schemas.values[option.name], path)
         return value
 
     def _moved(self, name: str, moves: Moves, path: Steps) -> str:
@@ -82,7 +82,7 @@ class Plan:
 
     def _object(self, data: dict[str, Any], name: str | None, path: Steps, entry_key: str = "") -> dict[str, Any]:
         """`entry_key` is the identifier, if a dictionary's key stands in for it."""
-        moves = self._versions.class_moves(name) if name else None
+        moves = self._schemas.class_moves(name) if name else None
         if moves is None:
             return data
         new: dict[str, Any] = {}
@@ -138,11 +138,9 @@ class Plan:
 
     def _designator(self, value: Any, old: Slot, new: Slot, moves: ClassMoves, path: Steps) -> Any:
         """A CURIE stays a CURIE and a URI a URI, if the new class takes one."""
-        name = self._moved(moves.old.name, self._versions.classes, path)
+        name = self._moved(moves.old.name, self._schemas.classes, path)
         # After an announced rename, the class to become is not the one that has the old name.
-        designator = (
-            self._versions.new.classes[name].by_key.get(new.key) if name in self._versions.new.classes else None
-        )
+        designator = self._schemas.new.classes[name].by_key.get(new.key) if name in self._schemas.new.classes else None
         tags = designator.tags if designator else ()
         if value not in old.tags or value in tags or not tags:
             return value
@@ -151,7 +149,7 @@ class Plan:
         return new_value
 
     def _entries(self, data: dict[str, Any], range_: DictOf, path: Steps) -> dict[str, Any]:
-        identifier = self._versions.old.classes[range_.item.members[0]].by_key.get(range_.key)
+        identifier = self._schemas.old.classes[range_.item.members[0]].by_key.get(range_.key)
         options = _single_options(identifier.range) if identifier else []
         new: dict[str, Any] = {}
         for name, entry in data.items():
@@ -164,10 +162,10 @@ class Plan:
         if entry is None:
             return None
         if not self._is_short(name, entry, range_):
-            cls = self._versions.class_of({range_.key: name} | entry, range_.item.members)
+            cls = self._schemas.class_of({range_.key: name} | entry, range_.item.members)
             return self._object(entry, cls, path, entry_key=range_.key)
-        cls = self._versions.class_of({range_.key: name, range_.simple or "": entry}, range_.item.members)
-        moves = self._versions.class_moves(cls) if cls else None
+        cls = self._schemas.class_of({range_.key: name, range_.simple or "": entry}, range_.item.members)
+        moves = self._schemas.class_moves(cls) if cls else None
         if moves is None or range_.simple not in moves.slots:
             return entry
         return self._slot_value(entry, *moves.slots[range_.simple], moves, path)
@@ -178,13 +176,13 @@ class Plan:
             return not isinstance(entry, dict)
 
         def fits(fields: dict[str, Any]) -> bool:
-            return any(self._versions.fits_old(cls, {range_.key: name} | fields) for cls in range_.item.members)
+            return any(self._schemas.fits_old(cls, {range_.key: name} | fields) for cls in range_.item.members)
 
         return not fits(entry) and fits({range_.simple: entry})
 
     def _refuse_short_entries(self, data: dict[str, Any], old: DictOf, new: DictOf, path: Steps) -> None:
         """If they would now be read as the value of another slot."""
-        moves = self._versions.class_moves(old.item.members[0])
+        moves = self._schemas.class_moves(old.item.members[0])
         if old.simple is None or moves is None or moves.keys.names.get(old.simple, old.simple) == new.simple:
             return
         for name, entry in data.items():

@@ -18,7 +18,7 @@ from toolresult_types._support import pointer, steps_of
 from .edits import Edit, Origins
 from .json_edits import edited_json
 from .plan import Plan
-from .schemas import Versions
+from .schemas import Schemas
 from .yaml_edits import edited_yaml
 
 
@@ -54,9 +54,9 @@ class Outcome(NamedTuple):
 
 
 class Migration:
-    def __init__(self, versions: Versions, class_name: str | None) -> None:
-        self._versions = versions
-        self._range, self._target = versions.record_classes(class_name)
+    def __init__(self, schemas: Schemas, class_name: str | None) -> None:
+        self._schemas = schemas
+        self._range, self._target = schemas.record_classes(class_name)
 
     @property
     def keys(self) -> Keys:
@@ -77,7 +77,7 @@ class Migration:
         findings: list[Finding] = []
         for index, data in enumerate(value.data if is_list else [value.data]):
             start = (index,) if is_list else ()
-            plan = Plan(self._versions, data, self._range)
+            plan = Plan(self._schemas, data, self._range)
             findings += self._findings(plan, place.at(pointer(*start)))
             edits += (edit._replace(path=start + edit.path) for edit in plan.edits)
             records.append(plan.data)
@@ -102,7 +102,7 @@ class Migration:
             here = place.at(pointer(*origins.of(steps_of(fault.path))))
             yield here.error("schema", f"in the new schema, {fault.message}", is_key=fault.is_key)
         if plan.edits and not faults:
-            again = Plan(self._versions, plan.data, self._range)
+            again = Plan(self._schemas, plan.data, self._range)
             for path, *_ in [*again.refusals, *again.edits][:1]:
                 here = place.at(pointer(*origins.of(list(map(str, path)))))
                 yield here.error("names-tangled", "once migrated, this would be taken for old data again")

@@ -15,7 +15,7 @@ from .._problems import SchemaError, suggestion
 from .moves import Moves, class_moves, moves_of
 
 
-class Versions:
+class Schemas:
     def __init__(self, old: Path, new: Path, importmap: Path | None, before_generating: Callable[[], object]) -> None:
         self.old, self.new = load(old, importmap), load(new, importmap)
         self._renames = Renames(self.old, self.new)
@@ -75,9 +75,9 @@ class Versions:
         for name in members:
             moves = self.class_moves(name)
             if moves and key in moves.slots:
-                _, twin = moves.slots[key]
-                tag = data.get(twin.key, data.get(key))
-                if tag is None or tag in twin.tags:
+                _, counterpart = moves.slots[key]
+                tag = data.get(counterpart.key, data.get(key))
+                if tag is None or tag in counterpart.tags:
                     found.append(name)
         return found
 

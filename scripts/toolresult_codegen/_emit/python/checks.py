@@ -27,7 +27,7 @@ from .readers import Readers
 from .source import TRUE, Statement, Test, both, call, comparison, either, literal
 
 
-class _Spot(NamedTuple):
+class _Location(NamedTuple):
     """The source of a value, and of each step to it. `level` counts the loops around it."""
 
     value: str
@@ -35,10 +35,10 @@ class _Spot(NamedTuple):
     level: int = 0
     rule: str = ""
 
-    def at(self, key: str) -> "_Spot":
+    def at(self, key: str) -> "_Location":
         return self._replace(value=f"{self.value}[{literal(key)}]", steps=(*self.steps, literal(key)))
 
-    def item(self, step: str = "") -> "_Spot":
+    def item(self, step: str = "") -> "_Location":
         """An item of a loop whose other variable is `step`."""
         return self._replace(value=loop_name("item", self.level), steps=(*self.steps, step), level=self.level + 1)
 
@@ -55,95 +55,95 @@ class Checks:
         self._readers = readers
         self._label = label
 
-    def statements(self, condition: Condition, spot: _Spot = _Spot("data")) -> Iterator[Statement]:  # noqa: B008
+    def statements(self, condition: Condition, location: _Location = _Location("data")) -> Iterator[Statement]:  # noqa: B008
         match condition:
             case All(parts):
                 for count, part in enumerate(parts, 1):
                     if isinstance(part, Is):
                         # The parts behind it count on the value's kind.
-                        (check,) = self.statements(part, spot)
-                        yield from self._if_passed(check, All(parts[count:]), spot)
+                        (check,) = self.statements(part, location)
+                        yield from self._if_passed(check, All(parts[count:]), location)
                         return
-                    yield from self.statements(part, spot)
+                    yield from self.statements(part, location)
             case Rule(inner, name):
-                yield from self.statements(inner, spot._replace(rule=name))
+                yield from self.statements(inner, location._replace(rule=name))
             case If(test, then, otherwise) if then == ALWAYS:
-                yield self._block(f"if {~self._test(test, spot)}:", otherwise, spot)
+                yield self._block(f"if {~self._test(test, location)}:", otherwise, location)
             case If(test, then, otherwise):
-                yield self._block(f"if {self._test(test, spot)}:", then, spot)
+                yield self._block(f"if {self._test(test, location)}:", then, location)
                 if otherwise != ALWAYS:
-                    yield self._block("else:", otherwise, spot)
+                    yield self._block("else:", otherwise, location)
             case At(key, inner, True):
-                check = self._error_if(spot.is_absent(key), "lacking", [literal((key,))], spot)
-                yield from self._if_passed(check, inner, spot.at(key))
+                check = self._error_if(location.is_absent(key), "lacking", [literal((key,))], location)
+                yield from self._if_passed(check, inner, location.at(key))
             case At(key, inner):
-                yield self._block(f"if {~spot.is_absent(key)}:", inner, spot.at(key))
+                yield self._block(f"if {~location.is_absent(key)}:", inner, location.at(key))
             case Not(At(key, inner, True)):
-                arguments = [literal("nothing" if inner == ALWAYS else demand(Not(inner))), spot.at(key).value]
-                yield self._error_if(self._test(condition.condition, spot), "unmet", arguments, spot.at(key))
+                arguments = [literal("nothing" if inner == ALWAYS else demand(Not(inner))), location.at(key).value]
+                yield self._error_if(self._test(condition.condition, location), "unmet", arguments, location.at(key))
             case Either(parts) if parts and len(keys := _plain_keys(parts)) == len(parts):
-                yield self._error_if(both(map(spot.is_absent, keys)), "lacking", [literal(keys)], spot)
+                yield self._error_if(both(map(location.is_absent, keys)), "lacking", [literal(keys)], location)
             case Each(inner):
-                item = spot.item(index := loop_name("index", spot.level))
-                yield self._block(f"for {index}, {item.value} in enumerate({spot.value}):", inner, item)
+                item = location.item(index := loop_name("index", location.level))
+                yield self._block(f"for {index}, {item.value} in enumerate({location.value}):", inner, item)
             case Others(known, inner):
-                item = spot.item(key := loop_name("key", spot.level))
-                yield self._block(f"for {key}, {item.value} in {_others(known, spot)}.items():", inner, item)
+                item = location.item(key := loop_name("key", location.level))
+                yield self._block(f"for {key}, {item.value} in {_others(known, location)}.items():", inner, item)
             case _:
                 yield self._error_if(
-                    ~self._test(condition, spot), "unmet", [literal(demand(condition)), spot.value], spot
+                    ~self._test(condition, location), "unmet", [literal(demand(condition)), location.value], location
                 )
 
-    def _if_passed(self, check: Statement, rest: Condition, spot: _Spot) -> Iterator[Statement]:
+    def _if_passed(self, check: Statement, rest: Condition, location: _Location) -> Iterator[Statement]:
         yield check
         if not self._goes_on:
-            yield from self.statements(rest, spot)
+            yield from self.statements(rest, location)
         elif check.body and rest != ALWAYS:
-            yield self._block("else:", rest, spot)
+            yield self._block("else:", rest, location)
 
-    def _error_if(self, failed: Test, error: str, arguments: list[str], spot: _Spot) -> Statement:
-        rule = [f"rule={literal(spot.rule)}"] if spot.rule else []
+    def _error_if(self, failed: Test, error: str, arguments: list[str], location: _Location) -> Statement:
+        rule = [f"rule={literal(location.rule)}"] if location.rule else []
         verb = "yield" if self._goes_on else "raise"
-        statement = Statement(f"{verb} _rt.{error}({', '.join([*arguments, *spot.steps, *rule])})")
+        statement = Statement(f"{verb} _rt.{error}({', '.join([*arguments, *location.steps, *rule])})")
         return statement if failed == TRUE else Statement(f"if {failed}:", (statement,))
 
-    def _block(self, line: str, condition: Condition, spot: _Spot) -> Statement:
-        return Statement(line, tuple(self.statements(condition, spot)))
+    def _block(self, line: str, condition: Condition, location: _Location) -> Statement:
+        return Statement(line, tuple(self.statements(condition, location)))
 
-    def _test(self, condition: Condition, spot: _Spot) -> Test:
-        item = spot.item()
+    def _test(self, condition: Condition, location: _Location) -> Test:
+        item = location.item()
         match condition:
             case Is(range_) if holds_instances(range_):
-                return call(f"_rt.fits({self._readers.reader(range_, self._label)}, {spot.value})")
+                return call(f"_rt.fits({self._readers.reader(range_, self._label)}, {location.value})")
             case Is(range_):
-                return self._expressions.test(range_, spot.value, spot.level)
+                return self._expressions.test(range_, location.value, location.level)
             case At(key, inner, required):
-                test = self._test(inner, spot.at(key))
-                return both([~spot.is_absent(key), test]) if required else either([spot.is_absent(key), test])
+                test = self._test(inner, location.at(key))
+                return both([~location.is_absent(key), test]) if required else either([location.is_absent(key), test])
             case Others(known, inner):
-                return call(f"all({self._test(inner, item)} for {item.value} in {_others(known, spot)}.values())")
+                return call(f"all({self._test(inner, item)} for {item.value} in {_others(known, location)}.values())")
             case Each(inner) | Some(inner):
                 quantifier = "all" if isinstance(condition, Each) else "any"
-                return call(f"{quantifier}({self._test(inner, item)} for {item.value} in {spot.value})")
+                return call(f"{quantifier}({self._test(inner, item)} for {item.value} in {location.value})")
             case Not(inner):
-                return ~self._test(inner, spot)
+                return ~self._test(inner, location)
             case All(parts):
-                return both(self._test(part, spot) for part in parts)
+                return both(self._test(part, location) for part in parts)
             case Either(parts):
-                return either(self._test(part, spot) for part in parts)
+                return either(self._test(part, location) for part in parts)
             case ExactlyOne(parts):
-                return call(f"_rt.exactly_one({', '.join(self._test(part, spot).source for part in parts)})")
+                return call(f"_rt.exactly_one({', '.join(self._test(part, location).source for part in parts)})")
             case If(test, then, otherwise):
-                holds = self._test(test, spot)
-                rest = TRUE if otherwise == ALWAYS else either([holds, self._test(otherwise, spot)])
-                return both([~holds if then == NEVER else either([~holds, self._test(then, spot)]), rest])
+                holds = self._test(test, location)
+                rest = TRUE if otherwise == ALWAYS else either([holds, self._test(otherwise, location)])
+                return both([~holds if then == NEVER else either([~holds, self._test(then, location)]), rest])
             case Rule(inner):
-                return self._test(inner, spot)
+                return self._test(inner, location)
 
 
 def _plain_keys(parts: tuple[Condition, ...]) -> tuple[str, ...]:
     return tuple(part.key for part in parts if isinstance(part, At) and part == has(part.key))
 
 
-def _others(known: tuple[str, ...], spot: _Spot) -> str:
-    return f"_rt.others({spot.value}, {literal(known)})"
+def _others(known: tuple[str, ...], location: _Location) -> str:
+    return f"_rt.others({location.value}, {literal(known)})"

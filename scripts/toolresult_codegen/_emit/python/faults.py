@@ -35,7 +35,7 @@ class Target(NamedTuple):
     other_keys: tuple[str, ...]
 
 
-class _Expressions(Expressions):
+class _FaultExpressions(Expressions):
     """In this module a class's name is that of its reader, so the generated names are reached through their module."""
 
     def named(self, element: str) -> str:
@@ -44,7 +44,7 @@ class _Expressions(Expressions):
         return f"{self.use('_classes')}.{self._model.type_names[element]}"
 
 
-class _Readers(Readers):
+class _FaultReaders(Readers):
     _LIST_HELPERS = "_all"
 
     def _entry_helpers(self) -> str:
@@ -74,8 +74,8 @@ class _Readers(Readers):
 class FaultsModule:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.expressions = _Expressions(model)
-        self.readers = _Readers(model, self.expressions)
+        self.expressions = _FaultExpressions(model)
+        self.readers = _FaultReaders(model, self.expressions)
         self.classes = [Reader(self, cls) for cls in model.classes.values() if cls.reads_as == (cls.name,)]
         self.deprecations = deprecation_table(model)
         self._ranges = dict(self._target_ranges())

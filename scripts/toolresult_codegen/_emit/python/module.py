@@ -113,7 +113,7 @@ class Dataclass:
 
     @property
     def unique_keys(self) -> list[tuple[str, str, tuple[str, ...], bool]]:
-        """The arguments of each `_unique.Key`."""
+        """The arguments of each `_unique.UniqueKey`."""
         return [
             (key.owner, key.name, tuple(self.source.by_key[k].attribute for k in key.keys), key.nulls_differ)
             for key in self.source.unique_keys
