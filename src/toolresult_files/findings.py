@@ -45,8 +45,9 @@ class Finding:
             where += f":{self.line}:{self.column or 1}"
         elif self.record is not None:
             where += f"#{self.record}"
-        place = " ".join(filter(None, [where, printable(self.path, 200)]))
-        return f"{place}{': ' if place else ''}{self.severity}: {self.message} [{self.rule}]"
+        place = " ".join(part for part in (where, printable(self.path, 200)) if part)
+        words = f"{self.severity}: {self.message} [{self.rule}]"
+        return f"{place}: {words}" if place else words
 
 
 class Source(Protocol):
@@ -93,10 +94,13 @@ class Place(NamedTuple):
         if self.source is not None:
             to_record = "" if self.item is None else pointer(self.item)
             line, column = self.source.position_of(to_record + self.path, is_key=is_key)
+        path = self.path
+        if len(path) > _LONGEST_PATH:
+            path = f"{path[:_LONGEST_PATH]}..."
         return Finding(
             file=self.file,
             record=self.record,
-            path=self.path if len(self.path) <= _LONGEST_PATH else f"{self.path[:_LONGEST_PATH]}...",
+            path=path,
             severity=severity,
             rule=rule,
             message=printable(message, 500),

@@ -52,40 +52,56 @@ def format_of(lines: Iterator[str], file: str, keys: Keys) -> tuple[Format, list
     """The format, and the lines that were taken to tell it."""
     if file.lower().endswith(_YAML_SUFFIXES):
         return Format.YAML, []
-    start, is_json_lines = _look_ahead(lines, named_so=file.lower().endswith(_LINES_SUFFIXES))
-    said = [line for line in start if line.strip() and not line.startswith("#")]
-    if not said:
+    start, is_json_lines = _look_ahead(lines, is_named_json_lines=file.lower().endswith(_LINES_SUFFIXES))
+    significant = [line for line in start if line.strip() and not line.startswith("#")]
+    if not significant:
         return Format.YAML, start
-    return _format(said, file, is_json_lines, keys), start
+    return _format(significant, file, is_json_lines, keys), start
 
 
-def _format(said: list[str], file: str, is_json_lines: bool, keys: Keys) -> Format:
-    first, *rest = said
-    if all(line.startswith(_EVENT_FIELDS) for line in said) and any(map(_LABELLED_JSON.match, said)):
+def _format(lines: list[str], file: str, is_json_lines: bool, keys: Keys) -> Format:
+    first, *rest = lines
+    if _are_events(lines):
         return Format.LOG
     if not is_named_json(file) and not _JSON_START.match(first):
-        return Format.YAML if _is_yaml(said, keys.known) and not file.lower().endswith(_LOG_SUFFIXES) else Format.LOG
-    if is_json_lines or (_is_json(first) and any(has_prefixed_json(line, keys) for line in rest)):
+        is_named_log = file.lower().endswith(_LOG_SUFFIXES)
+        if not is_named_log and _is_yaml(lines, keys.known):
+            return Format.YAML
+        return Format.LOG
+    if is_json_lines:
+        return Format.JSON_LINES
+    if _is_json(first) and any(has_prefixed_json(line, keys) for line in rest):
         return Format.JSON_LINES
     return Format.JSON
 
 
+def _are_events(lines: list[str]) -> bool:
+    return all(line.startswith(_EVENT_FIELDS) for line in lines) and _has_labelled_json(lines)
+
+
+def _has_labelled_json(lines: list[str]) -> bool:
+    return any(_LABELLED_JSON.match(line) for line in lines)
+
+
 def _is_yaml(lines: list[str], keys: Container[str]) -> bool:
     """A log's `sent: {...}` is YAML too, so it takes one of the `keys` to make such lines a document."""
-    if any(line.partition(":")[0] in keys for line in lines if not line.startswith(_EVENT_FIELDS)):
+    labels = [line.partition(":")[0] for line in lines if not line.startswith(_EVENT_FIELDS)]
+    if any(label in keys for label in labels):
         return bool(_YAML_START.match(lines[0].lower()))
-    return bool(_YAML_START.match(lines[0])) and not any(map(_LABELLED_JSON.match, lines))
+    return bool(_YAML_START.match(lines[0])) and not _has_labelled_json(lines)
 
 
-def _look_ahead(lines: Iterator[str], *, named_so: bool) -> tuple[list[str], bool]:
+def _look_ahead(lines: Iterator[str], *, is_named_json_lines: bool) -> tuple[list[str], bool]:
     """The first lines, and whether they are JSON Lines, which people also save as .json or pipe in."""
-    start, count, previous_is_whole = [], 0, False
+    start = []
+    count = 0
+    previous_is_whole = False
     for line in lines:
         start.append(line)
         if not line.strip():
             continue
         count += 1
-        if count == 1 and named_so and line.strip() not in ("{", "["):
+        if count == 1 and is_named_json_lines and line.strip() not in ("{", "["):
             return start, True
         # Inside one JSON document, a whole value is followed by a comma or a closing bracket.
         if previous_is_whole and (count == 2 or line.startswith("{")):

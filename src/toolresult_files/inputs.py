@@ -22,7 +22,10 @@ Job = Callable[[Iterable[Value | Finding], str], Iterable[Finding | Tally]]
 def go_through(paths: Iterable[str], report: Report, job: Job, keys: Keys) -> None:
     suffixes = SUFFIXES + TABLE_SUFFIXES if keys.reads_tables else SUFFIXES
     for path in paths:
-        files = [path] if path == _STDIN else files_in(path, suffixes, lambda error: report.unreadable(error, ""))
+        if path == _STDIN:
+            _run_on(path, report, job, keys)
+            continue
+        files = files_in(path, suffixes, lambda error: report.unreadable(error, ""))
         if not files:
             report.add(Place(path).error("nothing-to-check", f"found no file that ends in {', '.join(suffixes)}"))
         for file in files:
@@ -67,15 +70,18 @@ def files_in(path: str, suffixes: tuple[str, ...], on_error: Callable[[OSError],
     """The path itself, or a folder's data files at any depth, in order and without hidden ones."""
     if not os.path.isdir(path):
         return [path]
-    found, entered = [], set()
+    found = []
+    entered = set()
     for folder, subfolders, names in os.walk(path, onerror=on_error, followlinks=True):
         if os.path.realpath(folder) in entered:  # A link may lead back up.
             subfolders.clear()
             continue
         entered.add(os.path.realpath(folder))
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        wanted = (name for name in sorted(names) if not name.startswith(".") and name.lower().endswith(suffixes))
-        for file in (os.path.join(folder, name) for name in wanted):
+        for name in sorted(names):
+            if name.startswith(".") or not name.lower().endswith(suffixes):
+                continue
+            file = os.path.join(folder, name)
             if os.path.exists(file) and not os.path.isfile(file):  # Opening a pipe waits for its writer.
                 on_error(OSError(errno.EINVAL, "not a regular file; to read a pipe, name it as an argument", file))
             else:

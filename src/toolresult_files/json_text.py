@@ -37,8 +37,8 @@ def _parse(raw: bytes, *, is_line: bool) -> tuple[Any, Unreadable | None]:
         data = jiter.from_json(raw, allow_inf_nan=False, cache_mode="keys")
     except ValueError as error:
         raise _unreadable(raw, error, is_line=is_line) from None
-    key = strict_error.removeprefix("Detected duplicate key ").rpartition(" at line ")[0][:80]
-    message = f"the key {key} appears twice in one object, and readers differ on which counts; keep one"
+    key, _, _ = strict_error.removeprefix("Detected duplicate key ").rpartition(" at line ")
+    message = f"the key {key[:80]} appears twice in one object, and readers differ on which counts; keep one"
     line, byte = _position_in(strict_error)
     return data, Unreadable("duplicate-key", message, line, _column(raw, line, byte))
 
@@ -57,7 +57,9 @@ def _unreadable(raw: bytes, error: ValueError, *, is_line: bool) -> Unreadable:
 
 def _position_in(jiter_message: str) -> tuple[int, int]:
     found = re.search(r"at line (\d+) column (\d+)$", jiter_message)
-    return (int(found[1]), int(found[2])) if found else (1, 1)
+    if found is None:
+        return 1, 1
+    return int(found[1]), int(found[2])
 
 
 def _column(raw: bytes, line: int, byte: int) -> int:

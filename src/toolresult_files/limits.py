@@ -27,12 +27,15 @@ class Unreadable(Exception):
         """Without a `piece`, the line is that of the file."""
         if self.line is None:
             return Place(file).error(self.rule, self.message)
-        position = (piece or Piece("")).in_file(self.line, self.column)
-        return at_line(file, *position).error(self.rule, self.message)
+        line, column = self.line, self.column
+        if piece is not None:
+            line, column = piece.in_file(line, column)
+        return at_line(file, line, column).error(self.rule, self.message)
 
 
 def joined(chunks: Iterable[str]) -> str:
-    kept, size = [], 0
+    kept = []
+    size = 0
     for chunk in chunks:
         size += len(chunk)
         if size > MAX_CHARACTERS:
@@ -42,7 +45,9 @@ def joined(chunks: Iterable[str]) -> str:
 
 
 def lines_of(text: TextIO) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_CHARACTERS + 1), ""), 1):
+    number = 0
+    while line := text.readline(MAX_CHARACTERS + 1):
+        number += 1
         if len(line) > MAX_CHARACTERS:
             raise Unreadable("limit", f"{TOO_LARGE}; the rest of the file was not read", number)
         yield line.removeprefix("\ufeff")  # Files joined with cat keep their marks.
@@ -59,10 +64,12 @@ def utf8(text: str, advice: str = "save the file as UTF-8") -> bytes:
 
 
 def line_in(raw: bytes, line: int) -> bytes:
-    return b"".join(raw.split(b"\n", line)[line - 1 : line])
+    lines = raw.split(b"\n", line)
+    return lines[line - 1] if 1 <= line <= len(lines) else b""
 
 
 def excerpt(raw: bytes, line: int, column: int) -> str:
     """What stands where a parser gave up, which shows a NaN, a comment or an invisible character for what it is."""
-    shown = line_in(raw, line)[max(column - 1, 0) : column + 29].decode(errors="ignore").rstrip()
+    from_there = line_in(raw, line)[max(column - 1, 0) : column + 29]
+    shown = from_there.decode(errors="ignore").rstrip()
     return f", near {quoted(shown)}" if shown else ""

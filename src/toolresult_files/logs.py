@@ -20,7 +20,12 @@ def json_in(lines: Iterable[tuple[int, str]], keys: Collection[str]) -> Iterator
     """Each JSON text among numbered lines. One that is damaged comes too, if it has one of the `keys`."""
     for passage in _passages(lines):
         text = passage.text
-        position = counted = false_starts = line_index = line_start = 0
+        position = 0
+        false_starts = 0
+        # Line breaks are counted only once, up to `counted`.
+        counted = 0
+        line_index = 0
+        line_start = 0
         while false_starts < _MOST_FALSE_STARTS and (found := _START.search(text, position)):
             start = found.start()
             line_index += text.count("\n", counted, start)
@@ -29,7 +34,9 @@ def json_in(lines: Iterable[tuple[int, str]], keys: Collection[str]) -> Iterator
             try:
                 _, position = _DECODER.raw_decode(text, start)
             except (json.JSONDecodeError, RecursionError) as error:
-                position, false_starts = max(getattr(error, "pos", len(text)), start + 1), false_starts + 1
+                stopped_at = error.pos if isinstance(error, json.JSONDecodeError) else len(text)
+                position = max(stopped_at, start + 1)
+                false_starts += 1
                 if _has_key(text[start : position + 1], keys):
                     yield _part_of(passage, text[start:], line_index, start - line_start)
                     break
@@ -51,7 +58,9 @@ def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
     """Single lines, but for the data lines of one event and the lines of indented JSON, which are joined."""
     kept: list[str] = []
     margins: list[int] = []
-    first, size, is_event = 0, 0, False
+    first = 0
+    size = 0
+    is_event = False
     previous = ""
     for number, whole in lines:
         line = whole.rstrip()
@@ -64,7 +73,9 @@ def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
             continue
         if _EVENT_COMMENT.match(line):
             line = ""
-        data = line.removeprefix(_EVENT_DATA).removeprefix(" ") if line.startswith(_EVENT_DATA) else None
+        data = None
+        if line.startswith(_EVENT_DATA):
+            data = line.removeprefix(_EVENT_DATA).removeprefix(" ")
         if is_event:
             goes_on = data is not None and not (previous.endswith("}") and data.startswith("{"))
         else:
@@ -72,7 +83,11 @@ def _passages(lines: Iterable[tuple[int, str]]) -> Iterator[Piece]:
         if not goes_on:
             if kept:
                 yield Piece("\n".join(kept), first, margins)
-            kept, margins, first, size, is_event = [], [], number, 0, data is not None
+            kept = []
+            margins = []
+            first = number
+            size = 0
+            is_event = data is not None
         previous = line if data is None else data
         kept.append(previous)
         margins.append(len(line) - len(previous))

@@ -37,7 +37,9 @@ def records_in(
             yield value
             continue
         if not isinstance(value.data, list):
-            yield [(value.data, Place(file, value.line or next(numbers), bool(value.line), "", value.source))], False
+            is_line = value.line is not None
+            place = Place(file, value.line or next(numbers), is_line, "", value.source)
+            yield [(value.data, place)], False
             continue
         records = []
         for index, data in enumerate(value.data):

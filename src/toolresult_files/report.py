@@ -56,18 +56,21 @@ class Report:
     def finish(self, *, strict: bool = False) -> int:
         """Print the counts, and give the exit code."""
         self.progress.end()
-        record, file, error, warning = map(self._count, ("record", "file", "error", "warning"))
-        passed = f"; {self._count('record', 'passed over')} passed over" if self.counts["passed over"] else ""
-        click.echo(f"checked {record} in {file}: {error}, {warning}{passed}", err=True)
-        failed = self.counts["error"] or (strict and self.counts["warning"])
-        return 2 if self.counts["unreadable"] else 1 if failed else 0
-
-    def _count(self, noun: str, key: str | None = None) -> str:
-        count = self.counts[key or noun]
-        return f"{count:,} {noun}{'' if count == 1 else 's'}"
+        counts = self.counts
+        summary = f"checked {_counted(counts['record'], 'record')} in {_counted(counts['file'], 'file')}"
+        summary += f": {_counted(counts['error'], 'error')}, {_counted(counts['warning'], 'warning')}"
+        if counts["passed over"]:
+            summary += f"; {_counted(counts['passed over'], 'record')} passed over"
+        click.echo(summary, err=True)
+        if counts["unreadable"]:
+            return 2
+        if counts["error"] or (strict and counts["warning"]):
+            return 1
+        return 0
 
     def _print(self, line: str, *, err: bool = False) -> None:
-        encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+        stream = sys.stderr if err else sys.stdout
+        encoding = stream.encoding or "utf-8"
         self.write(line.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
     def write(self, line: str | bytes, *, err: bool = False) -> None:
@@ -80,6 +83,10 @@ class Report:
             # Else Python tries the rest again as it exits, and prints that error too.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise _CannotWrite(f"the output cannot be written: {error.strerror}") from None
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 class Progress:

@@ -30,7 +30,9 @@ class _Row(NamedTuple):
         for _ in range(index):
             if found := cell.match(self.text, offset):
                 offset = found.end()
-        return Position(self.line + self.text.count("\n", 0, offset), offset - self.text.rfind("\n", 0, offset))
+        line = self.line + self.text.count("\n", 0, offset)
+        column = offset - self.text.rfind("\n", 0, offset)
+        return Position(line, column)
 
 
 class RowSource(NamedTuple):
@@ -42,7 +44,9 @@ class RowSource(NamedTuple):
     def position_of(self, path: str, *, is_key: bool) -> Position:
         steps = steps_of(path)
         index = self.columns.get(steps[0], 0) if steps else 0
-        return self.row.position_of_cell(index if index < len(self.row.cells) else 0)
+        if index >= len(self.row.cells):  # The row is shorter than the header.
+            index = 0
+        return self.row.position_of_cell(index)
 
 
 def read_table(lines: Iterator[str], file: str, separator: str, keys: Keys) -> Iterator[Value | Finding]:
@@ -97,7 +101,8 @@ def _check_encoding(row: _Row) -> None:
     try:
         utf8(row.text, _ENCODING_ADVICE)
     except Unreadable as problem:
-        raise Unreadable(problem.rule, problem.message, row.line + (problem.line or 1) - 1, problem.column) from None
+        line_in_row = problem.line or 1
+        raise Unreadable(problem.rule, problem.message, row.line + line_in_row - 1, problem.column) from None
 
 
 def _check_header(header: _Row, keys: Keys) -> None:

@@ -32,7 +32,8 @@ def read_document(piece: Piece, file: str) -> Iterator[Value | Finding]:
     except Unreadable as problem:
         yield problem.finding(file, piece)
     else:
-        yield from (Value(data, None, YamlSource(piece)) for data in documents)
+        for data in documents:
+            yield Value(data, None, YamlSource(piece))
 
 
 def _parse(raw: bytes) -> list[Any]:
@@ -46,18 +47,23 @@ def _parse(raw: bytes) -> list[Any]:
 
 def _yaml_documents(lines: Iterator[str]) -> Iterator[tuple[int, Iterator[tuple[int, str]]]]:
     """Documents are cut apart before parsing, so that a damaged one does not hide the next."""
-    count, has_content = 0, False
+    count = 0
+    has_content = False
 
     def document_number(numbered: tuple[int, str]) -> int:
         nonlocal count, has_content
         line = numbered[1]
-        marker = _YAML_MARKER.match(line)
-        count += bool(marker and marker[1] == "---" and has_content)
-        # Comments and directives ahead of a marker belong to the document that it starts.
-        has_content = has_content or bool(marker) or line.lstrip()[:1] not in ("", "#", "%")
+        found = _YAML_MARKER.match(line)
+        marker = found[1] if found else None
+        if marker == "---" and has_content:
+            count += 1
         number = count
-        if marker and marker[1] == "...":
-            count, has_content = count + 1, False
+        if marker == "...":
+            count += 1
+            has_content = False
+        elif not has_content:
+            # Comments and directives ahead of a marker belong to the document that it starts.
+            has_content = line.lstrip()[:1] not in ("", "#", "%")
         return number
 
     for _, group in itertools.groupby(enumerate(lines, 1), document_number):

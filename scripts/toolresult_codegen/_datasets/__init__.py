@@ -35,7 +35,8 @@ class OwnClass(NamedTuple):
         has_verdict = False
         for item in records_in(values, file):
             if isinstance(item, Finding):
-                has_verdict = has_verdict or item.severity == "error"
+                if item.severity == "error":
+                    has_verdict = True
                 yield item
                 continue
             records, _ = item
@@ -43,7 +44,10 @@ class OwnClass(NamedTuple):
                 has_verdict = True
                 yield Tally.CHECKED
                 for finding in faults_as(self.target, data, place, self.deprecations):
-                    yield self._on_a_cell(finding, data) if isinstance(place.source, RowSource) else finding
+                    if isinstance(place.source, RowSource):
+                        yield self._on_a_cell(finding, data)
+                    else:
+                        yield finding
         if not has_verdict:
             yield Place(file).error("nothing-to-check", "found no record")
 
@@ -72,7 +76,9 @@ def own_class(
     except SchemaError as error:
         raise _unusable(*error.args) from None
     module = package.faults
-    name = module.tree_root if class_name is None else module.python_names.get(class_name, class_name)
+    name = module.tree_root
+    if class_name is not None:
+        name = module.python_names.get(class_name, class_name)
     if name is None:
         raise _unusable(f"{schema}: error: the schema has no tree_root, so name a class with -C or class_name")
     if name not in module.targets:
