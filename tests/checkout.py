@@ -1,5 +1,6 @@
 """A copy of the project to edit, which borrows the environment that runs the tests."""
 
+import os
 import shutil
 
 from support import BIN, ROOT, output_of, run
@@ -18,7 +19,9 @@ class Checkout:
         for stamp in (".ready", ".tools"):
             (path / ".venv" / stamp).touch()
         (path / "generated" / ".generated-files").touch()
-        self.env = {"PYTHONPATH": str(path / "generated" / "python"), "VENV": ".venv"}
+        # The environment may have been installed from another working tree than the one under test.
+        python_path = [path / "generated" / "python", ROOT / "src", ROOT / "scripts"]
+        self.env = {"PYTHONPATH": os.pathsep.join(map(str, python_path)), "VENV": ".venv"}
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
         for arguments in (["init"], ["add", "schema"], [*identity, "commit", "--no-verify", "-m", "Start"]):
             output_of("git", *arguments, cwd=path)
