@@ -21,7 +21,8 @@ LOST := $(filter-out $(wildcard $(OUTPUTS)),$(OUTPUTS))
 
 .PHONY: all generate test test-library test-lowest test-release lint check validate breaking upstream docs bench weights constraints help FORCE
 
-all: generate ## Set up the environment, regenerate, and validate the examples with linkml-validate
+all: generate ## Set up the environment, regenerate, and check the examples with the wrapper and linkml-validate
+	$(BIN)/python scripts/check_wrapper.py examples/valid
 	$(BIN)/python scripts/linkml_validate.py $(SCHEMA) examples/valid
 
 $(READY): pyproject.toml constraints.txt

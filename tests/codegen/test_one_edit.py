@@ -1,6 +1,7 @@
 """An edit to the schema and `make` are all that a change takes."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -175,6 +176,17 @@ def test_added_fields_and_part_types_hold_in_the_wrapper(checkout):
     assert video == {"type": "resource", "resource": body, "fps": 25}
     assert poll == text("[a part of type poll was left out: no model API has such a part]")
     assert seen.count("was left out") == 2
+
+
+def test_make_names_what_a_renamed_slot_breaks_in_the_wrapper(checkout):
+    for name in (MCP, "schema/toolresult.yaml"):
+        (checkout.path / name).write_text(checkout.read(name).replace("mimeType", "mediaType"), encoding="utf-8")
+    checkout.edit(MCP, "\n  mediaType:\n", "\n  mediaType:\n    alias: mimeType\n")
+    done = checkout.make()
+    assert done.returncode == 2
+    assert re.search(r"error: .*mime_type.* \(src/toolresult/.+\.py:\d+\)", done.stderr)
+    assert "Traceback" not in done.stderr
+    assert "No issues found" not in done.stdout
 
 
 def test_half_added_block_type_is_told_what_is_missing(checkout):
