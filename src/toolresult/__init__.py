@@ -2,10 +2,10 @@
 
 from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 
-from ._content.outputs import register_output
+from ._content.warning import DeliveryWarning
+from ._convert.outputs import register_output
 from ._fitting.store import Store
 from ._fitting.tokens import estimate_tokens
-from ._fitting.warning import DeliveryWarning
 from ._messages import fit_messages, from_messages, to_messages
 from ._result import ToolResult, audio_part, file_part, image_part, multimodal_content, resolve_model_output, text_part
 

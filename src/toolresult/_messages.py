@@ -6,11 +6,11 @@ from typing import Any, Literal, get_args
 from ._apis import ApiName, api_for
 from ._apis.api import Call
 from ._arguments import require_known
-from ._content.centre import Note
-from ._content.seen import seen_by_model, sendable
-from ._content.wrapper import attributes_holding
+from ._content.items import Note
+from ._content.visible import seen_by_model, sendable
+from ._content.warning import warn
+from ._convert.values import attributes_holding
 from ._fitting.turn import fit_turn
-from ._fitting.warning import warn
 from ._result import ToolResult
 from ._returned import content_of
 

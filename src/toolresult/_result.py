@@ -8,21 +8,21 @@ from toolresult_types import CallToolResult, TextPart, ToolResultContent, ToolRe
 from toolresult_types._support import CLASSES, parse, write
 
 from ._content import mime as mimes
-from ._content import wrapper
 from ._content.attributes import Attributes, attributes_of, is_wrapper
 from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
-from ._content.centre import Content
-from ._content.converters import outcome_of
-from ._content.outcomes import from_exception
-from ._content.outputs import Reader, stored_value
+from ._content.items import Content
 from ._content.parts import read_parts
 from ._content.payload import first_bytes, well_formed
-from ._content.pictures import picture_data
-from ._content.wrapper import ConvertedResult
+from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
+from ._convert.mcp_objects import attached_part, mcp_data, wire_form
+from ._convert.outcomes import from_exception
+from ._convert.outputs import Reader, stored_value
+from ._convert.pictures import picture_data
+from ._convert.table import outcome_of
+from ._convert.values import ConvertedResult, error_text, has_media, to_display
 from ._mcp import read, revisions
 from ._mcp import write as mcp
 from ._mcp.fields import added_fields_of
-from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
 
 _TEXT = tag_of(TextPart)
 _FURTHER_SLOTS = {
@@ -71,13 +71,13 @@ class ToolResult:
             return value
         if isinstance(value, ToolResultRecord):
             return cls.from_dict(value.to_dict())
-        data = read.mcp_data(value)
+        data = mcp_data(value)
         return cls(*attributes_for(value)) if data is None else cls.from_mcp(data)
 
     @property
     def is_multimodal(self) -> bool:
         """True when there is any part, or a picture or other media in the output."""
-        return bool(self.content) or wrapper.has_media(attributes_of(self))
+        return bool(self.content) or has_media(attributes_of(self))
 
     def to_dict(self) -> dict[str, Any]:
         """The stored form, which is the schema's ToolResultRecord. A part's bytes become base64."""
@@ -106,7 +106,7 @@ class ToolResult:
     @classmethod
     def from_mcp(cls, value: Any) -> Self:
         """Read a CallToolResult or ToolResultContent: a dict, our class, the mcp SDK's or FastMCP's."""
-        data = wire_form(value) if is_one_of(value, RESULTS + UNFINISHED) else value
+        data = wire_form(value) if is_one_of(value, MCP_RESULTS + UNFINISHED) else value
         result = cls(**read.attributes_from(read.checked_result(data))._asdict())
         if added := added_fields_of(data):
             result.mcp_fields = added
@@ -134,10 +134,10 @@ class ToolResult:
 
     def __str__(self) -> str:
         if not self.success:
-            return f"Error: {wrapper.error_text(self.error)}"
+            return f"Error: {error_text(self.error)}"
         output = None if isinstance(self.model_output, str) and not self.model_output else self.output
         if output is not None or not self.content:
-            return wrapper.to_display(output)
+            return to_display(output)
         texts = [part["text"] for part in self.content if part["type"] == _TEXT]
         return well_formed("\n".join(filter(None, texts))) if texts else "[multimodal tool result]"
 
@@ -156,7 +156,7 @@ class ToolResult:
         return hash(ToolResult)
 
     def _repr_html_(self) -> str:
-        from ._content.notebook import to_html
+        from ._convert.notebook import to_html
 
         return to_html(attributes_of(self))
 
@@ -179,9 +179,9 @@ def content_for_mcp(result: ToolResult) -> Content:
 def attributes_for(value: Any) -> Attributes:
     """The attributes that `ToolResult.of` gives to a value that is not MCP's."""
     if isinstance(value, BaseException):
-        return Attributes(None, False, wrapper.error_text(from_exception(value)))
+        return Attributes(None, False, error_text(from_exception(value)))
     if outcome := outcome_of(value):
-        return outcome._replace(error=wrapper.error_text(outcome.error))
+        return outcome._replace(error=error_text(outcome.error))
     if is_wrapper(value):
         return attributes_of(value)
     return Attributes(value)
@@ -277,6 +277,6 @@ def _contents(data: Any) -> tuple[Any, str | None]:
         if isinstance(raw, str):
             raw = raw.encode()
         return raw, os.path.basename(path) if isinstance(path, str) else None
-    if part := read.attached_part(data):
+    if part := attached_part(data):
         return part.get("data"), part.get("name")
     return picture_data(data) or data, None

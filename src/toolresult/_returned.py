@@ -5,13 +5,13 @@ from typing import Any
 
 from toolresult_types import CallToolResult, ToolResultRecord, ValidationError
 
-from ._content.centre import Content, Item, Note, Text
-from ._content.class_names import ATTACHMENTS, RESOURCES
-from ._content.converters import set_mcp_converter
-from ._content.markers import NestedResult, ShownAndStored
-from ._content.wrapper import ConvertedResult
-from ._mcp.objects import is_one_of, wire_form
-from ._mcp.read import attached_item, checked_result, mcp_data, nested_result, read_result
+from ._content.items import Content, Item, Note, Text
+from ._convert.class_names import ATTACHMENTS, RESOURCES, is_one_of
+from ._convert.markers import NestedResult, ShownAndStored
+from ._convert.mcp_objects import attached_item, mcp_data, nested_result, wire_form
+from ._convert.table import set_mcp_converter
+from ._convert.values import ConvertedResult
+from ._mcp.read import checked_result, read_result
 from ._result import ToolResult, attributes_for, stored_form
 
 

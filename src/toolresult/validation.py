@@ -15,7 +15,8 @@ from ._arguments import require_known
 from ._checks import classes
 from ._checks.checking import ToolResults
 from ._checks.repair import repaired
-from ._mcp.objects import RESULTS, UNFINISHED, is_one_of, wire_form
+from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
+from ._convert.mcp_objects import wire_form
 from ._mcp.revisions import check_revision
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def repair(value: Any) -> tuple[CallToolResult, list[Finding]]:
 
 
 def _data(value: Any) -> Any:
-    return wire_form(value) if is_one_of(value, RESULTS + UNFINISHED) or hasattr(value, "to_dict") else value
+    return wire_form(value) if is_one_of(value, MCP_RESULTS + UNFINISHED) or hasattr(value, "to_dict") else value
 
 
 def _checker(

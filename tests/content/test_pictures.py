@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageSequence
 
 from support import noise, saved
-from toolresult._content.pictures import Undrawable, picture_data
+from toolresult._convert.pictures import Undrawable, picture_data
 
 COLOURS = [(255, 0, 0), (0, 255, 0), (0, 0, 255)]
 

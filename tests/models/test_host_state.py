@@ -14,7 +14,7 @@ from PIL import Image, ImageFile
 
 from support import noise, saved
 from toolresult._apis.limits import Limits
-from toolresult._content.memory import Memory
+from toolresult._content.cache import Memory
 from toolresult._fitting.images import FORMATS, Facts, Picture
 
 SEEDS = itertools.count(5000)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._content.blocks import FILE, IMAGE
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN, WEB_IMAGES
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._content.centre import Content, Item, Media
+from .._content.items import Content, Item, Media
 from .limits import Limits
 from .prices import ANTHROPIC, Prices
 from .sight import Sight

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._content.blocks import AUDIO, FILE, IMAGE
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES, from_name
 from . import anthropic, reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role

@@ -4,7 +4,7 @@ import functools
 import io
 
 from .._content.blocks import IMAGE
-from .._content.centre import Item, Media
+from .._content.items import Item, Media
 from .._content.payload import Payload
 
 _SIZE = (64, 64)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from .._content.blocks import FILE, typed
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, items_after

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .._content.centre import Item, Media, Text, is_blank
+from .._content.items import Item, Media, Text, is_blank
 from .labels import parse_follow_up, parse_label, placeholders_in
 
 Path = tuple[str | int, ...]

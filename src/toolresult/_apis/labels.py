@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._content.blocks import FILE
-from .._content.centre import Item, Media, Text
-from .._content.lines import one_line, with_line_breaks
+from .._content.items import Item, Media, Text, one_line, with_line_breaks
 
 ERROR = "Error:"
 """How a failure starts, on an API that has no flag for one."""

@@ -4,7 +4,7 @@ import functools
 import re
 from typing import NamedTuple
 
-from .._content.centre import Media
+from .._content.items import Media
 from . import api_named
 from .api import Api, Terms
 from .sight import Sight

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .._content.blocks import IMAGE
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 from .._content.mime import actual_type
 from .._content.payload import HEAD
 from . import reading

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .._content.blocks import AUDIO, FILE, IMAGE, detail_in, file_name
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES, from_name
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, items_after, speaker_by_role

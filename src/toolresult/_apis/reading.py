@@ -7,11 +7,11 @@ from typing import Any
 from toolresult_types import CallToolResult, ValidationError
 
 from .._content.blocks import read_block
-from .._content.centre import Media, Text, left_out
-from .._content.memory import Memory
+from .._content.cache import Memory
+from .._content.items import NO_OUTPUT, Media, Text, left_out, to_text
 from .._content.mime import UNKNOWN
-from .._content.outputs import NO_OUTPUT, Reader, to_text
 from .._content.payload import BYTES, Payload, is_data_uri, read_payload
+from .._convert.outputs import Reader
 from .history import REMOVE, Block, Malformed, Path
 from .labels import ERROR
 

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from .._content.centre import Content, Item, Media, Text, is_blank, left_out
-from .._content.lines import one_line
+from .._content.items import Content, Item, Media, Text, is_blank, left_out, one_line
 from .api import Terms
 from .history import Block, Result
 from .labels import ERROR, Label, placeholders_in

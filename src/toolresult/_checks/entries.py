@@ -8,7 +8,7 @@ from toolresult_files.records import Value, records_in
 from toolresult_types._support import describe
 
 from .._apis import api_of
-from .._mcp.methods import CALL_TOOL, SAMPLING, is_unfinished
+from .._mcp.json_rpc import CALL_TOOL, SAMPLING, is_unfinished
 from . import classes
 from .classes import MESSAGE, RESULTS
 from .conversation import check_conversation

@@ -11,9 +11,9 @@ from toolresult_types import CallToolResult, ValidationError
 from toolresult_types._support import CLASSES, MAX_DEPTH, TOO_DEEP, describe, pointer, printable
 
 from .._content.blocks import ORIGINAL_KEY, user_only
-from .._content.centre import left_out
-from .._content.outputs import stored_value, to_text
+from .._content.items import left_out, to_text
 from .._content.payload import BYTES, read_payload, well_formed
+from .._convert.outputs import stored_value
 from .._mcp.read import refuse_unfinished
 from .._result import ToolResult
 from .classes import BLOCK_CLASSES, RESULT, STORED, is_stored_form, is_valid, meant_key

@@ -6,8 +6,17 @@ from typing import Any, NamedTuple
 from toolresult_files.findings import Finding, Place
 from toolresult_types._support import quoted
 
-from .._mcp.json_rpc import fields, key_of, remember
-from .._mcp.methods import CALL_TOOL, ELICITATION, LIST_TOOLS, SAMPLING, TASK_RESULT, is_unfinished
+from .._mcp.json_rpc import (
+    CALL_TOOL,
+    ELICITATION,
+    LIST_TOOLS,
+    SAMPLING,
+    TASK_RESULT,
+    fields,
+    is_unfinished,
+    key_of,
+    remember,
+)
 from .._mcp.output_schema import OutputSchema
 from .classes import MESSAGE, RESULT
 from .entry import Entry

@@ -1,1 +1,1 @@
-"""The typed centre, and how parts and outputs become it."""
+"""The typed items that a result consists of: texts, media, links and notes."""

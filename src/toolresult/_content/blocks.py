@@ -23,7 +23,7 @@ from toolresult_types import (
 )
 from toolresult_types._support import CLASSES, within
 
-from .centre import Item, Link, Media, MediaPart, Note, Text, left_out
+from .items import Item, Link, Media, MediaPart, Note, Text, left_out
 from .mime import UNKNOWN
 from .payload import Payload, is_data_uri, read_payload, well_formed
 

@@ -38,7 +38,7 @@ from .blocks import (
     user_only,
     with_origin,
 )
-from .centre import Item, Media, MediaPart, Text, left_out
+from .items import Item, Media, MediaPart, Text, left_out
 from .mime import UNKNOWN
 from .payload import is_data_uri, read_payload, well_formed
 

@@ -9,9 +9,9 @@ from .._apis.api import Terms
 from .._apis.history import Block
 from .._apis.limits import Limits
 from .._content.blocks import IMAGE
-from .._content.centre import Item, Media, Note, Text, left_out
+from .._content.items import Item, Media, Note, Text, left_out
 from .._content.mime import essence
-from .._content.seen import readable, sendable
+from .._content.visible import readable, sendable
 from .media import fit_media, picture_of, refusal
 from .problem import Gravity
 

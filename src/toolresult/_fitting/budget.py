@@ -15,8 +15,8 @@ from .._apis.blank import is_blank_picture
 from .._apis.history import Block, Path, message_index
 from .._apis.limits import Limits
 from .._apis.reading import fields, node_at
-from .._content.centre import Media
-from .._content.memory import Memory, fingerprint
+from .._content.cache import Memory, fingerprint
+from .._content.items import Media
 from .._content.payload import BYTES
 from .blocks import block_problem
 from .media import SHARED_COUNT, are_many, caps_of, shares_of

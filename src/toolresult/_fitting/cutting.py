@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .._apis.labels import ERROR
 from .._apis.limits import Limits
-from .._content.centre import Item, Media, Note, Text
+from .._content.items import Item, Media, Note, Text
 from .json_cuts import JsonCutter
 from .line_cuts import LineCutter, Span
 from .room import Room, largest

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from .._apis.limits import Limits
 from .._apis.sight import Sight
-from .._content.memory import Memory, fingerprint
-from .._content.pictures import is_measurement, portable
+from .._content.cache import Memory, fingerprint
+from .._convert.pictures import is_measurement, portable
 from . import tiling
 from .backdrop import flattened
 from .decoding import Undecodable, decode

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from toolresult_types._support import write
 
-from .._content.lines import one_line
-from .._content.seen import sendable
+from .._content.items import one_line
+from .._content.visible import sendable
 from .line_cuts import LineCutter
 
 _SMALL = 60  # Characters. A value of this size is never cut, since saying so would take as many.

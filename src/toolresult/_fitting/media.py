@@ -7,11 +7,10 @@ from .._apis.api import Terms
 from .._apis.limits import Limits
 from .._apis.sight import Sight
 from .._content.blocks import FILE, IMAGE
-from .._content.centre import Item, Media, Note, Text, left_out
-from .._content.lines import one_line
+from .._content.items import Item, Media, Note, Text, left_out, one_line
 from .._content.mime import PDF
 from .._content.payload import Payload
-from .._content.seen import sendable
+from .._content.visible import sendable
 from . import pdfs
 from .images import FORMATS, Picture, Redrawn
 

@@ -8,7 +8,7 @@ from .._apis.edits import Edits
 from .._apis.history import Block, Path, Result, ToolCall, message_index
 from .._apis.labels import UNNAMED
 from .._apis.reading import fields, node_at
-from .._content.centre import Content, Item, Text, left_out
+from .._content.items import Content, Item, Text, left_out
 from .exchanges import Exchange, exchanges_of, in_place
 from .ids import id_fault
 from .problem import Conversation, Gravity, Problem

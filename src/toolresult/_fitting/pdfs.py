@@ -3,7 +3,7 @@
 import io
 from typing import Any, NamedTuple
 
-from .._content.memory import Memory, fingerprint
+from .._content.cache import Memory, fingerprint
 from .._content.payload import well_formed
 
 _END = 2048  # Readers look about this far back for the end marker.

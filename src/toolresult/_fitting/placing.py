@@ -5,7 +5,7 @@ from collections import Counter
 from .._apis.api import Call, Terms
 from .._apis.labels import follows, from_call
 from .._apis.limits import Limits
-from .._content.centre import Item, Media, Text, left_out
+from .._content.items import Item, Media, Text, left_out
 from .media import are_many, as_text, caps_of, fit_media, shares_of
 
 

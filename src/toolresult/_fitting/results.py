@@ -7,9 +7,8 @@ from .._apis.edits import Edits
 from .._apis.history import Block, Path, Result, message_index
 from .._apis.labels import follows, from_call
 from .._content.blocks import IMAGE
-from .._content.centre import Item, Media, Note, Text, is_blank, left_out
-from .._content.outputs import NO_OUTPUT
-from .._content.seen import FAILED
+from .._content.items import NO_OUTPUT, Item, Media, Note, Text, is_blank, left_out
+from .._content.visible import FAILED
 from .blocks import BlockProblem, block_problem, is_left_alone
 from .budget import Budget
 from .cutting import cut, must_cut

@@ -7,7 +7,7 @@ from .._apis.edits import Edits
 from .._apis.history import Block, Path, Result
 from .._apis.labels import from_call, text_for
 from .._apis.reading import fields, node_at
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 from .problem import Conversation
 
 _CACHE_MARKS = ("cache_control", "prompt_cache_breakpoint")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .._content.memory import Memory
+from .._content.cache import Memory
 from .._content.payload import well_formed
 from .tokens import PAGE_TOKENS, is_within
 

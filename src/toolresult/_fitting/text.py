@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .._apis.labels import ERROR
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 
 _NO_MESSAGE = f"{ERROR} the tool failed."
 LONGEST_FLAG = len(_NO_MESSAGE)

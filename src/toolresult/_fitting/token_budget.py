@@ -14,8 +14,8 @@ from .._apis.edits import Edits
 from .._apis.history import Block, Path, Result, message_index
 from .._apis.reading import fields, node_at
 from .._content.blocks import IMAGE
-from .._content.centre import Item, Media, Note, Text
-from .._content.memory import Memory
+from .._content.cache import Memory
+from .._content.items import Item, Media, Note, Text
 from .media import picture_of, shares_of
 from .problem import Conversation, Gravity, Problem
 from .rewriting import Rewriter

@@ -4,7 +4,7 @@ import math
 
 from .._apis.api import Call, Terms
 from .._apis.limits import Limits
-from .._content.centre import Media, Note
+from .._content.items import Media, Note
 from .cutting import cut
 from .ids import id_fault
 from .store import Spill

@@ -1,1 +1,1 @@
-"""MCP's results, read into the centre and written from it."""
+"""MCP's results: read as content, written from it, and repaired."""

@@ -1,8 +1,19 @@
-"""Follow JSON-RPC messages that nobody has checked, whether they were captured or pass the proxy."""
+"""Follow MCP's JSON-RPC messages that nobody has checked, whether they were captured or pass the proxy."""
 
 from typing import Any
 
+from .revisions import UNFINISHED_TYPES
+
 _MOST_REMEMBERED = 10_000
+
+INITIALIZE = "initialize"
+LIST_TOOLS = "tools/list"
+CALL_TOOL = "tools/call"
+GET_TASK = "tasks/get"
+TASK_RESULT = "tasks/result"
+SAMPLING = "sampling/createMessage"
+ELICITATION = "elicitation/create"
+CANCELLED = "notifications/cancelled"
 
 
 def fields(node: Any) -> dict[str, Any]:
@@ -19,3 +30,9 @@ def remember(memory: dict[object, Any], key: object, value: object) -> None:
     memory[key] = value
     if len(memory) > _MOST_REMEMBERED:
         del memory[next(iter(memory))]
+
+
+def is_unfinished(result: dict[str, Any]) -> bool:
+    """Whether this asks for more input or hands out a task, in place of the tool's result."""
+    kind = result.get("resultType")
+    return kind in UNFINISHED_TYPES or ("content" not in result and not result.keys().isdisjoint({"task", "taskId"}))

@@ -2,33 +2,16 @@
 
 from typing import Any
 
-from toolresult_types import CallToolResult, EmbeddedResource, TextContent, ValidationError
+from toolresult_types import CallToolResult, TextContent, ValidationError
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 
 from .._content.attributes import Attributes
-from .._content.blocks import other_fields, read_block, tag_of
-from .._content.centre import Content, Item, Text, is_blank, texts_for_model, words
-from .._content.class_names import ATTACHMENTS, BLOCKS, RESULTS, UNFINISHED
-from .._content.markers import NestedResult, ShownAndStored
-from .._content.mime import UNKNOWN, actual_type
-from .._content.outputs import stored_value, to_text
-from .._content.parts import Part, cleaned, part_of, read_parts
-from .._content.payload import Payload, first_bytes
-from .objects import is_one_of, wire_form
-from .revisions import UNFINISHED_TYPES
-from .stand_ins import restored
+from .._content.blocks import other_fields, read_block
+from .._content.items import Content, Item, Text, is_blank, texts_for_model, to_text, words
+from .._content.parts import cleaned, part_of
+from .revisions import UNFINISHED_TYPES, restored
 
 _SLOTS = CLASSES[CallToolResult.__name__].slots
-
-
-def mcp_data(value: Any) -> Any:
-    """The result that an MCP object is, or that one or more blocks make, as JSON data. None for any other value."""
-    if is_one_of(value, RESULTS + UNFINISHED):
-        return wire_form(value)
-    blocks = value if isinstance(value, list | tuple) else [value]
-    if blocks and all(is_one_of(block, BLOCKS) for block in blocks):
-        return {"content": [wire_form(block) for block in blocks]}
-    return None
 
 
 def checked_result(data: Any) -> CallToolResult:
@@ -52,7 +35,7 @@ def _refuse_misspelled_keys(result: CallToolResult) -> None:
             raise ValidationError(f'expected "{meant}"; dump an SDK object with by_alias=True', pointer(key))
 
 
-def _items(result: CallToolResult) -> list[Item]:
+def read_blocks(result: CallToolResult) -> list[Item]:
     refuse_unfinished(result.result_type)
     if result.extra:
         _refuse_misspelled_keys(result)
@@ -69,7 +52,7 @@ def _items(result: CallToolResult) -> list[Item]:
 
 def read_result(result: CallToolResult, with_structured: bool = False) -> Content:
     """The blocks as they came. Unless it is asked for, `structuredContent` is shown only if they show nothing."""
-    items, data = _items(result), result.structured_content
+    items, data = read_blocks(result), result.structured_content
     if data is not None and all(map(is_blank, items)):
         items.insert(0, Text(to_text(cleaned(data))))
     elif data is not None and with_structured and not _is_said(data, items):
@@ -79,7 +62,7 @@ def read_result(result: CallToolResult, with_structured: bool = False) -> Conten
 
 def attributes_from(result: CallToolResult) -> Attributes:
     """The attributes of the ToolResult that gives these blocks back."""
-    items = _items(result)
+    items = read_blocks(result)
     shows_nothing = all(map(is_blank, items))
     texts = [words(item) for item in texts_for_model(items)]
     error = texts[0] if result.is_error and texts else None
@@ -129,49 +112,3 @@ def _same_json(left: Any, right: Any) -> bool:
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_same_json, left, right))
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
-
-
-def nested_result(value: Any) -> ShownAndStored:
-    """An MCP object inside an output is stored whole, and a model gets what it may see of it."""
-    if hasattr(value, "model_dump") and not hasattr(value, "to_dict"):
-        stored = stored_value(value.model_dump(by_alias=True), "output")
-    else:
-        stored = wire_form(value)
-    data = mcp_data(value)
-    if not data:  # The contents of a resource, without their block.
-        data = {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
-    content = read_result(checked_result(cleaned(data)))
-    values: list[Any] = [item for item in content.items if not is_blank(item)]
-    leading_data = content.leading_data()
-    if leading_data is not None and content.items[0].for_model:
-        values[0] = leading_data
-    return ShownAndStored(NestedResult(values, content.failed), stored)
-
-
-def attached_part(helper: Any) -> Part | None:
-    """The part for a server library's Image, Audio or File, whose type is often just a default."""
-    if not is_one_of(helper, ATTACHMENTS):
-        return None
-    block = wire_form(_attached_block(helper))
-    body = block.get("resource", {})
-    if "text" in body:
-        body["blob"] = Payload(body.pop("text").encode()).base64()
-    (item,) = _items(checked_result({"content": [block]}))
-    part = part_of(item, 0)
-    if "data" in part:
-        actual = actual_type(first_bytes(part["data"]), part.get("mime"), part.get("name"))
-        if actual != UNKNOWN:
-            part["mime"] = actual
-    return part
-
-
-def _attached_block(helper: Any) -> Any:
-    if hasattr(helper, "to_image_content"):
-        return helper.to_image_content()
-    if hasattr(helper, "to_audio_content"):
-        return helper.to_audio_content()
-    return helper.to_resource_content()
-
-
-def attached_item(helper: Any) -> Item:
-    return read_parts([attached_part(helper)])[0]

@@ -15,14 +15,12 @@ from toolresult_types import (
 from toolresult_types._support import CLASSES
 
 from .._content.blocks import MEDIA_BLOCKS, annotated, link_name, other_fields, own_meta, own_uri, tag_of, user_only
-from .._content.centre import Content, Item, Media, MediaPart
+from .._content.items import NO_OUTPUT, Content, Item, Media, MediaPart
 from .._content.mime import actual_type
-from .._content.outputs import NO_OUTPUT
 from .._content.parts import annotations_json
 from .._content.payload import HEAD
 from .fields import added_fields
-from .revisions import FINISHED_TYPE, REVISIONS, is_before, requires
-from .stand_ins import downgraded
+from .revisions import FINISHED_TYPE, REVISIONS, downgraded, is_before, requires
 
 _SLOTS = CLASSES[CallToolResult.__name__].slots
 

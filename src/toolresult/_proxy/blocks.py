@@ -9,10 +9,10 @@ from toolresult_types import ContentBlock, EmbeddedResource, ResourceLink, TextC
 from .._apis.api import Terms
 from .._apis.limits import Limits
 from .._content.blocks import FILE, IMAGE, read_block, tag_of
-from .._content.centre import Item, Media, Text, left_out
+from .._content.items import Item, Media, Text, left_out
 from .._content.mime import WEB_IMAGES
 from .._content.payload import text_of
-from .._content.seen import readable
+from .._content.visible import readable
 from .._fitting.images import FORMATS
 from .._fitting.media import damage
 from .._fitting.placing import fit_item

@@ -8,7 +8,7 @@ from toolresult_types import CallToolResult
 
 from .._apis.limits import Limits
 from .._content.blocks import ORIGINAL_KEY
-from .._content.centre import Item, Note
+from .._content.items import Item, Note
 from .._fitting.cutting import cut
 from .._fitting.store import Spill
 from .._mcp.json_rpc import fields

@@ -5,12 +5,11 @@ from toolresult_types import CallToolResult, TextContent
 from toolresult_types._support import CLASSES
 
 from .._checks.repair import repaired
-from .._content.outputs import to_text
+from .._content.items import to_text
 from .._fitting.room import Room
 from .._fitting.store import Spill
 from .._mcp.json_rpc import fields
-from .._mcp.revisions import FINISHED_TYPE, is_before, requires
-from .._mcp.stand_ins import downgraded
+from .._mcp.revisions import FINISHED_TYPE, downgraded, is_before, requires
 from .blocks import Json
 from .draft import Draft
 from .options import Options

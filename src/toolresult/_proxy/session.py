@@ -4,10 +4,20 @@ import re
 import threading
 from typing import Any, NamedTuple
 
-from .._content.centre import Content, Text
+from .._content.items import Content, Text
 from .._fitting.store import RenamedStore, Store, answer_to
-from .._mcp.json_rpc import fields, key_of, remember
-from .._mcp.methods import CALL_TOOL, CANCELLED, GET_TASK, INITIALIZE, LIST_TOOLS, TASK_RESULT, is_unfinished
+from .._mcp.json_rpc import (
+    CALL_TOOL,
+    CANCELLED,
+    GET_TASK,
+    INITIALIZE,
+    LIST_TOOLS,
+    TASK_RESULT,
+    fields,
+    is_unfinished,
+    key_of,
+    remember,
+)
 from .._mcp.revisions import REVISIONS
 from .._mcp.write import call_tool_result
 from . import log

@@ -1,7 +1,7 @@
 """Share the bytes of a message among its media."""
 
 from .._apis.limits import Limits
-from .._content.centre import Item, Media
+from .._content.items import Item, Media
 from .._fitting.media import lightened, picture_of
 from .blocks import Block
 

@@ -8,11 +8,11 @@ from .._apis import anthropic, openai
 from .._apis.api import Call
 from .._apis.limits import Limits
 from .._arguments import require_known
-from .._content.centre import Content, Item, Media, left_out
-from .._content.seen import seen_by_model
+from .._content.items import Content, Item, Media, left_out
+from .._content.visible import seen_by_model
+from .._content.warning import warn
 from .._fitting.store import Spill
 from .._fitting.turn import fit_turn
-from .._fitting.warning import warn
 from ._wrapping import Tool, name_of
 
 # What Anthropic and OpenAI both take.

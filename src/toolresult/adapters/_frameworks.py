@@ -6,7 +6,7 @@ import sys
 from types import ModuleType
 from typing import NamedTuple
 
-from .._fitting.warning import warn
+from .._content.warning import warn
 
 
 class Framework(NamedTuple):

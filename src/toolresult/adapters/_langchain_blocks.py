@@ -5,7 +5,7 @@ from typing import Any, assert_never
 from .._apis.openai import file_name_of
 from .._apis.reading import Fields, as_text, fields, media_block, string, url_block
 from .._content.blocks import AUDIO, FILE, IMAGE, MediaKind, detail_in, kind_of
-from .._content.centre import Item, Media, Text
+from .._content.items import Item, Media, Text
 from .._content.mime import UNKNOWN
 from ._delivery import Delivery
 from ._natives import Native, refitted

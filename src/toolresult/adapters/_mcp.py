@@ -5,12 +5,11 @@ from typing import Annotated, Any
 from mcp.types import CallToolResult, Result
 
 from .._content.attributes import attributes_of
-from .._content.centre import Content
-from .._content.class_names import FASTMCP_TOOL_RESULT
-from .._content.wrapper import ConvertedResult
+from .._content.items import Content
+from .._content.warning import warn
+from .._convert.class_names import FASTMCP_TOOL_RESULT, is_one_of
+from .._convert.values import ConvertedResult
 from .._fitting.store import Spill
-from .._fitting.warning import warn
-from .._mcp.objects import is_one_of
 from .._mcp.write import call_tool_result
 from .._proxy.options import Options
 from .._proxy.results import fit_result

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
-from .._content.centre import Item, Media, Note, Text, is_blank
+from .._content.items import SHOWN_TO_USER, Item, Media, Note, Text, is_blank
 from .._content.mime import UNKNOWN, essence
-from .._content.outputs import SHOWN_TO_USER
-from .._content.seen import readable
+from .._content.visible import readable
+from .._content.warning import warn
 from .._fitting.cutting import cut
 from .._fitting.placing import fit_item
 from .._fitting.text import flagged
-from .._fitting.warning import warn
 from ._delivery import TERMS, Delivery, one_text, text_only
 from ._wrapping import Tool, name_of
 

@@ -7,7 +7,7 @@ from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
 
 from .._apis.openai import file_name_of
 from .._content.blocks import IMAGE
-from .._content.centre import Item, Media
+from .._content.items import Item, Media
 from .._returned import content_of
 from ._delivery import Delivery, one_text
 from ._wrapping import Tool, is_native, wrapped

@@ -14,13 +14,13 @@ from .._apis.openai import RESPONSES
 from .._apis.reading import fields, node_at
 from .._checks.repair import repaired
 from .._content.blocks import read_block, tag_of
-from .._content.centre import Item, Text
-from .._content.memory import Memory
+from .._content.cache import Memory
+from .._content.items import Item, Text
+from .._content.warning import warn
 from .._fitting.fitter import fitted
 from .._fitting.problem import Conversation
 from .._fitting.tidying import json_in
 from .._fitting.token_budget import token_problems
-from .._fitting.warning import warn
 from ._hook import Hook
 from ._natives import Native, refitted
 from ._wrapping import off_the_loop

@@ -6,7 +6,7 @@ from pydantic_ai import BinaryContent, DocumentUrl, FileUrl, ImageUrl, RunContex
 
 from .._apis.labels import text_beside_media
 from .._content.blocks import MediaKind, kind_of
-from .._content.centre import Item, Media
+from .._content.items import Item, Media
 from .._returned import Returned
 from ._delivery import Delivery
 from ._wrapping import Tool, is_native, wrapped

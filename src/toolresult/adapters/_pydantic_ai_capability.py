@@ -11,7 +11,7 @@ from pydantic_ai.messages import CachePoint, TextContent
 from pydantic_ai.toolsets import AbstractToolset, FunctionToolset, ToolsetTool, WrapperToolset
 
 from .._content.blocks import FILE, detail_in, typed
-from .._content.centre import Content, Item, Media, Text
+from .._content.items import Content, Item, Media, Text
 from .._content.mime import UNKNOWN
 from .._content.payload import Payload
 from .._returned import Returned

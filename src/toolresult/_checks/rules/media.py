@@ -7,7 +7,7 @@ from toolresult_types import ValidationError
 from toolresult_types._support import pointer, quoted
 
 from ..._content.blocks import AUDIO, FILE, IMAGE
-from ..._content.centre import Media
+from ..._content.items import Media
 from ..._content.mime import PDF, UNKNOWN, actual_type, essence, from_name
 from ..._content.payload import HEAD, Payload, first_bytes, is_data_uri, read_payload
 from ..nodes import Node, keys_with_range

@@ -6,7 +6,7 @@ from toolresult_types import TextContent, ToolResultContent, ToolUseContent
 from toolresult_types._support import quoted
 
 from ..._content.blocks import tag_of
-from ..._content.outputs import to_text
+from ..._content.items import to_text
 from ..nodes import Node, find_scalars
 from .problem import Mend, Problem, Problems
 

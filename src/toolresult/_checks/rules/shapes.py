@@ -13,8 +13,8 @@ from toolresult_types import (
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, quoted
 
 from ..._content.blocks import file_name, own_uri
+from ..._content.items import to_text
 from ..._content.mime import actual_type
-from ..._content.outputs import to_text
 from ..._content.payload import first_bytes
 from ..classes import BLOCK_CLASSES, meant_key
 from ..nodes import Node

@@ -5,8 +5,7 @@ from typing import assert_never
 
 from . import mime
 from .blocks import MediaKind, file_name, kind_of, typed
-from .centre import Content, Item, Media, Note, Text, is_blank, left_out
-from .outputs import NO_OUTPUT, SHOWN_TO_USER
+from .items import NO_OUTPUT, SHOWN_TO_USER, Content, Item, Media, Note, Text, is_blank, left_out
 from .payload import HEAD, text_of, well_formed
 
 FAILED = "[the tool failed and gave no message]"

@@ -9,7 +9,7 @@ from typing import Any
 
 from .class_names import MCP_PACKAGES
 from .markers import ABSENT, Spliced, Unsupported
-from .records import is_record
+from .objects import is_record
 
 _PLAIN = (str, bytes, int, float, bool, type(None))
 _CONTAINERS = (dict, list, tuple)

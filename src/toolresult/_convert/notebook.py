@@ -2,12 +2,12 @@
 
 from html import escape
 
-from .attributes import Attributes
-from .centre import Item, Media, Text
-from .mime import WEB_IMAGES
-from .outputs import Reader, to_text
-from .parts import read_parts
-from .seen import readable
+from .._content.attributes import Attributes
+from .._content.items import Item, Media, Text, to_text
+from .._content.mime import WEB_IMAGES
+from .._content.parts import read_parts
+from .._content.visible import readable
+from .outputs import Reader
 
 
 def to_html(result: Attributes) -> str:

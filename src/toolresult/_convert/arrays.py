@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .fields import by_unique_name
+from .objects import by_unique_name
 
 
 def from_numpy(value: Any) -> Any:

@@ -6,19 +6,16 @@ from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
 from toolresult_types import ValidationError
-from toolresult_types._support import MAX_DEPTH, TOO_DEEP, within, write
+from toolresult_types._support import MAX_DEPTH, TOO_DEEP, within
 
-from .blocks import user_only
-from .centre import Item, Link, Media, Note, Text, left_out
-from .converters import convert_object, register
+from .._content.blocks import user_only
+from .._content.items import NO_OUTPUT, SHOWN_TO_USER, Item, Link, Media, Note, Text, left_out, to_text
+from .._content.parts import part_of
+from .._content.payload import well_formed
 from .markers import ABSENT, NestedResult, ShownAndStored, Spliced, Unordered, Unsupported
-from .parts import part_of
-from .payload import well_formed
+from .table import convert_object, register
 
 _T = TypeVar("_T")
-
-NO_OUTPUT = "[no output]"
-SHOWN_TO_USER = "[the result was shown to the user]"
 
 _JSON = (str, int, float, bool, type(None), list, dict)
 _TOO_DEEP = f"{TOO_DEEP}; does the value contain itself?"
@@ -35,10 +32,6 @@ def register_output(cls: type[_T], convert: Callable[[_T], Any]) -> None:
     if cls in _JSON:
         raise ValueError(f"a {cls.__name__} is JSON data already; register a class of your own")
     register(cls, convert)
-
-
-def to_text(data: Any) -> str:
-    return data if isinstance(data, str) else write(data)
 
 
 class Reader:

@@ -19,8 +19,12 @@ def _namesakes(*classes: type) -> list[str]:
 # MCP's objects: ours, those of the mcp SDK 1.x and 2.x, and FastMCP's.
 FASTMCP_TOOL_RESULT = "fastmcp.ToolResult"
 FASTMCP_RESULTS = ["fastmcp.CallToolResult", FASTMCP_TOOL_RESULT]
-RESULTS = [*_namesakes(CallToolResult, ToolResultContent), *FASTMCP_RESULTS]
+MCP_RESULTS = [*_namesakes(CallToolResult, ToolResultContent), *FASTMCP_RESULTS]
 UNFINISHED = ["mcp_types.InputRequiredResult"]
 BLOCKS = _namesakes(*get_args(ContentBlock))
 RESOURCES = _namesakes(TextResourceContents, BlobResourceContents)
 ATTACHMENTS = [f"{package}.{name}" for package in ("mcp", "fastmcp") for name in ("Image", "Audio", "File")]
+
+
+def is_one_of(value: object, names: list[str]) -> bool:
+    return not set(names).isdisjoint(class_names(type(value)))

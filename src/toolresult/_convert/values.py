@@ -7,13 +7,13 @@ from typing import Any
 from toolresult_types import ValidationError
 from toolresult_types._support import describe
 
-from .attributes import Attributes
-from .centre import Content, Item, Text, is_blank, texts_for_model, words
-from .converters import as_error
+from .._content.attributes import Attributes
+from .._content.items import NO_OUTPUT, Content, Item, Text, is_blank, texts_for_model, to_text, words
+from .._content.parts import part_of, read_parts, stored_part
+from .._content.payload import well_formed
 from .markers import ABSENT
-from .outputs import NO_OUTPUT, Reader, stored_value, to_text
-from .parts import part_of, read_parts, stored_part
-from .payload import well_formed
+from .outputs import Reader, stored_value
+from .table import as_error
 
 _LONG_BASE64 = 4000
 _BASE64_LINES = r"(?<![\w+/-])[\w+/-]{60,}+(?:(?:\r?\n|(?:\\r)?\\n)[\w+/-]{60,}+)*+=*"

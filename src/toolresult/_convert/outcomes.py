@@ -7,14 +7,14 @@ from typing import Any
 from toolresult_types import ValidationError
 from toolresult_types._support import parse
 
-from . import mime
-from .attributes import Attributes
-from .blocks import FILE, typed
-from .centre import Media
+from .._content import mime
+from .._content.attributes import Attributes
+from .._content.blocks import FILE, typed
+from .._content.items import Media
+from .._content.payload import HEAD, Payload
 from .class_names import class_names
-from .holders import guarded
+from .guard import guarded
 from .markers import Spliced, Unsupported
-from .payload import HEAD, Payload
 
 _FIRST_FAILING_STATUS = 400
 

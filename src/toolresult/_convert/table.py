@@ -1,4 +1,4 @@
-"""The table of the types that the library knows as outputs, and how a type's converters are found in it."""
+"""The table of the types that the library knows as outputs, and how the converters of a type are found in it."""
 
 import enum
 import functools
@@ -8,15 +8,17 @@ from typing import Any, get_args
 
 from toolresult_types import ResultPart, ToolResultRecord
 
-from . import arrays, fields, nested, outcomes, records
-from .attributes import Attributes
-from .blocks import IMAGE
-from .class_names import ATTACHMENTS, BLOCKS, RESOURCES, RESULTS, class_names
-from .holders import guarded
-from .markers import ABSENT, ShownAndStored, Unordered, Unsupported
-from .mime import actual_type
-from .parts import read_parts
-from .payload import BYTES, first_bytes
+from .._content.attributes import Attributes, attributes_of, is_wrapper
+from .._content.blocks import IMAGE
+from .._content.items import is_blank
+from .._content.mime import actual_type
+from .._content.parts import read_parts
+from .._content.payload import BYTES, first_bytes
+from . import arrays, outcomes
+from .class_names import ATTACHMENTS, BLOCKS, MCP_RESULTS, RESOURCES, class_names
+from .guard import guarded
+from .markers import ABSENT, NestedResult, ShownAndStored, Unordered, Unsupported
+from .objects import Placeholder, dump_generated, dump_model, from_fields, from_row
 from .pictures import Undrawable, picture_data
 
 Converter = Callable[[Any], Any]
@@ -26,6 +28,35 @@ _Row = tuple[Sequence[type | str], Converter]
 
 _LONGEST_RANGE = 1_000_000
 _ADDRESS = re.compile(r"<.* at 0x[0-9a-fA-F]+>")
+
+
+def from_wrapper(value: Any) -> Any:
+    if not is_wrapper(value):
+        return NotImplemented
+    result = attributes_of(value)
+    values = []
+    if not result.success and result.error is not None:
+        values.append(result.error)
+    if result.model_output is not None:
+        is_hidden = isinstance(result.model_output, str) and not result.model_output.strip()
+        shown = ABSENT if is_hidden else result.model_output
+        stored = ABSENT if result.output is None else result.output
+        values.append(ShownAndStored(shown, stored))
+    elif result.output is not None:
+        values.append(result.output)
+    for item in read_parts(result.content):
+        if not is_blank(item):
+            values.append(item)
+    return NestedResult(values, not result.success)
+
+
+def from_stored_result(record: ToolResultRecord) -> ShownAndStored:
+    return ShownAndStored(from_wrapper(record), record.to_dict())
+
+
+def from_part(part: ResultPart) -> ShownAndStored:
+    items = read_parts([part.to_dict()])
+    return ShownAndStored(NestedResult(items), part.to_dict())
 
 
 def _picture(value: Any) -> Any:
@@ -98,10 +129,10 @@ def _mcp_object(value: Any) -> Any:
 # A class may be named as "package.Class", which needs no import. Among the rows for one class, the first wins.
 _TABLE: tuple[_Row, ...] = (
     # Some blocks are parts too, and are read as blocks.
-    (RESULTS + BLOCKS + RESOURCES + ATTACHMENTS, _mcp_object),
-    ([ToolResultRecord], nested.from_stored_result),
-    (get_args(ResultPart), nested.from_part),
-    ([records.Placeholder], lambda placeholder: placeholder.original),
+    (MCP_RESULTS + BLOCKS + RESOURCES + ATTACHMENTS, _mcp_object),
+    ([ToolResultRecord], from_stored_result),
+    (get_args(ResultPart), from_part),
+    ([Placeholder], lambda placeholder: placeholder.original),
     # The standard library. Plain JSON data never gets here, but its subclasses do.
     ([type], str),
     ([enum.Enum], lambda member: member.value),
@@ -128,12 +159,12 @@ _TABLE: tuple[_Row, ...] = (
     (["plotly.BaseFigure", "altair.TopLevelMixin"], _interactive_figure),
     (["msgspec.UnsetType"], lambda _: ShownAndStored(ABSENT, ABSENT)),
     # What is told by its attributes and not by its class. Each is tried in turn, and the last never declines.
-    ([object], nested.from_wrapper),
+    ([object], from_wrapper),
     ([object], _picture),
-    ([object], lambda value: records.dump_generated(value, _has_own_converter)),
-    ([object], fields.from_fields),
-    ([object], fields.from_row),
-    ([object], lambda value: records.dump_model(value, _has_own_converter, _is_registered)),
+    ([object], lambda value: dump_generated(value, _has_own_converter)),
+    ([object], from_fields),
+    ([object], from_row),
+    ([object], lambda value: dump_model(value, _has_own_converter, _is_registered)),
     ([object], _collection),
     ([object], _anything),
 )

@@ -22,10 +22,15 @@ from toolresult_types import (
     TextPart,
     ValidationError,
 )
-from toolresult_types._support import parse
+from toolresult_types._support import parse, write
 
-from .lines import one_line
 from .payload import Payload
+
+_SYMBOLS = str.maketrans("\n\r\v\f\x85\u2028\u2029", "\u240a\u240d\u240b\u240c\u2424\u2424\u2424")
+_LINE_BREAKS = str.maketrans("\u240a\u240d\u240b\u240c", "\n\r\v\f")
+
+NO_OUTPUT = "[no output]"
+SHOWN_TO_USER = "[the result was shown to the user]"
 
 
 class MediaPart(Protocol):
@@ -181,3 +186,16 @@ def is_blank(item: Item) -> bool:
 
 def texts_for_model(items: list[Item]) -> list[Item]:
     return [item for item in items if item.for_model and words(item) and not is_blank(item)]
+
+
+def one_line(text: str) -> str:
+    """Each line break becomes Unicode's symbol for it."""
+    return text if text.isprintable() else text.translate(_SYMBOLS)
+
+
+def with_line_breaks(text: str) -> str:
+    return text.translate(_LINE_BREAKS)
+
+
+def to_text(data: Any) -> str:
+    return data if isinstance(data, str) else write(data)

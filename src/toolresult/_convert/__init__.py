@@ -1,0 +1,1 @@
+"""Whatever a tool returns, as content."""

@@ -1,0 +1,84 @@
+"""Tell the MCP objects of the mcp SDK, 1.x or 2.x, and of FastMCP, without importing either."""
+
+from typing import Any
+
+from toolresult_types import EmbeddedResource
+
+from .._content.blocks import tag_of
+from .._content.items import Item, is_blank
+from .._content.mime import UNKNOWN, actual_type
+from .._content.parts import Part, cleaned, part_of, read_parts
+from .._content.payload import Payload, first_bytes
+from .._mcp.read import checked_result, read_blocks, read_result
+from .class_names import ATTACHMENTS, BLOCKS, FASTMCP_RESULTS, MCP_RESULTS, UNFINISHED, is_one_of
+from .markers import NestedResult, ShownAndStored
+from .outputs import stored_value
+
+
+def wire_form(value: Any) -> Any:
+    """The JSON data of an MCP object."""
+    if is_one_of(value, FASTMCP_RESULTS):
+        fields = {"structuredContent": value.structured_content, "_meta": value.meta}
+        data = {"content": [wire_form(block) for block in value.content], "isError": getattr(value, "is_error", None)}
+        data |= fields
+    elif hasattr(value, "model_dump"):
+        data = value.model_dump(by_alias=True, exclude_none=True)
+    else:
+        return value.to_dict()
+    return stored_value(data, "result")
+
+
+def mcp_data(value: Any) -> Any:
+    """The result that an MCP object is, or that one or more blocks make, as JSON data. None for any other value."""
+    if is_one_of(value, MCP_RESULTS + UNFINISHED):
+        return wire_form(value)
+    blocks = value if isinstance(value, list | tuple) else [value]
+    if blocks and all(is_one_of(block, BLOCKS) for block in blocks):
+        return {"content": [wire_form(block) for block in blocks]}
+    return None
+
+
+def nested_result(value: Any) -> ShownAndStored:
+    """An MCP object inside an output is stored whole, and a model gets what it may see of it."""
+    if hasattr(value, "model_dump") and not hasattr(value, "to_dict"):
+        stored = stored_value(value.model_dump(by_alias=True), "output")
+    else:
+        stored = wire_form(value)
+    data = mcp_data(value)
+    if not data:  # The contents of a resource, without their block.
+        data = {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
+    content = read_result(checked_result(cleaned(data)))
+    values: list[Any] = [item for item in content.items if not is_blank(item)]
+    leading_data = content.leading_data()
+    if leading_data is not None and content.items[0].for_model:
+        values[0] = leading_data
+    return ShownAndStored(NestedResult(values, content.failed), stored)
+
+
+def attached_part(helper: Any) -> Part | None:
+    """The part for a server library's Image, Audio or File, whose type is often just a default."""
+    if not is_one_of(helper, ATTACHMENTS):
+        return None
+    block = wire_form(_attached_block(helper))
+    body = block.get("resource", {})
+    if "text" in body:
+        body["blob"] = Payload(body.pop("text").encode()).base64()
+    (item,) = read_blocks(checked_result({"content": [block]}))
+    part = part_of(item, 0)
+    if "data" in part:
+        actual = actual_type(first_bytes(part["data"]), part.get("mime"), part.get("name"))
+        if actual != UNKNOWN:
+            part["mime"] = actual
+    return part
+
+
+def _attached_block(helper: Any) -> Any:
+    if hasattr(helper, "to_image_content"):
+        return helper.to_image_content()
+    if hasattr(helper, "to_audio_content"):
+        return helper.to_audio_content()
+    return helper.to_resource_content()
+
+
+def attached_item(helper: Any) -> Item:
+    return read_parts([attached_part(helper)])[0]
