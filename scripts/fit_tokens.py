@@ -7,8 +7,8 @@ import numpy
 import tiktoken
 
 from benchmarks.texts import texts
-from toolresult._fitting import token_weights
-from toolresult._fitting.tokens import KINDS, pairs_in
+from toolresult._fit import token_weights
+from toolresult._fit.tokens import KINDS, pairs_in
 
 _PAIRS = len(KINDS) ** 2
 _HEAVIEST = 2.55  # A weight is one byte of hundredths.

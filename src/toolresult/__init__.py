@@ -4,8 +4,8 @@ from toolresult_types import CallToolResult, ToolResultContent, ValidationError
 
 from ._content.warning import DeliveryWarning
 from ._convert.outputs import register_output
-from ._fitting.store import Store
-from ._fitting.tokens import estimate_tokens
+from ._fit.store import Store
+from ._fit.tokens import estimate_tokens
 from ._messages import fit_messages, from_messages, to_messages
 from ._result import ToolResult, audio_part, file_part, image_part, multimodal_content, resolve_model_output, text_part
 

@@ -10,7 +10,7 @@ from ._content.items import Note
 from ._content.visible import seen_by_model, sendable
 from ._content.warning import warn
 from ._convert.values import attributes_holding
-from ._fitting.turn import fit_turn
+from ._fit.turn import fit_turn
 from ._result import ToolResult
 from ._returned import content_of
 
@@ -59,7 +59,7 @@ def to_messages(
         warn(warnings)
     messages = target.write(calls) if calls else []
     if target.terms.needs_assistant_after_results:
-        from ._fitting.order import in_order
+        from ._conversation.mending import in_order
 
         return in_order(target, messages)
     return messages
@@ -82,8 +82,8 @@ def fit_messages(
     The input is never changed, nor is anything that the user or the assistant said, except that thinking which a change
     has made stale is removed. Each repair and loss, and each limit that is still passed, draws a DeliveryWarning.
     """
-    from ._fitting.fitter import fitted
-    from ._fitting.problem import Conversation
+    from ._conversation.history import Conversation
+    from ._conversation.mending import fitted
 
     target = api_for(api, model)
     in_force = target.terms.limits.overridden(limits or {})
@@ -98,10 +98,9 @@ def from_messages(api: ApiName | str, messages: Iterable[Any]) -> list[tuple[str
     The name is "" if the call is not in the conversation, and the id is None for a call that has none. What
     only that API can read, such as an uploaded file, becomes a note and draws a DeliveryWarning.
     """
-    from ._apis.recovery import recovered
-    from ._fitting.fitter import fitted
-    from ._fitting.problem import Conversation
-    from ._fitting.shapes import shape_problems
+    from ._conversation.history import Conversation
+    from ._conversation.mending import fitted, shape_problems
+    from ._conversation.recovery import recovered
 
     target = api_for(api, None)
     conversation, _ = fitted(Conversation(target, _listed(messages), target.terms.limits), (shape_problems,))

@@ -15,7 +15,7 @@ from PIL import Image, ImageFile
 from support import noise, saved
 from toolresult._apis.limits import Limits
 from toolresult._content.cache import Memory
-from toolresult._fitting.images import FORMATS, Facts, Picture
+from toolresult._fit.images import FORMATS, Facts, Picture
 
 SEEDS = itertools.count(5000)
 MIMES = {format: mime for mime, format in FORMATS.items()}
@@ -54,7 +54,7 @@ def test_other_threads_would_see_their_own_settings_during_decoding(monkeypatch)
 
 def test_reading_a_pdf_adds_no_log_handler():
     code = (
-        "import logging; from toolresult._fitting import pdfs; pdfs.facts_of(b'%PDF-1.4 %%EOF');"
+        "import logging; from toolresult._fit import pdfs; pdfs.facts_of(b'%PDF-1.4 %%EOF');"
         "print(logging.getLogger('pypdf').handlers)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

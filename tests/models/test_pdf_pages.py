@@ -6,7 +6,7 @@ import pypdf
 import pytest
 
 from support import pdf
-from toolresult._fitting.pdfs import first_pages, text_of
+from toolresult._fit.pdfs import first_pages, text_of
 
 FIRST_PAGE = 10
 

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from support import noise, png, saved
-from toolresult._apis.limits import Limits
-from toolresult._apis.sight import Sight
-from toolresult._fitting.images import Facts, Picture
+from toolresult._apis.limits import Limits, Sight
+from toolresult._fit.images import Facts, Picture
 
 SIGHT = Sight(1568, 1568, 28)
 

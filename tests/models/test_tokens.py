@@ -238,7 +238,7 @@ def test_offset_is_read_as_models_write_it(offset, rest):
 
 
 def test_temporary_folder_is_bounded(monkeypatch):
-    monkeypatch.setattr("toolresult._fitting.store._MOST_TEMPORARY_BYTES", 10)
+    monkeypatch.setattr("toolresult._fit.store._MOST_TEMPORARY_BYTES", 10)
     store = Store()
     old, new = store("a" * 6), store("b" * 6)
     assert (store.read_result(old), store.read_result(new)) == ("[no result is stored under that id]", "b" * 6)

@@ -9,7 +9,7 @@ from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN, WEB_IMAGES
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role
-from .history import Block, Event, Malformed, Path, Result, Thinking, ToolCall
+from .events import Block, Event, Malformed, Path, Result, Thinking, ToolCall
 from .limits import Limits
 from .reading import Fields, children, fields, string
 

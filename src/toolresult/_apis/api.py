@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._content.items import Content, Item, Media
-from .limits import Limits
-from .prices import ANTHROPIC, Prices
-from .sight import Sight
+from .limits import ANTHROPIC, Limits, Prices, Sight
 
 if TYPE_CHECKING:
-    from .history import Event
+    from .events import Event
 
 Message = dict[str, Any]
 
@@ -115,3 +113,13 @@ class Api(NamedTuple):
 
 def items_after(calls: list[Call]) -> list[Item]:
     return [item for call in calls for item in call.after]
+
+
+def id_fault(terms: Terms, call_id: str, earlier: set[str]) -> str | None:
+    """The id is added to the `earlier` ones."""
+    if call_id and call_id in earlier:
+        return "its id is that of an earlier result too, which the API may refuse"
+    earlier.add(call_id)
+    if terms.call_id and not terms.call_id.fullmatch(call_id):
+        return f"the API refuses an id that does not match {terms.call_id.pattern}"
+    return None

@@ -10,7 +10,7 @@ from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES, from_name
 from . import anthropic, reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role
-from .history import Block, Event, Malformed, Path, Result, Thinking, ToolCall
+from .events import Block, Event, Malformed, Path, Result, Thinking, ToolCall
 from .labels import text_for
 from .reading import Fields, children, fields, string
 

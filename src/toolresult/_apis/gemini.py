@@ -9,10 +9,9 @@ from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, items_after
-from .history import Block, Event, Malformed, Path, Result, ToolCall
+from .events import Block, Event, Malformed, Path, Result, ToolCall
 from .labels import UNNAMED, text_beside_media
-from .limits import Limits
-from .prices import GEMINI
+from .limits import GEMINI, Limits
 from .reading import Fields, children, fields, string
 
 _INSIDE = frozenset({"image/png", "image/jpeg", "image/webp", PDF})

@@ -3,12 +3,15 @@
 They are a stored format: conversations that a release wrote must stay readable.
 """
 
+import functools
+import io
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._content.blocks import FILE
+from .._content.blocks import FILE, IMAGE
 from .._content.items import Item, Media, Text, one_line, with_line_breaks
+from .._content.payload import Payload
 
 ERROR = "Error:"
 """How a failure starts, on an API that has no flag for one."""
@@ -22,6 +25,8 @@ _FOLLOWS = " follows the tool results"
 _BRACKETED_LINE = re.compile(r"(?m)(?:\A|\n)\[(.*)\]$")
 _SIZE = re.compile(r"([^ ]+), ([\d,]+ bytes)")
 _BEFORE_ADDRESS = re.compile(r" \(([^ ]+), (?=at )")
+
+_BLANK_SIZE = (64, 64)
 
 
 class Label(NamedTuple):
@@ -100,3 +105,20 @@ def parse_follow_up(text: str) -> FollowUp | None:
     call_id, _, rest = text.removeprefix(_FROM_CALL).partition(" (")
     tool, colon, rest = rest.partition("): ")
     return FollowUp(with_line_breaks(call_id), with_line_breaks(tool), rest) if colon else None
+
+
+@functools.cache
+def _blank_png() -> bytes:
+    from PIL import Image
+
+    buffer = io.BytesIO()
+    Image.new("1", _BLANK_SIZE, "white").save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def blank_picture() -> Media:
+    return Media(IMAGE, "image/png", payload=Payload(_blank_png()))
+
+
+def is_blank_picture(item: Item) -> bool:
+    return isinstance(item, Media) and item.raw == _blank_png()

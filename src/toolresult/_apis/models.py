@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .._content.items import Media
 from . import api_named
 from .api import Api, Terms
-from .sight import Sight
+from .limits import Sight
 
 
 class Row(NamedTuple):

@@ -9,10 +9,9 @@ from .._content.mime import actual_type
 from .._content.payload import HEAD
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, items_after, speaker_by_role
-from .history import Block, Event, Malformed, Path, Result, ToolCall
+from .events import Block, Event, Malformed, Path, Result, ToolCall
 from .labels import ERROR, text_beside_media
-from .limits import Limits
-from .prices import OLLAMA
+from .limits import OLLAMA, Limits
 from .reading import Fields, children, fields, string
 
 _PICTURES = ("image/png", "image/jpeg", "image/webp")

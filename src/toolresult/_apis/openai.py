@@ -9,11 +9,9 @@ from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES, from_name
 from . import reading
 from .api import Api, Call, Layout, Message, Speaker, Terms, items_after, speaker_by_role
-from .blank import blank_picture
-from .history import Block, Event, Path, Result, ToolCall
-from .labels import ERROR, text_for
-from .limits import Limits
-from .prices import OPENAI
+from .events import Block, Event, Path, Result, ToolCall
+from .labels import ERROR, blank_picture, text_for
+from .limits import OPENAI, Limits
 from .reading import Fields, children, fields, string
 
 # 50 MB of base64 for the request, and a little under the 10,485,760 characters of one text.

@@ -12,7 +12,7 @@ from .._content.items import NO_OUTPUT, Media, Text, left_out, to_text
 from .._content.mime import UNKNOWN
 from .._content.payload import BYTES, Payload, is_data_uri, read_payload
 from .._convert.outputs import Reader
-from .history import REMOVE, Block, Malformed, Path
+from .events import REMOVE, Block, Malformed, Path
 from .labels import ERROR
 
 Fields = Mapping[str, Any]

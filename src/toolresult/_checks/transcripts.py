@@ -100,8 +100,9 @@ def _placed(messages: list[Any], place: Place) -> list[tuple[Any, Place]]:
 
 
 def _check(api: str, model: str | None, request: _Request) -> Iterator[Finding | Tally]:
-    from .._fitting.fitter import problems_in
-    from .._fitting.problem import Conversation, Gravity
+    from .._conversation.history import Conversation
+    from .._conversation.mending import problems_in
+    from .._conversation.problems import Gravity
 
     target = api_for(api, model)
     messages = [message for message, _ in request.messages]

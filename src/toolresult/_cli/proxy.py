@@ -6,7 +6,7 @@ from typing import BinaryIO, NoReturn
 
 import click
 
-from .._fitting.store import Store
+from .._fit.store import Store
 from .._proxy import log
 from .._proxy.options import DEFAULT_LIMITS, options_with
 

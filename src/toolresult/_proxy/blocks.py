@@ -13,9 +13,9 @@ from .._content.items import Item, Media, Text, left_out
 from .._content.mime import WEB_IMAGES
 from .._content.payload import text_of
 from .._content.visible import readable
-from .._fitting.images import FORMATS
-from .._fitting.media import damage
-from .._fitting.placing import fit_item
+from .._fit.images import FORMATS
+from .._fit.media import damage
+from .._fit.placing import fit_item
 
 Json = dict[str, Any]
 

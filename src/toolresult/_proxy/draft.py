@@ -9,8 +9,8 @@ from toolresult_types import CallToolResult
 from .._apis.limits import Limits
 from .._content.blocks import ORIGINAL_KEY
 from .._content.items import Item, Note
-from .._fitting.cutting import cut
-from .._fitting.store import Spill
+from .._fit.cutting import cut
+from .._fit.store import Spill
 from .._mcp.json_rpc import fields
 from .blocks import Json, block_of
 from .weight import lighten, weight_of

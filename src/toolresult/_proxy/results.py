@@ -6,8 +6,8 @@ from toolresult_types._support import CLASSES
 
 from .._checks.repair import repaired
 from .._content.items import to_text
-from .._fitting.room import Room
-from .._fitting.store import Spill
+from .._fit.cutting import Room
+from .._fit.store import Spill
 from .._mcp.json_rpc import fields
 from .._mcp.revisions import FINISHED_TYPE, downgraded, is_before, requires
 from .blocks import Json

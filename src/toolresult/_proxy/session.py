@@ -5,7 +5,7 @@ import threading
 from typing import Any, NamedTuple
 
 from .._content.items import Content, Text
-from .._fitting.store import RenamedStore, Store, answer_to
+from .._fit.store import RenamedStore, Store, answer_to
 from .._mcp.json_rpc import (
     CALL_TOOL,
     CANCELLED,

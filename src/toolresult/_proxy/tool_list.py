@@ -5,7 +5,7 @@ import itertools
 import re
 from typing import Any
 
-from .._fitting.store import READ_RESULT, Store, is_id
+from .._fit.store import READ_RESULT, Store, is_id
 from .._mcp.json_rpc import fields
 from . import log
 

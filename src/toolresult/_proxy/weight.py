@@ -2,7 +2,7 @@
 
 from .._apis.limits import Limits
 from .._content.items import Item, Media
-from .._fitting.media import lightened, picture_of
+from .._fit.media import lightened, picture_of
 from .blocks import Block
 
 _WHY = "the result is over the limit message_bytes"

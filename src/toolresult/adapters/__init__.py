@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, overload
 
 from .._convert.class_names import is_one_of
-from .._fitting.store import Spill, Store
+from .._fit.store import Spill, Store
 from .._mcp.revisions import check_revision
 from ._delivery import Delivery, MediaMode
 from ._frameworks import LANGCHAIN, LANGCHAIN_CORE, MCP, OPENAI_AGENTS, PYDANTIC_AI, Framework

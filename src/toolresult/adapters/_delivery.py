@@ -11,8 +11,8 @@ from .._arguments import require_known
 from .._content.items import Content, Item, Media, left_out
 from .._content.visible import seen_by_model
 from .._content.warning import warn
-from .._fitting.store import Spill
-from .._fitting.turn import fit_turn
+from .._fit.store import Spill
+from .._fit.turn import fit_turn
 from ._wrapping import Tool, name_of
 
 # What Anthropic and OpenAI both take.

@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from .._apis.limits import FOR_ANY_TOOL
-from .._fitting.store import READ_RESULT, Store, answer_to, holds
+from .._fit.store import READ_RESULT, Store, answer_to, holds
 from ._delivery import Delivery
 
 

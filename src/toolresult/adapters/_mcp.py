@@ -9,7 +9,7 @@ from .._content.items import Content
 from .._content.warning import warn
 from .._convert.class_names import FASTMCP_TOOL_RESULT, is_one_of
 from .._convert.values import ConvertedResult
-from .._fitting.store import Spill
+from .._fit.store import Spill
 from .._mcp.write import call_tool_result
 from .._proxy.options import Options
 from .._proxy.results import fit_result

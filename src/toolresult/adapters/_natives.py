@@ -8,9 +8,8 @@ from .._content.items import SHOWN_TO_USER, Item, Media, Note, Text, is_blank
 from .._content.mime import UNKNOWN, essence
 from .._content.visible import readable
 from .._content.warning import warn
-from .._fitting.cutting import cut
-from .._fitting.placing import fit_item
-from .._fitting.text import flagged
+from .._fit.cutting import cut, flagged
+from .._fit.placing import fit_item
 from ._delivery import TERMS, Delivery, one_text, text_only
 from ._wrapping import Tool, name_of
 

@@ -9,7 +9,7 @@ from agents.run import CallModelData, ModelInputData
 from toolresult_files.findings import Place
 from toolresult_types import AudioContent, EmbeddedResource
 
-from .._apis.history import Block, Result
+from .._apis.events import Block, Result
 from .._apis.openai import RESPONSES
 from .._apis.reading import fields, node_at
 from .._checks.repair import repaired
@@ -17,10 +17,10 @@ from .._content.blocks import read_block, tag_of
 from .._content.cache import Memory
 from .._content.items import Item, Text
 from .._content.warning import warn
-from .._fitting.fitter import fitted
-from .._fitting.problem import Conversation
-from .._fitting.tidying import json_in
-from .._fitting.token_budget import token_problems
+from .._conversation.budgets import token_problems
+from .._conversation.history import Conversation
+from .._conversation.mending import fitted
+from .._fit.cutting import json_in
 from ._hook import Hook
 from ._natives import Native, refitted
 from ._wrapping import off_the_loop

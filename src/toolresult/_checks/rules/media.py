@@ -107,6 +107,6 @@ def media_damaged(node: Node) -> Problems:
 
 
 def _damage(payload: Payload) -> str | None:
-    from ..._fitting.media import damage
+    from ..._fit.media import damage
 
     return damage(Media(FILE, actual_type(payload.raw[:HEAD], None), payload=payload))

@@ -3,23 +3,41 @@
 import heapq
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import jiter
 
 from .._apis.labels import ERROR
 from .._apis.limits import Limits
 from .._content.items import Item, Media, Note, Text
 from .json_cuts import JsonCutter
-from .line_cuts import LineCutter, Span
-from .room import Room, largest
+from .line_cuts import TERMINAL_ESCAPE, LineCutter, Span
 from .store import Spill, is_page, where_kept
-from .text import joined
-from .tidying import json_in, tidied
+from .tokens import is_within, largest, most_characters
 
 Groups = list[list[Item]]
 """The items of one result, in the groups that its blocks will hold."""
 
 _MOST_JSON_TEXTS = 10  # Each gets a note, so more are better cut as lines.
 _ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[[\d,]{{1,15}} of [\d,]{{1,15}} characters were left out here.{{0,300}}\]")
+
+_NO_MESSAGE = f"{ERROR} the tool failed."
+LONGEST_FLAG = len(_NO_MESSAGE)
+_STRING_OR_SPACE = re.compile(r"""((?:"(?:[^"\\]++|\\.)*+"|[^"\s]++)++)|\s+""")
+_FIELD_SEPARATOR = re.compile(r"[,;|\t]\S")
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class Room(NamedTuple):
+    characters: float
+    tokens: float
+
+    def holds(self, text: str) -> bool:
+        return len(text) <= self.characters and is_within(text, self.tokens)
+
+    def most_characters(self, text: str) -> int:
+        return int(min(len(text), self.characters, most_characters(self.tokens)))
 
 
 def must_cut(text: str, limits: Limits, tool: str) -> bool:
@@ -148,3 +166,51 @@ def _pieces(text: str, start: int, spans: list[Span], marks: list[str]) -> Itera
             yield text[max(0, span.start - start) : span.end - start]
         if mark and start <= span.end <= end:
             yield mark
+
+
+def flagged(items: list[Item]) -> list[Item]:
+    """A failure for an API that has no flag, where the text must say it."""
+    first, *rest = items
+    if isinstance(first, Media):
+        return [Text(_NO_MESSAGE), *items]
+    return items if first.text.startswith(ERROR) else [Text(f"{ERROR} {first.text}"), *rest]
+
+
+def length_of(items: list[Item]) -> int:
+    """Some APIs join the texts with line breaks."""
+    return sum(len(item.text) + 1 for item in items if not isinstance(item, Media)) - 1
+
+
+def joined(items: Iterable[Item]) -> str:
+    return "\n".join(item.text for item in items if not isinstance(item, Media))
+
+
+def tidied(text: str) -> str:
+    text = text.removeprefix(_BYTE_ORDER_MARK)
+    if json_in(text) is not None:
+        # Writing it again would change the digits of long numbers.
+        return _STRING_OR_SPACE.sub(r"\1", text)
+    text = TERMINAL_ESCAPE.sub("", text)
+    # Without any line feed, carriage returns may be the line ends.
+    if "\r" not in text or "\n" not in text:
+        return text
+    return "\n".join(map(_as_last_drawn, text.split("\n")))
+
+
+def json_in(text: str) -> list[object] | dict[str, object] | None:
+    """The array or the object that the text spells. It may hold NaN, which Python writes."""
+    if not text.lstrip().startswith(("[", "{")):
+        return None
+    try:
+        data = jiter.from_json(text.encode(), allow_inf_nan=True, cache_mode="keys")
+    except ValueError:
+        return None
+    return data if isinstance(data, list | dict) else None
+
+
+def _as_last_drawn(line: str) -> str:
+    """In a line of fields, as in CSV or HL7, a carriage return is data. A progress bar has a percentage."""
+    line = line.rstrip("\r")
+    if "%" not in line and _FIELD_SEPARATOR.search(line):
+        return line
+    return line.rpartition("\r")[2]

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._apis.edits import Edits
-from .._apis.history import Block, Path, Result
+from .._apis.events import Block, Path, Result
 from .._apis.labels import from_call, text_for
 from .._apis.reading import fields, node_at
 from .._content.items import Item, Media, Text
-from .problem import Conversation
+from .edits import Edits
+from .history import Conversation
 
 _CACHE_MARKS = ("cache_control", "prompt_cache_breakpoint")
 _KEPT_BESIDE_BYTES = ("citations", "context", "name", "displayName")

@@ -3,6 +3,8 @@
 import binascii
 import math
 import string
+from collections.abc import Callable
+from typing import TypeVar
 
 from .token_weights import WEIGHTS
 
@@ -30,6 +32,8 @@ KINDS = {
 }
 _LATER_BYTES = bytes(range(0x80, 0xC0))
 _MOST_CHARACTERS_A_TOKEN = 16
+
+_T = TypeVar("_T")
 
 
 def _hex_digit_of_kind(byte: int) -> bytes:
@@ -73,3 +77,19 @@ def is_within(text: str, tokens: float) -> bool:
     if most_tokens(text) <= tokens:
         return True
     return len(text) <= most_characters(tokens) and estimate_tokens(text) <= tokens
+
+
+def largest(attempt: Callable[[int], _T | None], most: int) -> _T | None:
+    """The attempt with about the largest size up to `most` that gives anything."""
+    best = None
+    low, high = 0, most
+    # The last hundredth is not worth further attempts.
+    while low <= high and (best is None or high - low >= low // 100):
+        size = (low + high) // 2
+        outcome = attempt(size)
+        if outcome is None:
+            high = size - 1
+        else:
+            best = outcome
+            low = size + 1
+    return best

@@ -2,13 +2,11 @@
 
 import math
 
-from .._apis.api import Call, Terms
+from .._apis.api import Call, Terms, id_fault
 from .._apis.limits import Limits
 from .._content.items import Media, Note
-from .cutting import cut
-from .ids import id_fault
+from .cutting import LONGEST_FLAG, cut, flagged, joined
 from .store import Spill
-from .text import LONGEST_FLAG, flagged, joined
 from .tokens import is_within
 
 _HUGE = 200_000

@@ -14,6 +14,8 @@ _MOST_ERROR_LINES = 2000
 _NOTE_LENGTH = 40
 _LEAST_SIZE_FOR_ERRORS = 200
 
+TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+
 
 class Span(NamedTuple):
     start: int

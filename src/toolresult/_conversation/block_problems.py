@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .._apis.api import Terms
-from .._apis.history import Block
+from .._apis.events import Block
 from .._apis.limits import Limits
 from .._content.blocks import IMAGE
 from .._content.items import Item, Media, Note, Text, left_out
 from .._content.mime import essence
 from .._content.visible import readable, sendable
-from .media import fit_media, picture_of, refusal
-from .problem import Gravity
+from .._fit.media import fit_media, picture_of, refusal
+from .problems import Gravity
 
 _NOT_TAKEN = "this API or model does not take it there"
 

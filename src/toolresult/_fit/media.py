@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from .._apis.api import Terms
-from .._apis.limits import Limits
-from .._apis.sight import Sight
+from .._apis.limits import Limits, Sight
 from .._content.blocks import FILE, IMAGE
 from .._content.items import Item, Media, Note, Text, left_out, one_line
 from .._content.mime import PDF

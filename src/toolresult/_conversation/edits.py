@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .history import REMOVE, Path
-from .reading import fields
+from .._apis.events import REMOVE, Path
+from .._apis.reading import fields
 
 _KEYS_OF_CONTENT = ("content", "parts")
 

@@ -1,94 +1,17 @@
-"""A conversation in any API's shape, as its calls, results and other blocks, each with its path."""
+"""A conversation in any API's shape, as its calls, its results and its other blocks."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+import functools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .._content.items import Item, Media, Text, is_blank
-from .labels import parse_follow_up, parse_label, placeholders_in
-
-Path = tuple[str | int, ...]
-
-
-@dataclass(slots=True, eq=False)
-class Block:
-    """One item, and the path of the block that holds it."""
-
-    item: Item
-    path: Path
-    key: Path = ()
-    """Where in the block the text or the bytes are."""
-    wrap: Callable[[str], Any] | None = None
-    """If the path is of one value and not of a block in a list, this makes that value from a text."""
-    data: Any = None
-    """The JSON value, if the text is there as one."""
-    is_foreign: bool = False
-    """True for what we cannot read or write, such as an uploaded file. It is never rewritten."""
-    fault: str | None = None
-    """Why the API refuses the way in which it is written."""
-    label: "Block | None" = None
-    """The line that names the call, for media behind the results."""
-
-
-class ToolCall(NamedTuple):
-    """`result_fields` are what its result must have beyond an ordinary one."""
-
-    id: str
-    name: str
-    path: Path
-    needs_result: bool = True
-    result_fields: Mapping[str, Any] = {}
-
-
-@dataclass(slots=True, eq=False)
-class Result:
-    """A tool result. `inside` are its own blocks, and `after` those that follow its turn under a label."""
-
-    id: str
-    failed: bool
-    path: Path
-    inside: list[Block]
-    name: str = ""
-    after: list[Block] = field(default_factory=list)
-    end: Path = ()
-    """The path behind which whatever follows its turn stands."""
-    name_path: Path | None = None
-    """Set if the API wants the tool's name there, and it is missing."""
-    is_servers: bool = False
-    """True if the vendor ran the tool, so that the result stands in the assistant's turn."""
-    is_running: bool = False
-    write_picture: Callable[[Media], Any] | None = None
-    """Set if it holds one picture and nothing else. It makes the value at its block's path."""
-
-    @property
-    def title(self) -> str:
-        return f"tool call {self.id} ({self.name})"
-
-    @property
-    def blocks(self) -> list[Block]:
-        return self.inside + self.after
-
-    @property
-    def is_mute_failure(self) -> bool:
-        return self.failed and all(is_blank(block.item) for block in self.inside)
-
-
-class Thinking(NamedTuple):
-    path: Path
-
-
-REMOVE: Any = object()
-
-
-class Malformed(NamedTuple):
-    """A value that the API refuses, and the one to put in its place, or REMOVE."""
-
-    path: Path
-    reason: str
-    mended: Any
-
-
-Event = ToolCall | Result | Block | Thinking | Malformed
+from .._apis.api import Api, Speaker
+from .._apis.events import Block, Event, Malformed, Path, Result, Thinking, ToolCall, message_index
+from .._apis.labels import parse_follow_up, parse_label, placeholders_in
+from .._apis.limits import Limits
+from .._apis.reading import fields
+from .._content.items import Media, Text
+from .._fit.store import Spill
 
 
 class History(NamedTuple):
@@ -99,10 +22,6 @@ class History(NamedTuple):
     own: list[Block]
     thinking: list[Path]
     malformed: list[Malformed]
-
-
-def message_index(path: Path) -> int:
-    return int(path[0])
 
 
 def history_of(events: Iterable[Event]) -> History:
@@ -177,3 +96,27 @@ def _owner(results: list[Result], call_id: str, tool: str) -> Result | None:
 def _announced_media(result: Result) -> int:
     texts = (block.item.text for block in result.inside if isinstance(block.item, Text))
     return sum(not placeholder.is_attached for text in texts for placeholder in placeholders_in(text))
+
+
+@dataclass(frozen=True, eq=False)
+class Conversation:
+    """The messages are read when a check first needs them, so not at all behind the last cure."""
+
+    api: Api
+    messages: Sequence[Any]
+    limits: Limits
+    names_stored_history: bool = False
+    spill: Spill | None = None
+
+    @functools.cached_property
+    def history(self) -> History:
+        return history_of(self.api.read(self.messages))
+
+    @functools.cached_property
+    def speakers(self) -> list[Speaker]:
+        return [self.api.speaker(fields(message)) for message in self.messages]
+
+    @functools.cached_property
+    def starts_on_server(self) -> bool:
+        """Whether the messages go on from a history that the server keeps."""
+        return self.names_stored_history or Speaker.SERVER in self.speakers

@@ -6,15 +6,20 @@ from it, and what it may have been told to overlook is checked here.
 
 import io
 import math
+import struct
+from collections.abc import Iterator
 from typing import Any, NamedTuple
-
-from . import metadata
 
 MAX_PIXELS = 89_478_485
 """Pillow's own default guard. Decoded, so many take up to 358 MB."""
 
 _DAMAGED = "it is damaged or cut short"
 _TOO_MANY_PIXELS = f"it has more than {MAX_PIXELS:,} pixels, which is too many to decode"
+
+_PNG_SIGNATURE_BYTES = 8
+_PNG_NOTES = (b"tEXt", b"zTXt", b"iTXt", b"iCCP")
+EXIF = b"Exif\0\0"
+_APP1, _APP2, _START_OF_SCAN = 0xE1, 0xE2, 0xDA
 
 
 class Undecodable(Exception):
@@ -50,7 +55,7 @@ def _decode_png(raw: bytes) -> Decoded:
     try:
         decoded = _decode_frames(raw, "PNG")
     except (ValueError, Warning):  # Pillow refuses a note or a colour profile that unpacks to over 1 MB.
-        raw = metadata.png_without_notes(raw)
+        raw = png_without_notes(raw)
         decoded = _decode_frames(raw, "PNG")
     # Pillow stops at the last pixel, and other readers at the last chunk.
     if raw.rfind(b"IEND") < 0:
@@ -63,7 +68,7 @@ def _decode_png(raw: bytes) -> Decoded:
 def _decode_jpeg(raw: bytes) -> Decoded:
     from PIL import Image
 
-    bare, exif = metadata.split_jpeg(raw)
+    bare, exif = split_jpeg(raw)
     image = _open(bare, "JPEG")
     if _overlooks_damage():
         # Unlike `load`, this always reports what the decoder says.
@@ -158,3 +163,42 @@ def _load(image: Any, raw: bytes) -> None:
             raise
     finally:
         del image.load_read
+
+
+def png_without_notes(raw: bytes) -> bytes:
+    """Also without a count of zero frames, which makes the file a still picture."""
+    kept = [raw[:_PNG_SIGNATURE_BYTES]]
+    for kind, chunk in _png_chunks(raw):
+        counts_no_frames = kind == b"acTL" and chunk[8:12] == bytes(4)
+        if kind not in _PNG_NOTES and not counts_no_frames:
+            kept.append(chunk)
+    return b"".join(kept)
+
+
+def _png_chunks(raw: bytes) -> Iterator[tuple[bytes, bytes]]:
+    start = _PNG_SIGNATURE_BYTES
+    while start < len(raw):
+        length = int.from_bytes(raw[start : start + 4])
+        end = start + length + 12  # The length, the kind and the checksum have four bytes each.
+        yield raw[start + 4 : start + 8], raw[start:end]
+        start = end
+
+
+def split_jpeg(raw: bytes) -> tuple[bytes, bytes]:
+    """The file without its EXIF data and its index of previews, and that EXIF data."""
+    start = 2
+    kept = [raw[:start]]
+    exif = b""
+    while start + 4 <= len(raw):
+        prefix, marker, length = struct.unpack_from(">BBH", raw, start)
+        if prefix != 0xFF or marker in (0xFF, _START_OF_SCAN):
+            break
+        end = start + 2 + length
+        body = raw[start + 4 : end]
+        if marker == _APP1 and body.startswith(EXIF):
+            exif = exif or body
+        elif marker != _APP2 or not body.startswith(b"MPF\0"):
+            kept.append(raw[start:end])
+        start = end
+    kept.append(raw[start:])
+    return b"".join(kept), exif

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from .._apis.api import Terms
+from .._apis.events import Block, Result
+from .._apis.labels import ERROR, Label, placeholders_in
 from .._content.items import Content, Item, Media, Text, is_blank, left_out, one_line
-from .api import Terms
-from .history import Block, Result
-from .labels import ERROR, Label, placeholders_in
 
 
 def recovered(terms: Terms, result: Result) -> Content:

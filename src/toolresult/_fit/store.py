@@ -62,8 +62,7 @@ class Store:
             find: Plain text to look for, in any letter case. Only the rows or lines that hold it are given.
             offset: The character to start at. If there is more to read, the last line gives the next offset.
         """
-        from .finding import matches
-        from .paging import page
+        from .pages import matches, page
 
         text = self._read(str(id).strip())
         if text is None:

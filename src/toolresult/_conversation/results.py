@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from .._apis.blank import blank_picture
-from .._apis.edits import Edits
-from .._apis.history import Block, Path, Result, message_index
-from .._apis.labels import follows, from_call
+from .._apis.events import Block, Path, Result, message_index
+from .._apis.labels import blank_picture, follows, from_call
 from .._content.blocks import IMAGE
 from .._content.items import NO_OUTPUT, Item, Media, Note, Text, is_blank, left_out
 from .._content.visible import FAILED
-from .blocks import BlockProblem, block_problem, is_left_alone
-from .budget import Budget
-from .cutting import cut, must_cut
-from .problem import Conversation, Gravity, Problem
+from .._fit.cutting import cut, joined, must_cut
+from .block_problems import BlockProblem, block_problem, is_left_alone
+from .budgets import Budget
+from .edits import Edits
+from .history import Conversation
+from .problems import Gravity, Problem
 from .rewriting import Rewriter
-from .text import joined
 
 
 def result_problems(conversation: Conversation) -> Iterator[Problem]:

@@ -9,12 +9,12 @@ from .._content.payload import well_formed
 _END = 2048  # Readers look about this far back for the end marker.
 
 
-class Facts(NamedTuple):
+class PdfFacts(NamedTuple):
     pages: int = 0
     fault: str | None = None
 
 
-_FACTS: Memory[Facts] = Memory(20_000)
+_PDF_FACTS: Memory[PdfFacts] = Memory(20_000)
 _SHORTENED: Memory[bytes | None] = Memory(64_000_000, lambda raw: 1000 + len(raw or b""))
 _TEXTS: Memory[str | None] = Memory(32_000_000, lambda text: 1000 + len(text or ""))
 
@@ -25,12 +25,12 @@ def _reader(raw: bytes) -> Any:
     return pypdf.PdfReader(io.BytesIO(raw))
 
 
-def facts_of(raw: bytes) -> Facts:
-    return _FACTS.recall(fingerprint(raw), lambda: _read(raw))
+def facts_of(raw: bytes) -> PdfFacts:
+    return _PDF_FACTS.recall(fingerprint(raw), lambda: _read(raw))
 
 
-def _read(raw: bytes) -> Facts:
-    encrypted, damaged = Facts(fault="it is encrypted"), Facts(fault="it is damaged or cut short")
+def _read(raw: bytes) -> PdfFacts:
+    encrypted, damaged = PdfFacts(fault="it is encrypted"), PdfFacts(fault="it is damaged or cut short")
     if b"%%EOF" not in raw.rstrip(b"\0\r\n\t ")[-_END:]:
         return damaged  # pypdf would piece together what is left.
     try:
@@ -40,7 +40,7 @@ def _read(raw: bytes) -> Facts:
         pages = len(reader.pages)
     except Exception:  # pypdf raises all kinds on bad bytes, and on AES without an optional package.
         return encrypted if b"/Encrypt" in raw else damaged
-    return Facts(pages) if pages else Facts(fault="it has no pages")
+    return PdfFacts(pages) if pages else PdfFacts(fault="it has no pages")
 
 
 def first_pages(raw: bytes, count: int) -> bytes | None:
@@ -65,7 +65,7 @@ def _copy(raw: bytes, count: int) -> bytes | None:
         writer.write(buffer)
     except Exception:
         return None
-    _FACTS.remember(fingerprint(buffer.getvalue()), Facts(len(writer.pages)))
+    _PDF_FACTS.remember(fingerprint(buffer.getvalue()), PdfFacts(len(writer.pages)))
     return buffer.getvalue()
 
 

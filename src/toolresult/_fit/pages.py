@@ -1,19 +1,34 @@
-"""The rows or lines of a stored text in which some words stand."""
+"""What `read_result` gives of a stored text: a page, or the rows or lines in which some words stand."""
 
 import json
 import re
 from collections.abc import Iterator
 
-from .line_cuts import Span
-from .paging import NOTE_TOKENS
-from .tidying import TERMINAL_ESCAPE
-from .tokens import PAGE_TOKENS, estimate_tokens
+from .line_cuts import TERMINAL_ESCAPE, Span
+from .tokens import PAGE_TOKENS, estimate_tokens, is_within, largest, most_characters
+
+NOTE_TOKENS = 100
 
 _LONGEST_ROW = 2000
 _LONGEST_ROW_SHOWN_IN_PART = 20_000
 _CONTEXT = 200
 _JSON_SEPARATOR_OR_CHARACTER = re.compile(r"""(?P<separator>(?<="): ?|, ?(?="))|.""", re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*"')
+
+
+def page(text: str, offset: int) -> str:
+    """It ends inside a line only if that is very long. Without its note, it is just a slice of the text."""
+    rest = text[offset : offset + int(most_characters(PAGE_TOKENS)) + 1]
+    if is_within(rest, PAGE_TOKENS):
+        return rest
+
+    def attempt(size: int) -> int | None:
+        return size if is_within(rest[:size], PAGE_TOKENS - NOTE_TOKENS) else None
+
+    size = largest(attempt, len(rest)) or 1
+    size = rest.rfind("\n", size // 2, size) + 1 or size
+    end = offset + size
+    return f"{rest[:size]}\n[{len(text) - end:,} more characters follow; go on with offset={end}]"
 
 
 def matches(text: str, words: str, offset: int) -> str:

@@ -1,0 +1,1 @@
+"""Check a whole conversation, and mend it until its API takes it."""

@@ -1,0 +1,39 @@
+"""What every check of a conversation is given, and what it finds."""
+
+import enum
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from .._apis.events import Path
+from .edits import Edits
+from .history import Conversation
+
+
+class Gravity(enum.Enum):
+    REFUSED = enum.auto()
+    """The API would refuse the request."""
+    UNFINISHED = enum.auto()
+    """The API would refuse it now, but the list may not be meant to be sent yet."""
+    TOLERATED = enum.auto()
+    """The API is not known to refuse it."""
+
+
+Cure = Callable[[Edits], list[str]]
+"""Records the edits that mend a problem, and gives the warnings for the caller."""
+
+
+class Problem(NamedTuple):
+    """Problems of one result may share their `cure`. Without one, the caller gets the `warning`, if there is any.
+
+    `stale_thinking` are the thinking blocks that were written when the place was still fitted in another way.
+    """
+
+    path: Path
+    reason: str
+    cure: Cure | None = None
+    warning: str | None = None
+    gravity: Gravity = Gravity.REFUSED
+    stale_thinking: Collection[Path] = ()
+
+
+Check = Callable[[Conversation], Iterator[Problem]]

@@ -1,0 +1,1 @@
+"""Fit results to what a target takes: their media, and their text."""

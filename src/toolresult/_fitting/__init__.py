@@ -1,1 +1,0 @@
-"""Fit results and conversations to what an API and a model take."""
