@@ -9,7 +9,7 @@ from support import APIS, GIF, JPEG, MODULES, MP3, PDF, PNG, ROOT, WAV, WEBP, ZI
 from toolresult import audio_part, file_part, image_part, multimodal_content, to_messages
 from toolresult._apis import api_named
 from toolresult._apis.limits import Limits
-from toolresult._checks.rules import LINTS
+from toolresult._lint.rules import LINTS
 from toolresult._proxy.options import DEFAULT_LIMITS
 from toolresult.adapters import _frameworks
 from toolresult_codegen._diff.rules import RULES

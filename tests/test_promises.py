@@ -15,8 +15,8 @@ import toolresult_types
 from support import APIS, DATA, JPEG, MODULES, PNG, b64, class_of, load, png
 from toolresult import ToolResult, from_messages, to_messages
 from toolresult._apis.limits import Limits
-from toolresult._checks.rules import LINTS
 from toolresult._cli import main
+from toolresult._lint.rules import LINTS
 from toolresult.validation import validate_file
 from toolresult_codegen._cli import diff, gen, migrate
 from toolresult_codegen._diff.rules import RULES

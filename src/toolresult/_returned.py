@@ -86,7 +86,7 @@ def _mcp_result(data: Any) -> ToolResult:
 def _repaired(data: Any) -> tuple[CallToolResult, tuple[str, ...]]:
     from toolresult_files.findings import Place
 
-    from ._checks.repair import repaired
+    from ._lint.repairing import repaired
 
     result, changes = repaired(data, Place(None))
     return result, tuple(f"its {change.path} was repaired: {change.message}" for change in changes)

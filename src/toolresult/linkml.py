@@ -15,9 +15,9 @@ from toolresult_files.formats import SUFFIXES
 from toolresult_files.inputs import files_in
 from toolresult_files.reading import read_values
 
-from ._checks import classes, entries, judge
-from ._checks.checking import RESULT_KEYS
-from ._checks.entry import Entry
+from ._lint import classes, entries
+from ._lint.checking import RESULT_KEYS, check_entry
+from ._lint.classes import Entry
 from ._mcp.revisions import check_revision
 
 __all__ = ["LintPlugin", "RecordLoader"]
@@ -81,7 +81,7 @@ def _instances(path: str) -> Iterator[Any]:
                 record.entry = item._replace(findings=(*warnings, *item.findings))
                 yield record
             else:
-                yield _fault(*warnings, *judge.judge(item, None))
+                yield _fault(*warnings, *check_entry(item, None))
             warnings = []
 
 
@@ -122,17 +122,17 @@ class LintPlugin(ValidationPlugin):  # type: ignore[misc]
             found = (self._inferred(item, context) if isinstance(item, Entry) else [item] for item in inside or [entry])
             return [*(entry.findings if inside else ()), *(finding for findings in found for finding in findings)]
         if entry.is_nested:
-            return judge.judge(entry, self._protocol)
+            return check_entry(entry, self._protocol)
         ancestors = context.schema_view.class_ancestors(context.target_class)
         known = next((name for name in ancestors if name in classes.NAMED), None)
         if known is None:
             return list(entry.findings)
-        findings = judge.judge(entry._replace(class_name=classes.class_of(instance, known)), self._protocol)
+        findings = check_entry(entry._replace(class_name=classes.class_of(instance, known)), self._protocol)
         # A user's subclass may have slots that ours refuses. Its verdict is for LinkML's own plugin to give.
         return [f for f in findings if known == context.target_class or f.rule != "schema"]
 
     def _inferred(self, entry: Entry, context: ValidationContext) -> list[Finding]:
-        findings = judge.judge(entry, self._protocol)
+        findings = check_entry(entry, self._protocol)
         is_refused = any(finding.severity == "error" for finding in findings)
         return findings if is_refused else findings + self._linkml_findings(entry, context)
 

@@ -12,11 +12,11 @@ from toolresult_types import CallToolResult
 
 from ._apis import ApiName, api_for
 from ._arguments import require_known
-from ._checks import classes
-from ._checks.checking import ToolResults
-from ._checks.repair import repaired
 from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
 from ._convert.mcp_objects import wire_form
+from ._lint import classes
+from ._lint.checking import ToolResults
+from ._lint.repairing import repaired
 from ._mcp.revisions import check_revision
 
 if TYPE_CHECKING:

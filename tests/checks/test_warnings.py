@@ -2,7 +2,7 @@ import pytest
 
 from support import JPEG, PDF, PNG, b64, image, text
 from toolresult import ToolResult, image_part
-from toolresult._checks.rules import LINTS
+from toolresult._lint.rules import LINTS
 from toolresult.validation import validate
 
 

@@ -10,7 +10,7 @@ import toolresult_types
 from toolresult_types._support import printable
 
 from .._apis import APIS
-from .._checks.classes import NAMED
+from .._lint.classes import NAMED
 from .._mcp.revisions import REVISIONS
 from .proxy import proxy
 
@@ -94,7 +94,7 @@ def validate(
         own = _own_class(schema, target_class, importmap, report)
         go_through(paths, report, own.check, own.keys)
     else:
-        from .._checks.checking import ToolResults
+        from .._lint.checking import ToolResults
 
         tool_results = ToolResults(target_class, protocol, api, model)
         if tool_results.conflict():
@@ -137,10 +137,10 @@ def repair(paths: tuple[str, ...]) -> None:
     from toolresult_files.records import Value
     from toolresult_files.report import Report
 
-    from .._checks.checking import RESULT_KEYS
-    from .._checks.entries import find_entries
-    from .._checks.entry import Entry
-    from .._checks.repair import repaired
+    from .._lint.checking import RESULT_KEYS
+    from .._lint.classes import Entry
+    from .._lint.entries import find_entries
+    from .._lint.repairing import repaired
 
     report = Report(findings_to_stderr=True)
 

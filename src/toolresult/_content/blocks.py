@@ -18,7 +18,9 @@ from toolresult_types import (
     ResultPart,
     TextContent,
     TextResourceContents,
+    ToolResultContent,
     ToolResultRecord,
+    ToolUseContent,
     ValidationError,
 )
 from toolresult_types._support import CLASSES, within
@@ -229,3 +231,6 @@ def own_uri(name: str | None, index: int) -> str:
 def typed(media: Media, actual: str) -> Media:
     major = actual.partition("/")[0]
     return replace(media, mime=actual, tag=major if major in (IMAGE, AUDIO) else FILE)
+
+
+TEXT, TOOL_USE, TOOL_RESULT = map(tag_of, (TextContent, ToolUseContent, ToolResultContent))

@@ -4,10 +4,10 @@ from toolresult_files.findings import Place
 from toolresult_types import CallToolResult, TextContent
 from toolresult_types._support import CLASSES
 
-from .._checks.repair import repaired
 from .._content.items import to_text
 from .._fit.cutting import Room
 from .._fit.store import Spill
+from .._lint.repairing import repaired
 from .._mcp.json_rpc import fields
 from .._mcp.revisions import FINISHED_TYPE, downgraded, is_before, requires
 from .blocks import Json

@@ -12,7 +12,6 @@ from toolresult_types import AudioContent, EmbeddedResource
 from .._apis.events import Block, Result
 from .._apis.openai import RESPONSES
 from .._apis.reading import fields, node_at
-from .._checks.repair import repaired
 from .._content.blocks import read_block, tag_of
 from .._content.cache import Memory
 from .._content.items import Item, Text
@@ -21,6 +20,7 @@ from .._conversation.budgets import token_problems
 from .._conversation.history import Conversation
 from .._conversation.mending import fitted
 from .._fit.cutting import json_in
+from .._lint.repairing import repaired
 from ._hook import Hook
 from ._natives import Native, refitted
 from ._wrapping import off_the_loop

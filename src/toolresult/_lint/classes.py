@@ -1,20 +1,19 @@
 """Tell from its keys whether a record is one of our classes, and which."""
 
 import functools
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import toolresult_types
+from toolresult_files.findings import Finding, Place
 from toolresult_types import (
     CallToolResult,
-    ContentBlock,
     SamplingMessage,
     ToolResultContent,
     ToolResultRecord,
-    ValidationError,
 )
-from toolresult_types._support import CLASSES, near_miss
+from toolresult_types._support import CLASSES
 
-from .._content.blocks import tag_of
+from .._mcp.nodes import BLOCK_CLASSES, is_valid, meant_key
 
 
 def _named_classes() -> dict[str, tuple[str, ...]]:
@@ -32,8 +31,6 @@ NAMED = _named_classes()
 
 ANY_CLASS = "*"
 """A target that takes each record as it is, so that none is searched or passed over."""
-
-BLOCK_CLASSES = {tag_of(cls): cls.__name__ for cls in get_args(ContentBlock)}
 RESULT, MESSAGE = CallToolResult.__name__, SamplingMessage.__name__
 RESULTS = _, _AS_BLOCK, STORED = RESULT, ToolResultContent.__name__, ToolResultRecord.__name__
 
@@ -50,24 +47,6 @@ _RESULT_KEYS = CLASSES[RESULT].slots.keys()
 _MARKS = _RESULT_KEYS - {"content", "_meta"}
 """Keys that little else has."""
 _ALWAYS_WRITTEN = {"output", "success", "error", "metadata"}
-
-
-def meant_key(key: str, class_name: str, cutoff: float) -> str | None:
-    """The slot that a key stands for. At a cutoff of 1 they differ only in case and separators."""
-    return key if key in CLASSES[class_name].slots else _near_slot(str(key)[:100], class_name, cutoff)
-
-
-@functools.lru_cache(maxsize=4096)
-def _near_slot(key: str, class_name: str, cutoff: float) -> str | None:
-    return near_miss(key, CLASSES[class_name].slots, cutoff)
-
-
-def is_valid(data: Any, class_name: str) -> bool:
-    try:
-        getattr(toolresult_types, class_name).from_dict(data)
-    except ValidationError:
-        return False
-    return True
 
 
 def class_of(data: Any, target: str | None) -> str:
@@ -157,3 +136,16 @@ def resembled_class(node: dict[str, Any]) -> str | None:
         if (len(keys) * 2 > len(node) and (has_core or is_result)) or (has_tag and required <= keys):
             return name
     return RESULT if isinstance(node.get("content"), list) and "type" not in node else None
+
+
+class Entry(NamedTuple):
+    """One record to check. `findings` are those that only the records around it could show.
+
+    `is_nested` is true for one that was found inside another.
+    """
+
+    data: Any
+    place: Place
+    class_name: str
+    is_nested: bool = False
+    findings: tuple[Finding, ...] = ()

@@ -10,8 +10,6 @@ from toolresult_files.positions import Piece
 from toolresult_types import ValidationError
 from toolresult_types._support import MAX_DEPTH, parse, pointer
 
-from .bare_parts import are_bare_parts, as_message
-
 _T = TypeVar("_T")
 Look = Callable[[Any, Place], Iterable[_T] | None]
 """Gives what a list or an object holds, or None if the search is to go on inside it."""
@@ -24,6 +22,8 @@ _STRINGS_IN_STRINGS = 4
 _NEVER_ENTERED = ("arguments", "inputSchema", "outputSchema")
 # Where VCR cassettes keep a body, which they write as base64 unless it is plain ASCII.
 _BODY_STEPS = ("/string", "/base64_string", "/body")
+
+_RESULT_KEYS = ("functionResponse", "function_response")
 
 
 def search(data: Any, place: Place, look: Look[_T]) -> Iterator[_T]:
@@ -79,3 +79,22 @@ def _parsed(pieces: Iterable[Piece]) -> list[tuple[int, Any]]:
         except ValidationError:
             continue
     return values
+
+
+class _PlaceOfParts(Place):
+    """The place of a message of which only the parts are in the file."""
+
+    def at(self, path: str) -> Place:
+        return Place(*self).at(path.removeprefix("/parts"))
+
+
+def are_bare_parts(node: Any) -> bool:
+    return isinstance(node, list) and any(map(_is_result, node))
+
+
+def _is_result(part: Any) -> bool:
+    return isinstance(part, dict) and not part.keys().isdisjoint(_RESULT_KEYS)
+
+
+def as_message(parts: Any, place: Place) -> tuple[dict[str, Any], Place]:
+    return {"role": "user", "parts": parts}, _PlaceOfParts(*place)

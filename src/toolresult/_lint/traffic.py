@@ -18,8 +18,7 @@ from .._mcp.json_rpc import (
     remember,
 )
 from .._mcp.output_schema import OutputSchema
-from .classes import MESSAGE, RESULT
-from .entry import Entry
+from .classes import MESSAGE, RESULT, Entry
 
 
 class _Request(NamedTuple):

@@ -14,12 +14,25 @@ from .._content.blocks import ORIGINAL_KEY, user_only
 from .._content.items import left_out, to_text
 from .._content.payload import BYTES, read_payload, well_formed
 from .._convert.outputs import stored_value
+from .._mcp import audience
+from .._mcp.faults import (
+    address,
+    base64_form,
+    block_list,
+    block_tag,
+    error_flag,
+    link_name,
+    mime_missing,
+    nesting,
+    scalar,
+    structured_without_blocks,
+    text_block,
+)
+from .._mcp.nodes import BLOCK_CLASSES, DROP, Fault, Node, Unmendable, is_valid, meant_key
 from .._mcp.read import refuse_unfinished
 from .._result import ToolResult
-from .classes import BLOCK_CLASSES, RESULT, STORED, is_stored_form, is_valid, meant_key
-from .nodes import Node
-from .rules import LINTS, Check, applies, audience, media, results, shapes
-from .rules.problem import DROP, Problem, Unmendable
+from .classes import RESULT, STORED, is_stored_form
+from .rules import LINTS, Check, applies
 
 _SCHEMA = "schema"
 _MOST_ROUNDS = 10
@@ -35,14 +48,14 @@ _STEPS = [
     (_SCHEMA, audience.unreadable_audience, "annotations"),
     _lint("null-field"),
     _lint("audience-misplaced"),
-    (_SCHEMA, shapes.error_flag, "isError"),
-    (_SCHEMA, shapes.block_list, "content"),
-    (_SCHEMA, shapes.nesting, "type"),
-    (_SCHEMA, shapes.address, "uri"),
-    (_SCHEMA, shapes.link_name, "name"),
-    (_SCHEMA, shapes.scalar, None),
-    (_SCHEMA, media.base64_form, "Base64"),
-    (_SCHEMA, media.mime_missing, "Base64"),
+    (_SCHEMA, error_flag, "isError"),
+    (_SCHEMA, block_list, "content"),
+    (_SCHEMA, nesting, "type"),
+    (_SCHEMA, address, "uri"),
+    (_SCHEMA, link_name, "name"),
+    (_SCHEMA, scalar, None),
+    (_SCHEMA, base64_form, "Base64"),
+    (_SCHEMA, mime_missing, "Base64"),
     _lint("mime-malformed"),
     _lint("mime-mismatch"),
 ]
@@ -94,7 +107,7 @@ class _Repair:
         is_answer = "jsonrpc" in fields or (len(fields) > 1 and fields.keys() <= {"id", "result", "error"})
         if is_answer and (error := fields.get("error")) is not None:
             self._say(f"{path}/error", "made a failure of this JSON-RPC error")
-            block = results.text_block((error.get("message") if isinstance(error, dict) else None) or error)
+            block = text_block((error.get("message") if isinstance(error, dict) else None) or error)
             return {"content": [block], "isError": True, "_meta": {ORIGINAL_KEY: error}}, path
         if is_answer and "result" in fields:
             return self.unwrapped(fields["result"], f"{path}/result")
@@ -112,18 +125,18 @@ class _Repair:
         refuse_unfinished(data.get("resultType"))
         blocks = (self._block(item, f"/content/{index}", path) for index, item in enumerate(data.get("content", ())))
         data["content"] = [block for block in blocks if block is not None]
-        self._apply(node, path, results.structured_without_blocks(node), "structured-without-blocks")
+        self._apply(node, path, structured_without_blocks(node), "structured-without-blocks")
         self._drop_refused(node, path)
 
     def _block(self, item: Any, path: str, base: str) -> Any:
         if item is None or isinstance(item, str):
             self._say(base + path, "left out the null" if item is None else "made it a text block")
-            return None if item is None else results.text_block(item)
+            return None if item is None else text_block(item)
         block, said = copy.deepcopy(item), len(self.findings)
         try:
             if not isinstance(block, dict):
                 raise Unmendable("it is not an object")
-            self._apply(Node(RESULT, block, path), base, shapes.block_tag(block))
+            self._apply(Node(RESULT, block, path), base, block_tag(block))
             self._mend(Node(BLOCK_CLASSES[block["type"]], block, path), base)
         except Unmendable as why:
             del self.findings[said:]
@@ -150,7 +163,7 @@ class _Repair:
             if check and applies(needs, node.name):
                 self._apply(node, base, check(node), rule)
 
-    def _apply(self, node: Node, base: str, problems: Iterable[Problem], rule: str = _SCHEMA) -> None:
+    def _apply(self, node: Node, base: str, problems: Iterable[Fault], rule: str = _SCHEMA) -> None:
         for problem in list(problems):
             if problem.mend:
                 self._say(base + node.path + problem.path, problem.mend.words, rule)
@@ -191,6 +204,6 @@ def _fittest(data: dict[str, Any], names: list[str]) -> str:
 def _note(original: Any, why: str) -> dict[str, Any]:
     kind = original.get("type") if isinstance(original, dict) else None
     what = "a block" if kind is None else f"a block of type {printable(to_text(kind), 40)}"
-    note = results.text_block(left_out(what, why).text) | {"_meta": {ORIGINAL_KEY: original}}
+    note = text_block(left_out(what, why).text) | {"_meta": {ORIGINAL_KEY: original}}
     roles = audience.audience_of(original)
     return note if roles is None else note | {"annotations": {"audience": roles} if roles else user_only().to_dict()}

@@ -5,19 +5,21 @@ from typing import Any
 
 from toolresult_files.findings import Finding, Place, Tally
 from toolresult_files.records import Value, records_in
-from toolresult_types._support import describe
+from toolresult_types._support import describe, quoted
 
 from .._apis import api_of
+from .._content.blocks import TOOL_RESULT, TOOL_USE
 from .._mcp.json_rpc import CALL_TOOL, SAMPLING, is_unfinished
+from .._mcp.nodes import is_valid
 from . import classes
-from .classes import MESSAGE, RESULTS
-from .conversation import check_conversation
-from .entry import Entry
+from .classes import MESSAGE, RESULTS, Entry
 from .search import search
 from .traffic import Traffic
 from .transcripts import is_chat_message
 
 _Found = Entry | Finding | Tally
+
+_Problem = tuple[str, str, str]
 
 
 def find_entries(
@@ -85,7 +87,7 @@ class _Finder:
             return False
         if any(classes.class_of(data, self._target) != MESSAGE for data, _ in records):
             return False
-        if self._target or all(classes.is_valid(data, MESSAGE) for data, _ in records):
+        if self._target or all(is_valid(data, MESSAGE) for data, _ in records):
             return True
         self.api = self.api or api_of([data for data, _ in records])
         is_whole_file = not is_list and not records[0][1].is_line
@@ -147,3 +149,44 @@ def _as_conversation(messages: list[Entry]) -> Iterator[Entry]:
     problems = check_conversation([entry.data for entry in messages])
     for entry, found in zip(messages, problems, strict=True):
         yield entry._replace(findings=tuple(entry.place.at(path).warning(rule, text) for rule, path, text in found))
+
+
+def check_conversation(messages: list[Any]) -> Iterator[list[_Problem]]:
+    """For each message, its problems as (rule, path, message)."""
+    turns = [{}, *map(_blocks, messages), {}]
+    for before, turn, after in zip(turns, turns[1:], turns[2:], strict=False):
+        asked, answered = set(_uses(before).values()), set(_results(after).values())
+        problems = [
+            ("tool-use-unanswered", path, f"the next message has no tool result for {quoted(use_id)}; add one")
+            for path, use_id in _uses(turn).items()
+            if use_id not in answered
+        ]
+        problems += [
+            ("tool-result-unasked", path, f"the message before has no tool use with the id {quoted(use_id)}")
+            for path, use_id in _results(turn).items()
+            if use_id not in asked
+        ]
+        if {block.get("type") == TOOL_RESULT for block in turn.values()} == {True, False}:
+            advice = "tool results are mixed with other blocks; move those into a message of their own"
+            problems.append(("tool-results-mixed", "/content", advice))
+        yield problems
+
+
+def _blocks(message: Any) -> dict[str, dict[str, Any]]:
+    content = message.get("content") if isinstance(message, dict) else None
+    if isinstance(content, list):
+        return {f"/content/{index}": block for index, block in enumerate(content) if isinstance(block, dict)}
+    return {"/content": content} if isinstance(content, dict) else {}
+
+
+def _ids(blocks: dict[str, dict[str, Any]], tag: str, key: str) -> dict[str, str]:
+    tagged = ((path, block.get(key)) for path, block in blocks.items() if block.get("type") == tag)
+    return {f"{path}/{key}": value for path, value in tagged if isinstance(value, str)}
+
+
+def _uses(blocks: dict[str, dict[str, Any]]) -> dict[str, str]:
+    return _ids(blocks, TOOL_USE, "id")
+
+
+def _results(blocks: dict[str, dict[str, Any]]) -> dict[str, str]:
+    return _ids(blocks, TOOL_RESULT, "toolUseId")

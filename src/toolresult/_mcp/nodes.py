@@ -1,10 +1,21 @@
-"""Walk a record, with what the schema says of each object in it."""
+"""Walk a record with what the schema says of each object, and say what is wrong with one and how it is repaired."""
 
 import functools
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from toolresult_types._support import CLASSES, ClassInfo, Record, SlotInfo, pointer
+import toolresult_types
+from toolresult_types import (
+    ContentBlock,
+    ValidationError,
+)
+from toolresult_types._support import CLASSES, ClassInfo, Record, SlotInfo, near_miss, pointer
+
+from .._content.blocks import tag_of
+
+DROP: Any = object()
+
+BLOCK_CLASSES = {tag_of(cls): cls.__name__ for cls in get_args(ContentBlock)}
 
 
 class Node(NamedTuple):
@@ -62,3 +73,43 @@ def find_scalars(value: Any, test: Callable[[Any], object]) -> list[str]:
         if found := find_scalars(item, test):
             paths += [pointer(step) + path for path in found]
     return paths
+
+
+class Mend(NamedTuple):
+    """`words` say what was done. `changes` has the object's new values by key, and DROP for a key that goes."""
+
+    words: str
+    changes: dict[str, Any]
+
+
+class Fault(NamedTuple):
+    """`path` starts at the object. `mend` is None where the meaning is not clear."""
+
+    path: str
+    message: str
+    mend: Mend | None = None
+
+
+Faults = Iterator[Fault]
+
+
+class Unmendable(Exception):
+    """A repair cannot keep this object. The argument says why."""
+
+
+def meant_key(key: str, class_name: str, cutoff: float) -> str | None:
+    """The slot that a key stands for. At a cutoff of 1 they differ only in case and separators."""
+    return key if key in CLASSES[class_name].slots else _near_slot(str(key)[:100], class_name, cutoff)
+
+
+@functools.lru_cache(maxsize=4096)
+def _near_slot(key: str, class_name: str, cutoff: float) -> str | None:
+    return near_miss(key, CLASSES[class_name].slots, cutoff)
+
+
+def is_valid(data: Any, class_name: str) -> bool:
+    try:
+        getattr(toolresult_types, class_name).from_dict(data)
+    except ValidationError:
+        return False
+    return True

@@ -6,9 +6,7 @@ from typing import Any, get_args
 
 from toolresult_types import Annotations, Role, TextContent
 
-from ..classes import meant_key
-from ..nodes import Node, find_scalars
-from .problem import DROP, Mend, Problem, Problems, Unmendable
+from .nodes import DROP, Fault, Faults, Mend, Node, Unmendable, find_scalars, meant_key
 
 _ROLES: tuple[str, ...] = get_args(Role)
 
@@ -51,26 +49,26 @@ def _restated(node: Node) -> dict[str, Any]:
     return {"annotations": {key: value for key, value in pairs if not _is_audience(key)} | {"audience": roles}}
 
 
-def unreadable_audience(node: Node) -> Problems:
+def unreadable_audience(node: Node) -> Faults:
     """For a repair. It leaves `annotations.audience` as narrow as any audience that the block states."""
     annotations = node.data.get("annotations")
     own = annotations.get("audience") if isinstance(annotations, dict) else None
     if (roles := audience_of(node.data)) is not None:
         is_sound = isinstance(own, list) and all(role in _ROLES for role in own)
         if not (roles and is_sound and set(own or ()) == set(roles)):
-            yield Problem("/annotations/audience", "", Mend(f"set to {', '.join(roles)}", _restated(node)))
+            yield Fault("/annotations/audience", "", Mend(f"set to {', '.join(roles)}", _restated(node)))
 
 
-def misplaced_audience(node: Node) -> Problems:
+def misplaced_audience(node: Node) -> Faults:
     if "audience" not in node.data and "annotations" not in node.data:
         return
     message = "clients look for an audience only in a block's own annotations; move it there"
     if "audience" not in node.info.slots and _roles_in(node.data.get("audience")):
         # In a repair, `unreadable_audience` has put it there already.
         mend = Mend("moved to the block's annotations", {"audience": DROP}) if node.path else None
-        yield Problem("/audience", message, mend)
+        yield Fault("/audience", message, mend)
     for _, annotations in () if "annotations" in node.info.slots else node.objects("annotations")[:1]:
         if _roles_in(annotations.get("audience")) and annotations is node.data["annotations"]:
             rest = {key: value for key, value in annotations.items() if key != "audience"}
             mend = Mend("moved to the block's annotations", {"annotations": rest or DROP}) if node.path else None
-            yield Problem("/annotations/audience", message, mend)
+            yield Fault("/annotations/audience", message, mend)
