@@ -45,7 +45,7 @@ def test_what_needs_no_change_passes_byte_for_byte_and_in_order(tmp_path):
         b"not JSON \xff\n",
         request(5, "vendor/unknown", *said),
     ]
-    patient = patched("import toolresult._proxy.jobs as jobs; jobs._SECONDS_OF_PATIENCE = 60")
+    patient = patched("import toolresult._proxy.relay as jobs; jobs._SECONDS_OF_PATIENCE = 60")
     with running([*patient, str(tmp_path / "heard")]) as client:
         client.send(b"".join(asked))
         assert [client.line() for _ in said] == said
@@ -83,7 +83,7 @@ def test_what_cannot_be_fitted_goes_through():
 
 
 SLOW_FIT = """
-import os, time, toolresult._proxy.results as results
+import os, time, toolresult._proxy.fitting as results
 fit = results.fit_result
 
 def slow(result, *others):

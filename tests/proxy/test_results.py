@@ -13,8 +13,8 @@ from PIL import Image
 
 from support import DATA, PDF, PNG, WAV, b64, image, noise, png, saved, text
 from toolresult import CallToolResult, Store, estimate_tokens
+from toolresult._proxy.fitting import fit_result
 from toolresult._proxy.options import DEFAULT_LIMITS, options_with
-from toolresult._proxy.results import fit_result
 from toolresult._proxy.wire import encoded
 
 ROWS = {"total": 9000, "rows": [{"id": number, "customer": f"C-{number * 7}"} for number in range(9000)]}

@@ -5,12 +5,12 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from typing import BinaryIO
 
 from toolresult_files.limits import MAX_CHARACTERS
 
 from . import log
-from .jobs import Jobs, start_thread
 from .server import Server
 from .session import Session, failure
 from .wire import Line, Output, TooLong, encoded, lines_from, parse_line
@@ -22,6 +22,10 @@ _SECONDS_TO_ANSWER = 60
 _SECONDS_TO_EXIT = 3
 _SECONDS_OF_SILENCE = 1
 _SECONDS_BETWEEN_LOOKS = 0.1
+
+_MOST_AT_ONCE = 32
+_SECONDS_OF_PATIENCE = 0.2
+_SECONDS_BEHIND_A_SLOW_JOB = 0.02
 
 
 class Relay:
@@ -146,3 +150,41 @@ class Relay:
 def _may_be_slow(line: Line) -> bool:
     """Even a few bytes of media may take long to decode."""
     return len(line.raw) > _QUICK_BYTES or any(sign in line.raw for sign in _SIGNS_OF_MEDIA)
+
+
+def start_thread(work: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    return thread
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self._free = threading.Semaphore(_MOST_AT_ONCE)
+        self._waiting = threading.Lock()
+        self._slow: threading.Thread | None = None
+
+    def start(self, job: Callable[[], None]) -> threading.Thread:
+        def run() -> None:
+            try:
+                job()
+            finally:
+                self._free.release()
+
+        self._free.acquire()
+        return start_thread(run)
+
+    def start_in_order(self, job: Callable[[], None]) -> None:
+        """Wait a moment for it, so that all but a slow job keep their place among the messages."""
+        is_behind_slow_job = self._slow is not None and self._slow.is_alive()
+        thread = self.start(job)
+        thread.join(_SECONDS_BEHIND_A_SLOW_JOB if is_behind_slow_job else _SECONDS_OF_PATIENCE)
+        if thread.is_alive() and not is_behind_slow_job:
+            self._slow = thread
+
+    def wait(self) -> None:
+        """Until all have ended."""
+        with self._waiting:
+            for _ in range(_MOST_AT_ONCE):
+                self._free.acquire()
+            self._free.release(_MOST_AT_ONCE)

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, overload
 from .._convert.class_names import is_one_of
 from .._fit.store import Spill, Store
 from .._mcp.revisions import check_revision
-from ._delivery import Delivery, MediaMode
+from ._delivery import Delivery, Hook, HookWithStore, MediaMode
 from ._frameworks import LANGCHAIN, LANGCHAIN_CORE, MCP, OPENAI_AGENTS, PYDANTIC_AI, Framework
-from ._hook import Hook, HookWithStore
 
 if TYPE_CHECKING:
     from agents.run_config import CallModelInputFilter
@@ -157,7 +156,7 @@ def pydantic_ai_capability(
 ) -> "AbstractCapability[Any]":
     """For `Agent(capabilities=[...])`. It does what `langchain_middleware` does."""
     PYDANTIC_AI.load("pydantic_ai_capability")
-    from ._pydantic_ai_capability import FitResults
+    from ._pydantic_ai import FitResults
 
     return FitResults(HookWithStore(media, limits, store))
 
@@ -170,7 +169,7 @@ def openai_agents_filter(
     A filter cannot add a tool. So pass a `store` only if the agent has `function_tool(store.read_result)`.
     """
     OPENAI_AGENTS.load("openai_agents_filter")
-    from ._openai_agents_filter import FitResults
+    from ._openai_agents import FitResults
 
     return FitResults(Hook(media, limits, store))
 

@@ -38,8 +38,8 @@ def _numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 
-MCP = Framework("_mcp", "mcp", "1.21.1")
-FASTMCP = Framework("_mcp", "fastmcp", "4.0.0", "a result arrives as JSON text, and a failure as a success")
+MCP = Framework("_mcp_server", "mcp", "1.21.1")
+FASTMCP = Framework("_mcp_server", "fastmcp", "4.0.0", "a result arrives as JSON text, and a failure as a success")
 LANGCHAIN_CORE = Framework("_langchain", "langchain-core", "1.0.0", "a picture or a file arrives garbled")
 LANGCHAIN = Framework("_langchain_middleware", "langchain", "1.0.0")
 PYDANTIC_AI = Framework("_pydantic_ai", "pydantic-ai-slim", "2.16.0")

@@ -11,8 +11,8 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import StructuredTool
 from langgraph.types import Command
 
-from ._hook import HookWithStore
-from ._langchain_blocks import fitted_content
+from ._delivery import HookWithStore
+from ._langchain import fitted_content
 from ._wrapping import off_the_loop
 
 if TYPE_CHECKING:  # LangChain 1.0 has it elsewhere.

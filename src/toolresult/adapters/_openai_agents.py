@@ -1,16 +1,37 @@
-"""The OpenAI Agents SDK."""
+"""The OpenAI Agents SDK. Its hook sees each request's items in the shape of the Responses API."""
 
 import contextlib
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
+from agents.run import CallModelData, ModelInputData
 
-from .._apis.openai import file_name_of
-from .._content.blocks import IMAGE
-from .._content.items import Item, Media
+from toolresult_files.findings import Place
+from toolresult_types import AudioContent, EmbeddedResource
+
+from .._apis.events import Block, Result
+from .._apis.openai import RESPONSES, file_name_of
+from .._apis.reading import fields, node_at
+from .._content.blocks import IMAGE, read_block, tag_of
+from .._content.cache import Memory
+from .._content.items import Item, Media, Text
+from .._content.warning import warn
+from .._conversation.budgets import token_problems
+from .._conversation.history import Conversation
+from .._conversation.mending import fitted
+from .._fit.cutting import json_in
+from .._lint.repairing import repaired
 from .._returned import content_of
-from ._delivery import Delivery, one_text
-from ._wrapping import Tool, is_native, wrapped
+from ._delivery import Delivery, Hook, Native, one_text, refitted
+from ._wrapping import Tool, is_native, off_the_loop, wrapped
+
+_Output = str | list[Any] | None
+_MOST_REMEMBERED_BYTES = 128_000_000
+# The SDK dumps every field of a block, so these tell one from a tool's own JSON.
+_KEYS_OF_A_DUMPED_BLOCK = {"type", "annotations", "meta"}
+_DUMPED_TYPES = (tag_of(EmbeddedResource), tag_of(AudioContent))
 
 
 def adapt(function: Tool, delivery: Delivery) -> Tool:
@@ -49,3 +70,66 @@ def _output(item: Item) -> Any:
     if item.url is not None:
         return ToolOutputFileContent(file_url=item.url)
     return ToolOutputFileContent(file_data=item.address(), filename=file_name_of(item))
+
+
+class FitResults:
+    def __init__(self, hook: Hook) -> None:
+        self._hook = hook
+        # The same results come again with every request.
+        self._outputs: Memory[_Output] = Memory(_MOST_REMEMBERED_BYTES, lambda output: 1000 + len(str(output)))
+
+    async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
+        return replace(data.model_data, input=await off_the_loop(self._fitted_items, data.model_data.input))
+
+    def _fitted_items(self, given: list[Any]) -> list[Any]:
+        """Calls and results are not paired, since the start of the history may be on the server."""
+        items = list(given)
+        conversation = Conversation(RESPONSES, given, self._hook.limits, spill=self._hook.spill)
+        for result in conversation.history.results:
+            # A screenshot of the computer tool keeps its size, since the model clicks by its pixels.
+            if result.write_picture is None and (output := self._output_for(result, given)):
+                (index,) = result.path
+                items[int(index)] = {**fields(given[int(index)]), "output": output}
+        conversation, warnings = fitted(replace(conversation, messages=items), (token_problems,))
+        warn(warnings)
+        return list(conversation.messages)
+
+    def _output_for(self, result: Result, items: list[Any]) -> _Output:
+        def fit() -> _Output:
+            natives = [Native(_part_at(items, block), _item_in(block)) for block in result.inside]
+            return refitted(self._hook, result.name or result.id, natives, lambda item: RESPONSES.block(item, ""))
+
+        output = fields(node_at(items, result.path)).get("output")
+        return self._outputs.recall((result.id, _fingerprint(output)), fit)
+
+
+def _part_at(items: list[Any], block: Block) -> Any:
+    """None for an output that is one string."""
+    return None if block.wrap else node_at(items, block.path)
+
+
+def _item_in(block: Block) -> Item | None:
+    if block.is_foreign:
+        return None
+    if isinstance(block.item, Text) and (of_mcp := _mcp_block_in(block.item.text)):
+        return of_mcp
+    return block.item
+
+
+def _mcp_block_in(text: str) -> Item | None:
+    """The SDK writes a file or a recording from an MCP server as JSON text, base64 and all."""
+    data = json_in(text) if '"annotations"' in text else None
+    if not isinstance(data, dict) or not data.keys() >= _KEYS_OF_A_DUMPED_BLOCK:
+        return None
+    if data["type"] not in _DUMPED_TYPES:
+        return None
+    result, _ = repaired({"content": [data]}, Place(None))
+    return read_block(result.content[0])
+
+
+def _fingerprint(node: Any) -> Hashable:
+    if isinstance(node, list | tuple):
+        return tuple(map(_fingerprint, node))
+    if isinstance(node, dict):
+        return tuple((key, _fingerprint(value)) for key, value in node.items())
+    return hash(str(node))

@@ -1,15 +1,36 @@
 """Pydantic AI."""
 
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, assert_never
 
-from pydantic_ai import BinaryContent, DocumentUrl, FileUrl, ImageUrl, RunContext, ToolFailed, ToolReturn
+from pydantic_ai import (
+    BinaryContent,
+    DocumentUrl,
+    FileUrl,
+    ImageUrl,
+    RunContext,
+    ToolCallPart,
+    ToolFailed,
+    ToolReturn,
+    ToolReturnPart,
+    UploadedFile,
+)
+from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.exceptions import ToolFailedError, ToolRetryError
+from pydantic_ai.messages import CachePoint, TextContent
+from pydantic_ai.toolsets import AbstractToolset, FunctionToolset, ToolsetTool, WrapperToolset
 
 from .._apis.labels import text_beside_media
-from .._content.blocks import MediaKind, kind_of
-from .._content.items import Item, Media
+from .._content.blocks import FILE, MediaKind, detail_in, kind_of, typed
+from .._content.items import Content, Item, Media, Text
+from .._content.mime import UNKNOWN
+from .._content.payload import Payload
 from .._returned import Returned
-from ._delivery import Delivery
-from ._wrapping import Tool, is_native, wrapped
+from ._delivery import Delivery, HookWithStore, Native, refitted
+from ._wrapping import Tool, is_json, is_native, off_the_loop, wrapped
+
+_BLOCKS = (BinaryContent, FileUrl, UploadedFile, TextContent, CachePoint)
 
 
 def adapt(function: Tool, delivery: Delivery) -> Tool:
@@ -50,3 +71,109 @@ def content_for(item: Item) -> Any:
             return DocumentUrl(item.url, media_type=item.mime, vendor_metadata=hints)
         case _:
             assert_never(kind)
+
+
+@dataclass
+class _WithReader(WrapperToolset[Any]):
+    """Two tools of one name would end the run, so ours gives way."""
+
+    reader: FunctionToolset[Any]
+
+    async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
+        return await self.reader.get_tools(ctx) | await self.wrapped.get_tools(ctx)
+
+    async def call_tool(
+        self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
+    ) -> Any:
+        toolset = self.reader if tool.toolset is self.reader else self.wrapped
+        return await toolset.call_tool(name, tool_args, ctx, tool)
+
+
+@dataclass
+class FitResults(AbstractCapability[Any]):
+    hook: HookWithStore
+
+    @classmethod
+    def get_serialization_name(cls) -> None:
+        """It cannot be made from an agent's spec."""
+
+    def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
+        return _WithReader(toolset, FunctionToolset([self.hook.store.read_result]))
+
+    async def wrap_tool_execute(
+        self,
+        ctx: RunContext[Any],
+        *,
+        call: ToolCallPart,
+        tool_def: Any,
+        args: dict[str, Any],
+        handler: Callable[[dict[str, Any]], Awaitable[Any]],
+    ) -> Any:
+        if self.hook.is_for_store(call.tool_name, args):
+            return await off_the_loop(self.hook.page, args)
+        if call.tool_kind is not None:  # The framework reads the results of its own tools again.
+            return await handler(args)
+        try:
+            value = await handler(args)
+        except (ToolRetryError, ToolFailedError) as error:
+            part: Any = error.tool_retry if isinstance(error, ToolRetryError) else error.tool_failed
+            part.content = await off_the_loop(self._fitted_native, call.tool_name, part.content)
+            raise
+        return await off_the_loop(self._fitted, call.tool_name, value, ctx)
+
+    def _fitted(self, tool: str, value: Any, context: RunContext[Any]) -> Any:
+        if isinstance(value, ToolReturn):
+            content = value.content
+            if content:
+                content = self._fitted_blocks(tool, [content] if isinstance(content, str) else content) or content
+            return replace(value, return_value=self._fitted_native(tool, value.return_value), content=content)
+        if isinstance(value, Iterator):
+            value = list(value)  # The framework would use it up too.
+        if _blocks_in(value) or is_json(value):
+            return self._fitted_native(tool, value)
+        returned = Returned(value)
+        if _is_plain(returned.content) and _can_be_sent(value):
+            return self._fitted_native(tool, value)
+        return delivered(self.hook, tool, returned, context)
+
+    def _fitted_native(self, tool: str, value: Any) -> Any:
+        """For what the framework can send. It is the same object if it needs no change."""
+        return self._fitted_blocks(tool, _blocks_in(value) or [value]) or value
+
+    def _fitted_blocks(self, tool: str, blocks: Iterable[Any]) -> str | list[Any] | None:
+        return refitted(self.hook, tool, [Native(block, self._item_in(block)) for block in blocks], content_for)
+
+    def _item_in(self, block: Any) -> Item | None:
+        if isinstance(block, BinaryContent):
+            media = Media(FILE, block.media_type, payload=Payload(block.data), detail=detail_in(block.vendor_metadata))
+            return typed(media, block.media_type)
+        if isinstance(block, TextContent):
+            return Text(block.content)
+        if isinstance(block, FileUrl) and self.hook.media == "none":
+            return Media(FILE, UNKNOWN, url=block.url)
+        return None if isinstance(block, _BLOCKS) else Text(_as_sent(block))
+
+
+def _blocks_in(value: Any) -> list[Any]:
+    """A list is data unless it holds one of the framework's own blocks."""
+    values = list(value) if isinstance(value, list | tuple) else [value]
+    return values if any(isinstance(each, _BLOCKS) for each in values) else []
+
+
+def _as_sent(value: Any) -> str:
+    return ToolReturnPart("", value).model_response_str()
+
+
+def _is_plain(content: Content) -> bool:
+    """Whether it is one text that spells the whole output, so with no media, no failure and nothing hidden."""
+    if content.failed or len(content.items) != 1:
+        return False
+    return isinstance(content.data, str) or content.leading_data() is not None
+
+
+def _can_be_sent(value: Any) -> bool:
+    try:
+        _as_sent(value)
+    except ValueError:
+        return False
+    return True
