@@ -55,7 +55,7 @@ def test_breaking_rules_table_is_the_code():
 
 def test_limits_table_is_the_code():
     ((header, *rows),) = tables_of(DOCS / "models.md", "Limit")
-    limits = zip(Limits._fields, *(api_named(api).terms.limits for api in header[1:]), strict=True)
+    limits = zip(Limits._fields, *(api_named(api).capabilities.limits for api in header[1:]), strict=True)
     assert rows == [[name, *(f"{value:,}".replace("inf", "none") for value in values)] for name, *values in limits]
 
 

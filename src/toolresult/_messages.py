@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, get_args
 
 from ._apis import ApiName, api_for
-from ._apis.api import Call
+from ._apis.api import Answer
 from ._arguments import require_known
 from ._content.items import Note
 from ._content.visible import seen_by_model, sendable
@@ -42,23 +42,24 @@ def to_messages(
     if media not in _MEDIA or structured not in _STRUCTURED:
         require_known("media", media, _MEDIA)
         require_known("structured", structured, _STRUCTURED)
-    in_force = target.terms.limits.overridden(limits) if limits else target.terms.limits
-    calls = []
+    in_force = target.capabilities.limits.overridden(limits) if limits else target.capabilities.limits
+    answers = []
     for triple in results:
         match triple:
             case (call_id, name, result) if isinstance(name, str) and (
-                (call_id and isinstance(call_id, str)) or (call_id in (None, "") and not target.terms.needs_call_id)
+                (call_id and isinstance(call_id, str))
+                or (call_id in (None, "") and not target.capabilities.needs_call_id)
             ):
                 content = seen_by_model(content_of(result, structured == "always"))
-                calls.append(Call(sendable(call_id or ""), sendable(name), content))
+                answers.append(Answer(sendable(call_id or ""), sendable(name), content))
             case _:
                 raise ValueError(
                     "each result must be a (call_id, tool_name, result) triple that starts with two strings"
                 )
-    if warnings := fit_turn(target.terms, calls, media, in_force, spill):
+    if warnings := fit_turn(target.capabilities, answers, media, in_force, spill):
         warn(warnings)
-    messages = target.write(calls) if calls else []
-    if target.terms.needs_assistant_after_results:
+    messages = target.write(answers) if answers else []
+    if target.capabilities.needs_assistant_after_results:
         from ._conversation.mending import in_order
 
         return in_order(target, messages)
@@ -86,7 +87,7 @@ def fit_messages(
     from ._conversation.mending import fitted
 
     target = api_for(api, model)
-    in_force = target.terms.limits.overridden(limits or {})
+    in_force = target.capabilities.limits.overridden(limits or {})
     conversation, warnings = fitted(Conversation(target, _listed(messages), in_force, spill=spill))
     warn(warnings)
     return list(conversation.messages)
@@ -103,10 +104,12 @@ def from_messages(api: ApiName | str, messages: Iterable[Any]) -> list[tuple[str
     from ._conversation.recovery import recovered
 
     target = api_for(api, None)
-    conversation, _ = fitted(Conversation(target, _listed(messages), target.terms.limits), (shape_problems,))
-    calls = [Call(each.id, each.name, recovered(target.terms, each)) for each in conversation.history.results]
-    warn(f"{call.title}: {item.words}" for call in calls for item in call.content.items if isinstance(item, Note))
-    return [(call.id or None, call.name, ToolResult(*attributes_holding(call.content))) for call in calls]
+    conversation, _ = fitted(Conversation(target, _listed(messages), target.capabilities.limits), (shape_problems,))
+    answers = [
+        Answer(each.id, each.name, recovered(target.capabilities, each)) for each in conversation.history.results
+    ]
+    warn(f"{call.title}: {item.words}" for call in answers for item in call.content.items if isinstance(item, Note))
+    return [(call.id or None, call.name, ToolResult(*attributes_holding(call.content))) for call in answers]
 
 
 def _listed(messages: Iterable[Any]) -> list[Any]:

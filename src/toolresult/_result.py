@@ -16,7 +16,7 @@ from ._content.payload import first_bytes, well_formed
 from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
 from ._convert.mcp_objects import attached_part, mcp_data, wire_form
 from ._convert.outcomes import from_exception
-from ._convert.outputs import Reader, stored_value
+from ._convert.outputs import OutputConverter, stored_value
 from ._convert.pictures import picture_data
 from ._convert.table import outcome_of
 from ._convert.values import ConvertedResult, error_text, has_media, to_display
@@ -114,7 +114,7 @@ class ToolResult:
 
     def to_tool_result_content(self, tool_use_id: str) -> ToolResultContent:
         """The block that answers a tool use in a sampling conversation."""
-        use_id = Reader().read(tool_use_id, "toolUseId").stored
+        use_id = OutputConverter().read(tool_use_id, "toolUseId").stored
         return mcp.tool_result_content(content_for_mcp(self), use_id)
 
     def to_call_tool_result(self, protocol: str | None = None) -> CallToolResult:

@@ -64,7 +64,7 @@ def test_gemini_2_gets_media_after_the_results():
     ],
 )
 def test_what_each_claude_sees(model, side):
-    assert api_for_model("anthropic", model).terms.sight.side == side
+    assert api_for_model("anthropic", model).capabilities.resolution.side == side
 
 
 def test_long_page_is_tiled_so_that_it_stays_readable():

@@ -14,8 +14,8 @@ from PIL import Image, ImageFile
 
 from support import noise, saved
 from toolresult._apis.limits import Limits
-from toolresult._content.cache import Memory
-from toolresult._fit.images import FORMATS, Facts, Picture
+from toolresult._content.cache import Cache
+from toolresult._fit.images import FORMATS, Picture, PictureFacts
 
 SEEDS = itertools.count(5000)
 MIMES = {format: mime for mime, format in FORMATS.items()}
@@ -72,7 +72,7 @@ def test_child_that_is_forked_while_the_memory_is_in_use_can_use_it():
             child.start()
         return 1
 
-    memory = Memory(10, weigh)
+    memory = Cache(10, weigh)
     memory.remember("key", "fork now")
     child.join(30)
     assert child.exitcode == 7
@@ -89,7 +89,7 @@ KINDS = {format: (format, {}) for format in MIMES} | {
 def test_whole_picture_is_sound_and_a_cut_one_is_not(kind):
     format, options = KINDS[kind]
     raw = saved(fresh(), format, **options)
-    assert Picture(raw, MIMES[format]).facts == Facts((64, 64))
+    assert Picture(raw, MIMES[format]).facts == PictureFacts((64, 64))
     for share in (0.3, 0.6, 0.95):
         assert "cut short" in Picture(raw[: int(len(raw) * share)], MIMES[format]).facts.fault
 
@@ -98,7 +98,7 @@ def test_whole_picture_is_sound_and_a_cut_one_is_not(kind):
 @pytest.mark.parametrize("format", ["GIF", "PNG", "TIFF", "WEBP"])
 def test_cut_in_a_later_frame_is_found(format):
     raw = saved(fresh(), format, save_all=True, append_images=[fresh()])
-    assert Picture(raw, MIMES[format]).facts == Facts((64, 64), has_frames=True)
+    assert Picture(raw, MIMES[format]).facts == PictureFacts((64, 64), has_frames=True)
     assert "cut short" in Picture(raw[:-500], MIMES[format]).facts.fault
 
 
@@ -164,7 +164,7 @@ def test_picture_that_a_lowered_guard_refuses_is_not_decoded(monkeypatch):
 def test_png_that_counts_no_frames_is_a_sound_still():
     raw, chunk = saved(fresh()), b"acTL" + bytes(8)
     raw = raw[:33] + struct.pack(">I", 8) + chunk + struct.pack(">I", zlib.crc32(chunk)) + raw[33:]
-    assert Picture(raw, "image/png").facts == Facts((64, 64))
+    assert Picture(raw, "image/png").facts == PictureFacts((64, 64))
 
 
 @pytest.mark.filterwarnings("error")

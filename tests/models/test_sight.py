@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from support import noise, png, saved
-from toolresult._apis.limits import Limits, Sight
-from toolresult._fit.images import Facts, Picture
+from toolresult._apis.limits import Limits, Resolution
+from toolresult._fit.images import Picture, PictureFacts
 
-SIGHT = Sight(1568, 1568, 28)
+SIGHT = Resolution(1568, 1568, 28)
 
 
-def redrawn(raw, sight=SIGHT, **limits):
-    return Picture(raw, "image/png").redrawn(Limits(**limits), only_too_heavy=False, sight=sight)
+def redrawn(raw, resolution=SIGHT, **limits):
+    return Picture(raw, "image/png").redrawn(Limits(**limits), only_too_heavy=False, resolution=sight)
 
 
 def tiles_of(made):
@@ -27,7 +27,7 @@ def tiles_of(made):
     ("size", "is_seen"), [((1568, 784), True), ((1568, 785), False), ((1569, 10), False), ((10, 1569), False)]
 )
 def test_picture_is_seen_whole_within_the_side_and_the_patches(size, is_seen):
-    assert Facts(size).is_seen_whole(SIGHT) is is_seen
+    assert PictureFacts(size).is_seen_whole(SIGHT) is is_seen
 
 
 def test_tall_page_keeps_its_width():
@@ -46,19 +46,21 @@ def test_page_shrinks_only_as_far_as_the_count_of_images_needs():
     assert (made.size, made.tile_height, made.is_lossy) == ((31, 3136), 1568, True)
 
 
-@pytest.mark.parametrize(("sight", "side"), [(SIGHT, 39 * 28), (Sight(math.inf, 2500, 32), 50 * 32)])
+@pytest.mark.parametrize(("sight", "side"), [(SIGHT, 39 * 28), (Resolution(math.inf, 2500, 32), 50 * 32)])
 def test_square_picture_shrinks_to_the_patches(sight, side):
     assert [tile.size for tile in tiles_of(redrawn(png(2000, 2000), sight))] == [(side, side)]
 
 
 def test_what_is_remembered_for_one_sight_is_not_given_for_another():
-    sizes = [redrawn(png(300, 300), sight).size for sight in (Sight(100, 99, 28), Sight(200, 99, 28), None)]
+    sizes = [redrawn(png(300, 300), sight).size for sight in (Resolution(100, 99, 28), Resolution(200, 99, 28), None)]
     assert sizes == [(100, 100), (200, 200), (300, 300)]
 
 
 @given(
     size=st.tuples(st.integers(1, 120), st.integers(1, 600)),
-    sight=st.builds(Sight, st.integers(20, 200) | st.just(math.inf), st.integers(1, 40), st.sampled_from([14, 28])),
+    resolution=st.builds(
+        Resolution, st.integers(20, 200) | st.just(math.inf), st.integers(1, 40), st.sampled_from([14, 28])
+    ),
     pixels=st.integers(20, 300),
     patches=st.integers(1, 30),
     images=st.integers(1, 8),

@@ -41,9 +41,9 @@ def api_for(name: str, model: str | None) -> Api:
 
 def api_of(messages: Sequence[Any]) -> str | None:
     """The first API whose tool results are among these messages."""
-    from .events import Result
+    from .events import MessageResult
 
     for name in APIS:
-        if any(isinstance(event, Result) for event in api_named(name).read(messages)):
+        if any(isinstance(event, MessageResult) for event in api_named(name).read(messages)):
             return name
     return None

@@ -8,8 +8,8 @@ from .._content.blocks import FILE, IMAGE
 from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN, WEB_IMAGES
 from . import reading
-from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role
-from .events import Block, Event, Malformed, Path, Result, Thinking, ToolCall
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, speaker_by_role
+from .events import Event, Malformed, MessageBlock, MessageResult, Path, Thinking, ToolCall
 from .limits import Limits
 from .reading import Fields, children, fields, string
 
@@ -37,11 +37,11 @@ def _block(item: Item, key: str = "") -> dict[str, Any]:
     return {"type": "document", "source": source} | ({"title": item.name} if item.name else {})
 
 
-def _write(calls: list[Call]) -> list[Message]:
+def _write(answers: list[Answer]) -> list[Message]:
     # One message must hold every result, ahead of any other block.
     results: list[dict[str, Any]] = []
     after: list[dict[str, Any]] = []
-    for call in calls:
+    for call in answers:
         result = {"type": "tool_result", "tool_use_id": call.id, "content": [*map(_block, call.content.items)]}
         results.append({**result, "is_error": True} if call.content.failed else result)
         if call.after:
@@ -49,13 +49,13 @@ def _write(calls: list[Call]) -> list[Message]:
     return [{"role": "user", "content": results + after}]
 
 
-def _read_block(block: Fields, path: Path) -> Block:
+def _read_block(block: Fields, path: Path) -> MessageBlock:
     kind, source = block.get("type"), fields(block.get("source"))
     name = string(block.get("title")) or None
     if kind == "text":
-        return Block(Text(string(block.get("text"))), path, ("text",))
+        return MessageBlock(Text(string(block.get("text"))), path, ("text",))
     if kind == "document" and source.get("type") == "text":
-        return Block(Text(string(source.get("data")), name=name), path, ("source", "data"))
+        return MessageBlock(Text(string(source.get("data")), name=name), path, ("source", "data"))
     if kind not in ("image", "document") or source.get("type") == "content":
         return reading.foreign_block(kind, path)
     media = Media(IMAGE if kind == "image" else FILE, string(source.get("media_type")) or UNKNOWN, name)
@@ -80,7 +80,7 @@ def _read_result(result: Fields, path: Path) -> Iterator[Event]:
     for (node, at), block in zip(children(result, "content", path), blocks, strict=True):
         if block.key and node["type"] in _BLOCK_KEYS:
             yield from reading.unknown_keys(node, _BLOCK_KEYS[node["type"]], at)
-    yield Result(
+    yield MessageResult(
         id=string(result.get("tool_use_id")),
         failed=bool(result.get("is_error")) or result.get("status") == "failed",
         path=path,
@@ -105,7 +105,7 @@ def _read(messages: Sequence[Any]) -> Iterator[Event]:
                 yield _read_block(block, path)
 
 
-TERMS = Terms(
+CAPABILITIES = Capabilities(
     # 5 MB of base64 for an image, and 32 MB for the request.
     Limits(
         image_bytes=3_750_000,
@@ -126,4 +126,4 @@ TERMS = Terms(
     documents_count_as_images=True,
 )
 _SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM)
-API = Api(TERMS, _write, _read, _block, _SPEAKER, Layout.FIRST_IN_NEXT_TURN, "content")
+API = Api(CAPABILITIES, _write, _read, _block, _SPEAKER, Layout.FIRST_IN_NEXT_TURN, "content")

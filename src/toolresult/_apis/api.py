@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._content.items import Content, Item, Media
-from .limits import ANTHROPIC, Limits, Prices, Sight
+from .limits import ANTHROPIC, Limits, Prices, Resolution
 
 if TYPE_CHECKING:
     from .events import Event
@@ -16,7 +16,7 @@ Message = dict[str, Any]
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Call:
+class Answer:
     """One result on its way out. `content` goes inside it, and `after` behind all results of the turn."""
 
     id: str
@@ -40,7 +40,7 @@ def _never(media: Media) -> bool:
     return False
 
 
-class Terms(NamedTuple):
+class Capabilities(NamedTuple):
     """What an API takes, or one of its models. We send what it takes, and change in a history what it refuses."""
 
     limits: Limits
@@ -64,7 +64,7 @@ class Terms(NamedTuple):
     takes_animations: bool = True
     documents_count_as_images: bool = False
     needs_assistant_after_results: bool = False
-    sight: Sight | None = None
+    resolution: Resolution | None = None
     prices: Prices = ANTHROPIC
 
 
@@ -94,10 +94,10 @@ def speaker_by_role(**speakers: Speaker) -> Callable[[Mapping[str, Any]], Speake
 
 
 class Api(NamedTuple):
-    """An API's terms and its shapes."""
+    """An API's capabilities and its shapes."""
 
-    terms: Terms
-    write: Callable[[list[Call]], list[Message]]
+    capabilities: Capabilities
+    write: Callable[[list[Answer]], list[Message]]
     read: Callable[[Sequence[Any]], Iterator["Event"]]
     block: Callable[[Item, str], Any]
     """One item as a block. The string tells it from every other block of the conversation."""
@@ -111,15 +111,15 @@ class Api(NamedTuple):
     """Whether text can stand among the media of a result."""
 
 
-def items_after(calls: list[Call]) -> list[Item]:
-    return [item for call in calls for item in call.after]
+def items_after(answers: list[Answer]) -> list[Item]:
+    return [item for call in answers for item in call.after]
 
 
-def id_fault(terms: Terms, call_id: str, earlier: set[str]) -> str | None:
+def id_fault(capabilities: Capabilities, call_id: str, earlier: set[str]) -> str | None:
     """The id is added to the `earlier` ones."""
     if call_id and call_id in earlier:
         return "its id is that of an earlier result too, which the API may refuse"
     earlier.add(call_id)
-    if terms.call_id and not terms.call_id.fullmatch(call_id):
-        return f"the API refuses an id that does not match {terms.call_id.pattern}"
+    if capabilities.call_id and not capabilities.call_id.fullmatch(call_id):
+        return f"the API refuses an id that does not match {capabilities.call_id.pattern}"
     return None

@@ -9,8 +9,8 @@ from .._content.blocks import AUDIO, FILE, IMAGE
 from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES, from_name
 from . import anthropic, reading
-from .api import Api, Call, Layout, Message, Speaker, Terms, speaker_by_role
-from .events import Block, Event, Malformed, Path, Result, Thinking, ToolCall
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, speaker_by_role
+from .events import Event, Malformed, MessageBlock, MessageResult, Path, Thinking, ToolCall
 from .labels import text_for
 from .reading import Fields, children, fields, string
 
@@ -48,14 +48,14 @@ def _block(item: Item, key: str) -> dict[str, Any]:
     return {"document": body | {"name": _document_name(item, key)}} if item.tag == FILE else {item.tag: body}
 
 
-def _write(calls: list[Call]) -> list[Message]:
+def _write(answers: list[Answer]) -> list[Message]:
     numbers = itertools.count(1)
 
-    def block(item: Item, call: Call) -> dict[str, Any]:
+    def block(item: Item, call: Answer) -> dict[str, Any]:
         return _block(item, f"{call.id}-{next(numbers)}" if _is_document(item) else "")
 
     results = []
-    for call in calls:
+    for call in answers:
         content: list[dict[str, Any]] = []
         for item in call.content.items:
             if _is_document(item):
@@ -66,16 +66,16 @@ def _write(calls: list[Call]) -> list[Message]:
         # Some models refuse any status, so only a failure has one.
         status = {"status": "error"} if call.content.failed else {}
         results.append({"toolResult": {"toolUseId": call.id, "content": content} | status})
-    return [{"role": "user", "content": results + [block(item, call) for call in calls for item in call.after]}]
+    return [{"role": "user", "content": results + [block(item, call) for call in answers for item in call.after]}]
 
 
 def _is_document(item: Item) -> bool:
     return isinstance(item, Media) and item.tag == FILE
 
 
-def _read_block(block: Fields, path: Path) -> Block:
+def _read_block(block: Fields, path: Path) -> MessageBlock:
     if "text" in block:
-        return Block(Text(string(block["text"])), path, ("text",))
+        return MessageBlock(Text(string(block["text"])), path, ("text",))
     if "json" in block:
         read = reading.json_block(block["json"], path)
         if not isinstance(block["json"], dict):
@@ -114,8 +114,8 @@ def _read_result(result: Fields, path: Path, names: set[str], *, is_servers: boo
             media = block.item if isinstance(block.item, Media) else Media(FILE, "")
             key = "-".join([call_id, *(str(step) for step in at if isinstance(step, int))])
             yield Malformed((*at, kind, "name"), reason, _document_name(media, key))
-    nothing = Block(Text(""), (*inner, "content"), wrap=_text_content)
-    yield Result(call_id, result.get("status") == "error", path, blocks or [nothing], is_servers=is_servers)
+    nothing = MessageBlock(Text(""), (*inner, "content"), wrap=_text_content)
+    yield MessageResult(call_id, result.get("status") == "error", path, blocks or [nothing], is_servers=is_servers)
 
 
 def _name_fault(document: Fields, names: set[str]) -> str | None:
@@ -147,9 +147,9 @@ def _read(messages: Sequence[Any]) -> Iterator[Event]:
                 yield read
 
 
-_TERMS = Terms(
+_CAPABILITIES = Capabilities(
     # Claude's limits hold here too. Nova takes 25 MB of base64 for the request.
-    anthropic.TERMS.limits._replace(total_bytes=18_750_000, images=20, file_bytes=4_500_000, files=5),
+    anthropic.CAPABILITIES.limits._replace(total_bytes=18_750_000, images=20, file_bytes=4_500_000, files=5),
     # A result has no audio block, and Claude takes only text in an error result.
     takes_inside=lambda media, failed: _takes(media) and media.tag != AUDIO and not failed,
     takes_after=_takes,
@@ -160,4 +160,4 @@ _TERMS = Terms(
     documents_count_as_images=True,
 )
 _SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM)
-API = Api(_TERMS, _write, _read, _block, _SPEAKER, Layout.IN_NEXT_TURN, "content")
+API = Api(_CAPABILITIES, _write, _read, _block, _SPEAKER, Layout.IN_NEXT_TURN, "content")

@@ -10,7 +10,7 @@ Path = tuple[str | int, ...]
 
 
 @dataclass(slots=True, eq=False)
-class Block:
+class MessageBlock:
     """One item, and the path of the block that holds it."""
 
     item: Item
@@ -25,7 +25,7 @@ class Block:
     """True for what we cannot read or write, such as an uploaded file. It is never rewritten."""
     fault: str | None = None
     """Why the API refuses the way in which it is written."""
-    label: "Block | None" = None
+    label: "MessageBlock | None" = None
     """The line that names the call, for media behind the results."""
 
 
@@ -40,15 +40,15 @@ class ToolCall(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Result:
+class MessageResult:
     """A tool result. `inside` are its own blocks, and `after` those that follow its turn under a label."""
 
     id: str
     failed: bool
     path: Path
-    inside: list[Block]
+    inside: list[MessageBlock]
     name: str = ""
-    after: list[Block] = field(default_factory=list)
+    after: list[MessageBlock] = field(default_factory=list)
     end: Path = ()
     """The path behind which whatever follows its turn stands."""
     name_path: Path | None = None
@@ -64,7 +64,7 @@ class Result:
         return f"tool call {self.id} ({self.name})"
 
     @property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[MessageBlock]:
         return self.inside + self.after
 
     @property
@@ -87,7 +87,7 @@ class Malformed(NamedTuple):
     mended: Any
 
 
-Event = ToolCall | Result | Block | Thinking | Malformed
+Event = ToolCall | MessageResult | MessageBlock | Thinking | Malformed
 
 
 def message_index(path: Path) -> int:

@@ -8,8 +8,8 @@ from .._content.blocks import FILE, typed
 from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN
 from . import reading
-from .api import Api, Call, Layout, Message, Speaker, Terms, items_after
-from .events import Block, Event, Malformed, Path, Result, ToolCall
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after
+from .events import Event, Malformed, MessageBlock, MessageResult, Path, ToolCall
 from .labels import UNNAMED, text_beside_media
 from .limits import GEMINI, Limits
 from .reading import Fields, children, fields, string
@@ -33,7 +33,7 @@ def _part(item: Item, key: str = "") -> dict[str, Any]:
     return {"fileData": {"mimeType": item.mime, "fileUri": item.url}}
 
 
-def _response(call: Call) -> dict[str, Any]:
+def _response(call: Answer) -> dict[str, Any]:
     items = call.content.items
     media = [item for item in items if isinstance(item, Media)]
     texts = text_beside_media(items)
@@ -50,9 +50,9 @@ def _turn(parts: list[dict[str, Any]]) -> list[Message]:
     return [{"role": "user", "parts": parts}] if parts else []
 
 
-def _write(calls: list[Call]) -> list[Message]:
+def _write(answers: list[Answer]) -> list[Message]:
     # Other parts beside the responses can give a 400, so they get a turn of their own.
-    return _turn([*map(_response, calls)]) + _turn([*map(_part, items_after(calls))])
+    return _turn([*map(_response, answers)]) + _turn([*map(_part, items_after(answers))])
 
 
 def _key(node: Fields, name: str) -> str:
@@ -60,9 +60,9 @@ def _key(node: Fields, name: str) -> str:
     return name if node.get(name) is not None else re.sub("[A-Z]", r"_\g<0>", name).lower()
 
 
-def _read_part(part: Fields, path: Path) -> Block:
+def _read_part(part: Fields, path: Path) -> MessageBlock:
     if isinstance(part.get("text"), str):
-        return Block(Text(part["text"]), path, ("text",))
+        return MessageBlock(Text(part["text"]), path, ("text",))
     for name in ("inlineData", "fileData"):
         key = _key(part, name)
         if body := fields(part.get(key)):
@@ -86,7 +86,7 @@ def _read_result(result: Fields, path: Path, inner: Path) -> Iterator[Event]:
     data = response[key] if response.keys() == {key} else dict(response)
     text = reading.json_block(data, (*inner, "response"), lambda text: {key: text})
     name = string(result.get("name"))
-    yield Result(
+    yield MessageResult(
         id=string(result.get("id")),
         failed=failed,
         path=path,
@@ -116,7 +116,7 @@ def _speaker(message: Fields) -> Speaker:
     return Speaker.ASSISTANT if message.get("role") in ("model", "assistant") else Speaker.USER
 
 
-_TERMS = Terms(
+_CAPABILITIES = Capabilities(
     # 20 MB of base64 for the request.
     Limits(total_bytes=15_000_000, images=3600, pdf_pages=1000),
     prices=GEMINI,
@@ -126,4 +126,4 @@ _TERMS = Terms(
     needs_call_id=False,
     refused_json_key="$ref",
 )
-API = Api(_TERMS, _write, _read, _part, _speaker, Layout.IN_NEXT_MESSAGE, "parts", _turn, has_text_blocks=False)
+API = Api(_CAPABILITIES, _write, _read, _part, _speaker, Layout.IN_NEXT_MESSAGE, "parts", _turn, has_text_blocks=False)

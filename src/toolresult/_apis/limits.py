@@ -1,4 +1,4 @@
-"""The limits of a request and of a model's sight, and what media costs in tokens."""
+"""The limits of a request and of a model's resolution, and what media costs in tokens."""
 
 import math
 from collections.abc import Mapping
@@ -49,7 +49,7 @@ class Limits(NamedTuple):
         return None
 
 
-class Sight(NamedTuple):
+class Resolution(NamedTuple):
     side: float
     patches: float
     patch_size: int

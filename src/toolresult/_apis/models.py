@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from .._content.items import Media
 from . import api_named
-from .api import Api, Terms
-from .limits import Sight
+from .api import Api, Capabilities
+from .limits import Resolution
 
 
 class Row(NamedTuple):
-    """`names` is searched for in the model's name. Every row that fits holds, and the first sight.
+    """`names` is searched for in the model's name. Every row that fits holds, and the first resolution.
 
     Media is named as `_kinds_of` names it.
     """
@@ -23,7 +23,7 @@ class Row(NamedTuple):
     refused_after: tuple[str, ...] = ()
     taken_inside: tuple[str, ...] = ()
     needs_assistant_after_results: bool = False
-    sight: Sight | None = None
+    resolution: Resolution | None = None
 
 
 _CLAUDE_HOSTS = ("anthropic", "bedrock", "openai_chat")
@@ -71,19 +71,19 @@ MODELS = [
         _CLAUDE_HOSTS,
         r"claude-(\w+-)?(4[.-]([7-9]|1\d)|[5-9])(?!\d)(?<!claude-3-[57])",
         "Anthropic's vision guide, for Claude 4.7 and later",
-        sight=Sight(side=2576, patches=4784, patch_size=28),
+        resolution=Resolution(side=2576, patches=4784, patch_size=28),
     ),
     Row(
         _CLAUDE_HOSTS,
         r"claude",
         "Anthropic's vision guide",
-        sight=Sight(side=1568, patches=1568, patch_size=28),
+        resolution=Resolution(side=1568, patches=1568, patch_size=28),
     ),
     Row(
         ("openai_chat", "openai_responses"),
         r"^(openai/)?gpt-5(\.[1-4])?(-|$)",
         "OpenAI's images and vision guide, for detail: high. Which models shrink so at auto is not verified",
-        sight=Sight(side=float("inf"), patches=2500, patch_size=32),
+        resolution=Resolution(side=float("inf"), patches=2500, patch_size=32),
     ),
 ]
 
@@ -100,34 +100,36 @@ def _kinds_of(media: Media) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=256)
 def api_for_model(api_name: str, model: str) -> Api:
-    """The API, under the terms of this model."""
+    """The API, under the capabilities of this model."""
     api = api_named(api_name)
-    terms = api.terms
+    capabilities = api.capabilities
     for row in MODELS:
         if api_name in row.apis and re.search(row.names, model.lower()):
-            terms = _under(row, terms)
-    return api._replace(terms=terms)
+            capabilities = _under(row, capabilities)
+    return api._replace(capabilities=capabilities)
 
 
-def _under(row: Row, terms: Terms) -> Terms:
+def _under(row: Row, capabilities: Capabilities) -> Capabilities:
     def is_among(media: Media, kinds: tuple[str, ...]) -> bool:
         return any(kind in kinds for kind in _kinds_of(media))
 
     def takes_inside(media: Media, failed: bool) -> bool:
         if is_among(media, row.refused_inside):
             return False
-        return terms.takes_inside(media, failed) or (is_among(media, row.taken_inside) and terms.takes_after(media))
+        return capabilities.takes_inside(media, failed) or (
+            is_among(media, row.taken_inside) and capabilities.takes_after(media)
+        )
 
     def takes_after(media: Media) -> bool:
         if is_among(media, row.refused_after):
             return False
-        return terms.takes_after(media)
+        return capabilities.takes_after(media)
 
-    return terms._replace(
+    return capabilities._replace(
         takes_inside=takes_inside,
         takes_after=takes_after,
-        refuses_inside=lambda media: terms.refuses_inside(media) or is_among(media, row.refused_inside),
-        refuses_after=lambda media: terms.refuses_after(media) or is_among(media, row.refused_after),
-        needs_assistant_after_results=terms.needs_assistant_after_results or row.needs_assistant_after_results,
-        sight=terms.sight or row.sight,
+        refuses_inside=lambda media: capabilities.refuses_inside(media) or is_among(media, row.refused_inside),
+        refuses_after=lambda media: capabilities.refuses_after(media) or is_among(media, row.refused_after),
+        needs_assistant_after_results=capabilities.needs_assistant_after_results or row.needs_assistant_after_results,
+        resolution=capabilities.resolution or row.resolution,
     )

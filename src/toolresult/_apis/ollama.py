@@ -8,8 +8,8 @@ from .._content.items import Item, Media, Text
 from .._content.mime import actual_type
 from .._content.payload import HEAD
 from . import reading
-from .api import Api, Call, Layout, Message, Speaker, Terms, items_after, speaker_by_role
-from .events import Block, Event, Malformed, Path, Result, ToolCall
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after, speaker_by_role
+from .events import Event, Malformed, MessageBlock, MessageResult, Path, ToolCall
 from .labels import ERROR, text_beside_media
 from .limits import OLLAMA, Limits
 from .reading import Fields, children, fields, string
@@ -42,7 +42,7 @@ def _follow_up(blocks: list[str | _Line]) -> list[Message]:
     return messages
 
 
-def _write_result(call: Call) -> Message:
+def _write_result(call: Answer) -> Message:
     items = call.content.items
     message: Message = {"role": "tool", "tool_name": call.name, "content": "\n".join(text_beside_media(items))}
     if call.id:
@@ -52,11 +52,11 @@ def _write_result(call: Call) -> Message:
     return message
 
 
-def _write(calls: list[Call]) -> list[Message]:
-    return [*map(_write_result, calls), *_follow_up([*map(_block, items_after(calls))])]
+def _write(answers: list[Answer]) -> list[Message]:
+    return [*map(_write_result, answers), *_follow_up([*map(_block, items_after(answers))])]
 
 
-def _read_picture(image: Any, path: Path) -> Block:
+def _read_picture(image: Any, path: Path) -> MessageBlock:
     """The Python client also takes the path of a file, which has a dot where base64 has none."""
     data = fields(image).get("value", image)
     if isinstance(data, str) and "." in data:
@@ -67,8 +67,8 @@ def _read_picture(image: Any, path: Path) -> Block:
     return block
 
 
-def _read_blocks(message: Fields, path: Path) -> list[Block]:
-    blocks = [Block(Text(string(message.get("content"))), (*path, "content"), wrap=str)]
+def _read_blocks(message: Fields, path: Path) -> list[MessageBlock]:
+    blocks = [MessageBlock(Text(string(message.get("content"))), (*path, "content"), wrap=str)]
     for index, image in enumerate(reading.items_in(message, "images")):
         blocks.append(_read_picture(image, (*path, "images", index)))
     return blocks
@@ -87,10 +87,10 @@ def _read(messages: Sequence[Any]) -> Iterator[Event]:
             yield Malformed((*path, "content"), "its content is not one text", reading.as_text(content))
         failed = string(content).startswith(ERROR)
         call_id, name = string(message.get("tool_call_id")), string(message.get("tool_name"))
-        yield Result(call_id, failed, path, _read_blocks(message, path), name)
+        yield MessageResult(call_id, failed, path, _read_blocks(message, path), name)
 
 
-_TERMS = Terms(
+_CAPABILITIES = Capabilities(
     Limits(),
     takes_inside=lambda media, failed: _takes(media),
     takes_after=_takes,
@@ -100,4 +100,6 @@ _TERMS = Terms(
     prices=OLLAMA,
 )
 _SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM, tool=Speaker.TOOL)
-API = Api(_TERMS, _write, _read, _block, _SPEAKER, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up, has_text_blocks=False)
+API = Api(
+    _CAPABILITIES, _write, _read, _block, _SPEAKER, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up, has_text_blocks=False
+)

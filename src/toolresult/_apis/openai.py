@@ -8,8 +8,8 @@ from .._content.blocks import AUDIO, FILE, IMAGE, detail_in, file_name
 from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES, from_name
 from . import reading
-from .api import Api, Call, Layout, Message, Speaker, Terms, items_after, speaker_by_role
-from .events import Block, Event, Path, Result, ToolCall
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after, speaker_by_role
+from .events import Event, MessageBlock, MessageResult, Path, ToolCall
 from .labels import ERROR, blank_picture, text_for
 from .limits import OPENAI, Limits
 from .reading import Fields, children, fields, string
@@ -60,12 +60,12 @@ def _chat_part(item: Item, key: str = "") -> dict[str, Any]:
     return {"type": "file", "file": _file(item)}
 
 
-def _write_chat(calls: list[Call]) -> list[Message]:
+def _write_chat(answers: list[Answer]) -> list[Message]:
     messages: list[Message] = [
         {"role": "tool", "tool_call_id": call.id, "content": "\n".join(map(text_for, call.content.items))}
-        for call in calls
+        for call in answers
     ]
-    return messages + _follow_up([*map(_chat_part, items_after(calls))])
+    return messages + _follow_up([*map(_chat_part, items_after(answers))])
 
 
 def _responses_takes_after(media: Media) -> bool:
@@ -88,22 +88,22 @@ def _responses_part(item: Item, key: str = "") -> dict[str, Any]:
     return {"type": "input_file"} | (_file(item) if item.url is None else {"file_url": item.url})
 
 
-def _responses_output(call: Call) -> Message:
+def _responses_output(call: Answer) -> Message:
     items = call.content.items
     is_one_text = len(items) == 1 and not isinstance(items[0], Media)
     output = text_for(items[0]) if is_one_text else [*map(_responses_part, items)]
     return {"type": "function_call_output", "call_id": call.id, "output": output}
 
 
-def _write_responses(calls: list[Call]) -> list[Message]:
-    return [*map(_responses_output, calls), *_follow_up([*map(_responses_part, items_after(calls))])]
+def _write_responses(answers: list[Answer]) -> list[Message]:
+    return [*map(_responses_output, answers), *_follow_up([*map(_responses_part, items_after(answers))])]
 
 
-def _read_part(part: Fields, path: Path) -> Block:
+def _read_part(part: Fields, path: Path) -> MessageBlock:
     """Chat nests a part's fields under its type, and Responses does not."""
     kind = string(part.get("type"))
     if kind in ("text", "input_text", "output_text"):
-        return Block(Text(string(part.get("text"))), path, ("text",))
+        return MessageBlock(Text(string(part.get("text"))), path, ("text",))
     is_nested = bool(fields(part.get(kind)))
     inner = fields(part[kind]) if is_nested else part
     start = (kind,) if is_nested else ()
@@ -129,11 +129,11 @@ def _is_audio_as_file(media: Media) -> bool:
     return media.tag == FILE and media.url is not None and from_name(file_name(media.url)).startswith("audio/")
 
 
-def _result(message: Fields, id_key: str, key: str, path: Path) -> Result:
+def _result(message: Fields, id_key: str, key: str, path: Path) -> MessageResult:
     blocks = reading.result_blocks(message, key, path, _read_part)
     blocks = blocks or reading.content_blocks(message, key, path, _read_part)
     failed = text_for(blocks[0].item).startswith(ERROR)
-    return Result(string(message.get(id_key)), failed, path, blocks)
+    return MessageResult(string(message.get(id_key)), failed, path, blocks)
 
 
 def _read_chat(messages: Sequence[Any]) -> Iterator[Event]:
@@ -168,10 +168,10 @@ def _read_output(message: Fields, path: Path) -> Iterator[Event]:
     yield result
 
 
-def _read_screenshot(message: Fields, path: Path) -> Result:
+def _read_screenshot(message: Fields, path: Path) -> MessageResult:
     address = fields(message.get("output")).get("image_url")
     block = reading.address_block(Media(IMAGE, UNKNOWN), address, (*path, "output"), ("image_url",))
-    return Result(string(message.get("call_id")), False, path, [block], write_picture=_screenshot)
+    return MessageResult(string(message.get("call_id")), False, path, [block], write_picture=_screenshot)
 
 
 def _read_call(message: Fields, kind: str, path: Path) -> ToolCall:
@@ -218,24 +218,30 @@ def _responses_speaker(item: Fields) -> Speaker:
     return Speaker.ASSISTANT if "_" in kind or kind in _ITEMS_OF_ONE_WORD else Speaker.UNKNOWN
 
 
-def _terms(
+def _capabilities(
     limits: Limits, inside: Callable[[Media, bool], bool], after: Callable[[Media], bool], longest_id: int
-) -> Terms:
+) -> Capabilities:
     call_id = re.compile(f".{{1,{longest_id}}}")
-    return Terms(limits, inside, after, call_id=call_id, has_error_flag=False, takes_animations=False, prices=OPENAI)
+    return Capabilities(
+        limits, inside, after, call_id=call_id, has_error_flag=False, takes_animations=False, prices=OPENAI
+    )
 
 
-_CHAT_TERMS = _terms(_LIMITS, lambda media, failed: False, _chat_takes, 40)
+_CHAT_CAPABILITIES = _capabilities(_LIMITS, lambda media, failed: False, _chat_takes, 40)
 # An image's data: URI may have 20,971,520 characters.
 _RESPONSES_LIMITS = _LIMITS._replace(image_bytes=15_728_000, audio_bytes=52_428_800, file_bytes=50_000_000)
-_RESPONSES_TERMS = _terms(_RESPONSES_LIMITS, _responses_takes_inside, _responses_takes_after, 64)._replace(
+_RESPONSES_CAPABILITIES = _capabilities(
+    _RESPONSES_LIMITS, _responses_takes_inside, _responses_takes_after, 64
+)._replace(
     may_take=re.compile(r"text/|audio/pcm|message/|application/(json|xml|rtf|vnd\.(oasis|apple|google))"),
     refuses_inside=_is_audio_as_file,
     refuses_after=_is_audio_as_file,
 )
-CHAT = Api(_CHAT_TERMS, _write_chat, _read_chat, _chat_part, _by_role, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up)
+CHAT = Api(
+    _CHAT_CAPABILITIES, _write_chat, _read_chat, _chat_part, _by_role, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up
+)
 RESPONSES = Api(
-    _RESPONSES_TERMS,
+    _RESPONSES_CAPABILITIES,
     _write_responses,
     _read_responses,
     _responses_part,

@@ -7,19 +7,19 @@ from typing import Any
 from toolresult_types import CallToolResult, ValidationError
 
 from .._content.blocks import read_block
-from .._content.cache import Memory
+from .._content.cache import Cache
 from .._content.items import NO_OUTPUT, Media, Text, left_out, to_text
 from .._content.mime import UNKNOWN
 from .._content.payload import BYTES, Payload, is_data_uri, read_payload
-from .._convert.outputs import Reader
-from .events import REMOVE, Block, Malformed, Path
+from .._convert.outputs import OutputConverter
+from .events import REMOVE, Malformed, MessageBlock, Path
 from .labels import ERROR
 
 Fields = Mapping[str, Any]
-ReadBlock = Callable[[Fields, Path], Block]
+ReadBlock = Callable[[Fields, Path], MessageBlock]
 
 # Each entry keeps the bytes, and as its key their base64.
-_DECODED: Memory[tuple[Payload, str | None]] = Memory(64_000_000, lambda read: 1000 + len(read[0].raw) * 7 // 3)
+_DECODED: Cache[tuple[Payload, str | None]] = Cache(64_000_000, lambda read: 1000 + len(read[0].raw) * 7 // 3)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:")
 _MCP_TYPES = ("text", "image", "audio", "resource", "resource_link")
 _MCP_KEYS = ("data", "resource", "uri", "annotations", "_meta")
@@ -53,14 +53,16 @@ def node_at(node: Any, path: Path) -> Any:
     return node
 
 
-def content_blocks(node: Fields, key: str, path: Path, read: ReadBlock) -> list[Block]:
+def content_blocks(node: Fields, key: str, path: Path, read: ReadBlock) -> list[MessageBlock]:
     """Content that is a list of blocks, or else one text."""
     if items_in(node, key):
         return [read(block, at) for block, at in children(node, key, path)]
-    return [Block(Text(string(node.get(key))), (*path, key), wrap=str)]
+    return [MessageBlock(Text(string(node.get(key))), (*path, key), wrap=str)]
 
 
-def result_blocks(node: Fields, key: str, path: Path, read: ReadBlock, type_key: str | None = "type") -> list[Block]:
+def result_blocks(
+    node: Fields, key: str, path: Path, read: ReadBlock, type_key: str | None = "type"
+) -> list[MessageBlock]:
     """The blocks in a result's list, which may be raw MCP or plain data. With `type_key`, each must have that key."""
     blocks = []
     for index, item in enumerate(items_in(node, key)):
@@ -80,22 +82,22 @@ def _is_mcp(block: Fields, *, has_typed_blocks: bool) -> bool:
     return not has_typed_blocks or any(block.get(key) for key in _MCP_KEYS)
 
 
-def _mcp_block(block: Fields, path: Path) -> Block:
+def _mcp_block(block: Fields, path: Path) -> MessageBlock:
     fault = "it is a block of MCP, which this API does not take"
     try:
         (parsed,) = CallToolResult.from_dict({"content": [dict(block)]}).content
         item = read_block(parsed)
     except ValidationError as error:
-        return Block(left_out(f"a block of type {block['type']}", error.message), path, fault=fault)
-    return Block(item if item.for_model else Text(""), path, fault=fault)
+        return MessageBlock(left_out(f"a block of type {block['type']}", error.message), path, fault=fault)
+    return MessageBlock(item if item.for_model else Text(""), path, fault=fault)
 
 
-def data_block(value: Any, path: Path) -> Block:
-    return Block(Text(as_text(value)), path, fault="it is plain data where a block belongs")
+def data_block(value: Any, path: Path) -> MessageBlock:
+    return MessageBlock(Text(as_text(value)), path, fault="it is plain data where a block belongs")
 
 
 def as_text(value: Any) -> str:
-    return to_text(Reader().read(value, "content").shown)
+    return to_text(OutputConverter().read(value, "content").shown)
 
 
 def malformed_content(node: Fields, key: str, path: Path, write_text: Callable[[str], Any]) -> Malformed:
@@ -119,15 +121,15 @@ def unknown_keys(node: Fields, known: Collection[str], path: Path) -> Iterator[M
             yield Malformed((*path, key), f"the API does not know the key {key} here", REMOVE)
 
 
-def json_block(data: Any, path: Path, wrap: Callable[[str], Any] | None = None) -> Block:
+def json_block(data: Any, path: Path, wrap: Callable[[str], Any] | None = None) -> MessageBlock:
     if isinstance(data, str):
-        return Block(Text(data), path, wrap=wrap)
-    data = Reader().read(data, "content").shown
-    return Block(Text(to_text(data)), path, wrap=wrap, data=data)
+        return MessageBlock(Text(data), path, wrap=wrap)
+    data = OutputConverter().read(data, "content").shown
+    return MessageBlock(Text(to_text(data)), path, wrap=wrap, data=data)
 
 
-def foreign_block(what: object, path: Path) -> Block:
-    return Block(left_out(f"a block of type {what}", "only its own API can read it"), path, is_foreign=True)
+def foreign_block(what: object, path: Path) -> MessageBlock:
+    return MessageBlock(left_out(f"a block of type {what}", "only its own API can read it"), path, is_foreign=True)
 
 
 def _payload_of(data: object) -> tuple[Payload, str | None]:
@@ -137,33 +139,33 @@ def _payload_of(data: object) -> tuple[Payload, str | None]:
     return _DECODED.recall(data, lambda: read_payload(data))
 
 
-def media_block(media: Media, data: object, path: Path, key: Path, *, as_data_uri: bool = False) -> Block:
+def media_block(media: Media, data: object, path: Path, key: Path, *, as_data_uri: bool = False) -> MessageBlock:
     """`data` is what `media` still lacks. The API wants a data: URI, or else bytes or bare base64."""
     if not isinstance(data, (str, *BYTES)):
-        return Block(media, path, key, is_foreign=True)
+        return MessageBlock(media, path, key, is_foreign=True)
     try:
         media.payload, stated = _payload_of(data)
     except ValidationError:
         fault = "its data is not base64, or is cut short"
-        return Block(left_out(media.name or media.tag, fault), path, key, fault=fault)
+        return MessageBlock(left_out(media.name or media.tag, fault), path, key, fault=fault)
     media.mime = stated or media.mime or UNKNOWN
     if (isinstance(data, str) and is_data_uri(data)) == as_data_uri:
-        return Block(media, path, key)
+        return MessageBlock(media, path, key)
     fault = "its data is bare base64, and not a data: URI" if as_data_uri else "its data is a data: URI, not base64"
-    return Block(media, path, key, fault=fault)
+    return MessageBlock(media, path, key, fault=fault)
 
 
-def address_block(media: Media, address: object, path: Path, key: Path) -> Block:
+def address_block(media: Media, address: object, path: Path, key: Path) -> MessageBlock:
     """For a field that takes a URL or a data: URI."""
     if isinstance(address, str) and _SCHEME.match(address) and not is_data_uri(address):
         media.url = address
-        return Block(media, path, key)
+        return MessageBlock(media, path, key)
     return media_block(media, address, path, key, as_data_uri=True)
 
 
-def url_block(media: Media, url: object, path: Path, key: Path) -> Block:
+def url_block(media: Media, url: object, path: Path, key: Path) -> MessageBlock:
     """For a field that takes only an address, which need not have a scheme."""
     if isinstance(url, str) and not is_data_uri(url):
         media.url = url
-        return Block(media, path, key)
+        return MessageBlock(media, path, key)
     return media_block(media, url, path, key)

@@ -13,7 +13,7 @@ def fingerprint(raw: bytes) -> Hashable:
     return len(raw), hash(raw)
 
 
-class Memory(Generic[_V]):
+class Cache(Generic[_V]):
     """Forgets what was used least recently, once the weights add up to more than `capacity`."""
 
     def __init__(self, capacity: int, weigh: Callable[[_V], int] = lambda _: 1) -> None:

@@ -11,12 +11,12 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .._apis.events import Block, Path, Result, message_index
+from .._apis.events import MessageBlock, MessageResult, Path, message_index
 from .._apis.labels import blank_picture, is_blank_picture
 from .._apis.limits import Limits
 from .._apis.reading import fields, node_at
 from .._content.blocks import IMAGE
-from .._content.cache import Memory, fingerprint
+from .._content.cache import Cache, fingerprint
 from .._content.items import Item, Media, Note, Text
 from .._content.payload import BYTES
 from .._fit.cutting import flagged, joined, length_of
@@ -26,7 +26,7 @@ from .._fit.tokens import estimate_tokens, most_characters
 from .block_problems import block_problem
 from .edits import Edits
 from .history import Conversation
-from .problems import Gravity, Problem
+from .problems import Problem, Severity
 from .rewriting import Rewriter
 
 REQUEST = "the size of a request"
@@ -34,18 +34,18 @@ _RESERVE = 0.03  # Of a request, for the system prompt, the tools and JSON's own
 _BLOCK_BYTES = 200
 
 # Media that was dropped long ago is counted on every turn, and need not be fitted again for that.
-_SHARES: Memory[Counter[str]] = Memory(20_000)
+_SHARES: Cache[Counter[str]] = Cache(20_000)
 
 _NOTE_TOKENS = 100  # A result of no more stays, and so does the note that stands for one.
 _SHORT_TEXT = 12
 _PATCHES_OF_UNSEEN_PICTURE = 2500
-_TOKENS: Memory[int] = Memory(100_000)
+_TOKENS: Cache[int] = Cache(100_000)
 
 
 class _ToolMedia(NamedTuple):
     """It counts from the message `step` on, which is the last of its turn."""
 
-    block: Block
+    block: MessageBlock
     media: Media
     step: int
     is_inside: bool
@@ -66,14 +66,14 @@ class Drop(NamedTuple):
 
 
 class _Replay(NamedTuple):
-    drops: dict[Block, Drop]
+    drops: dict[MessageBlock, Drop]
     still_over: list[str]
 
 
 class Budget:
     def __init__(self, conversation: Conversation) -> None:
         self._conversation = conversation
-        self._terms = conversation.api.terms
+        self._capabilities = conversation.api.capabilities
         self._media = list(self._media_of_tools())
         self._replay = functools.cache(self._replayed)
         self._crowded_from = self._first_crowded_step()
@@ -87,9 +87,11 @@ class Budget:
         yield from self._passed_size()
         if dropped := Counter(drop.limit for drop in self.drops.values()):
             words = f"the oldest {dropped.total():,} of the tools' media became notes, to fit {', '.join(dropped)}"
-            yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)
+            yield Problem((0,), words, warning=words, severity=Severity.TOLERATED)
         if stale := [path for path in self._conversation.history.thinking if self._fits_differently_before(path)]:
-            yield Problem((0,), "older media is fitted in another way", gravity=Gravity.TOLERATED, stale_thinking=stale)
+            yield Problem(
+                (0,), "older media is fitted in another way", severity=Severity.TOLERATED, stale_thinking=stale
+            )
         for block in self._conversation.history.own:
             if reason := self._own_fault(block, self.limits):
                 index = message_index(block.path)
@@ -97,7 +99,7 @@ class Budget:
                 yield Problem(block.path + block.key, reason, warning=warning)
         for name in self._replay(self._regime).still_over:
             words = f"the conversation is still over its limit on {name}, without any media of its tools"
-            yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)
+            yield Problem((0,), words, warning=words, severity=Severity.TOLERATED)
 
     def _media_of_tools(self) -> Iterator[_ToolMedia]:
         for result in self._conversation.history.results:
@@ -105,22 +107,22 @@ class Budget:
                 if isinstance(block.item, Media) and not (result.write_picture and is_blank_picture(block.item)):
                     yield _ToolMedia(block, block.item, message_index(result.end), block.label is None)
 
-    def _own_fault(self, block: Block, limits: Limits) -> str | None:
-        problem = block_problem(self._terms, block, limits, is_inside=False)
+    def _own_fault(self, block: MessageBlock, limits: Limits) -> str | None:
+        problem = block_problem(self._capabilities, block, limits, is_inside=False)
         return None if problem is None else problem.reason
 
     def _shares(self, each: _ToolMedia, limits: Limits) -> Counter[str]:
         """What it takes of each limit once it is fitted."""
 
         def count() -> Counter[str]:
-            problem = block_problem(self._terms, each.block, limits, is_inside=each.is_inside)
-            shares = shares_of(problem.cure() if problem else [media])
+            problem = block_problem(self._capabilities, each.block, limits, is_inside=each.is_inside)
+            shares = shares_of(problem.fix() if problem else [media])
             shares[REQUEST] = shares["total_bytes"] * 4 // 3
             return shares
 
         media, block = each.media, each.block
         facts = (media.tag, media.mime, media.url, block.fault, block.is_foreign, each.is_inside)
-        return _SHARES.recall((fingerprint(media.raw), facts, self._terms, limits), count)
+        return _SHARES.recall((fingerprint(media.raw), facts, self._capabilities, limits), count)
 
     def _first_crowded_step(self) -> float:
         """Tiling can push the count past many_images. It is taken before any drop, so that a longer history agrees."""
@@ -162,19 +164,19 @@ class Budget:
 
     def _caps(self, regime: _Regime) -> dict[str, float]:
         limits = regime.limits
-        caps = caps_of(self._terms, limits)
+        caps = caps_of(self._capabilities, limits)
         if regime.caps_count:
             caps[SHARED_COUNT] = min(limits.many_images, caps.get(SHARED_COUNT, limits.many_images))
         return caps
 
     def _request_cap(self) -> float:
         """The bytes of a request, in which media is base64. A caller who lowers `total_bytes` means media alone."""
-        return max(self._terms.limits.total_bytes, self._conversation.limits.total_bytes) * 4 / 3
+        return max(self._capabilities.limits.total_bytes, self._conversation.limits.total_bytes) * 4 / 3
 
     def _replayed(self, regime: _Regime) -> _Replay:
         caps = self._caps(regime) | {REQUEST: self._request_cap() * (1 - _RESERVE)}
         used: Counter[str] = Counter()
-        drops: dict[Block, Drop] = {}
+        drops: dict[MessageBlock, Drop] = {}
         waiting = deque(self._media)
         kept: list[tuple[_ToolMedia, Counter[str]]] = []
         for step, fixed in enumerate(self._fixed_shares):
@@ -284,20 +286,20 @@ def token_problems(conversation: Conversation) -> Iterator[Problem]:
         # The thinking up to that step was written while the result was still there.
         stale = [path for path in conversation.history.thinking if result.path < path and message_index(path) <= step]
         all_stale.update(stale)
-        cure = functools.partial(_make_a_note, conversation, result)
-        yield Problem(result.path, "there is no room for it", cure, gravity=Gravity.TOLERATED, stale_thinking=stale)
+        fix = functools.partial(_make_a_note, conversation, result)
+        yield Problem(result.path, "there is no room for it", fix, severity=Severity.TOLERATED, stale_thinking=stale)
     if drops:
         words = f"the oldest {len(drops):,} of the tools' results became notes, to fit total_tokens"
-        yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)
+        yield Problem((0,), words, warning=words, severity=Severity.TOLERATED)
     left -= sum(_tokens_of_node(node_at(conversation.messages, path), set()) for path in all_stale)
     if left > cap:
         words = f"the conversation still has about {left:,} tokens, which is over its limit on total_tokens"
-        yield Problem((0,), words, warning=words, gravity=Gravity.TOLERATED)
+        yield Problem((0,), words, warning=words, severity=Severity.TOLERATED)
 
 
-def _replayed(conversation: Conversation, cap: float) -> tuple[dict[Result, int], int]:
+def _replayed(conversation: Conversation, cap: float) -> tuple[dict[MessageResult, int], int]:
     """Each result that is given up, with the message that made it so, and the tokens that are left."""
-    drops: dict[Result, int] = {}
+    drops: dict[MessageResult, int] = {}
     old = deque(result for result in conversation.history.results if not result.is_servers)
     used = 0
     newest_turn = 0
@@ -348,22 +350,22 @@ def _tokens_of_text(text: str) -> int:
     return _TOKENS.recall((len(text), hash(text)), lambda: estimate_tokens(text))
 
 
-def _tokens_of_block(conversation: Conversation, block: Block) -> int:
+def _tokens_of_block(conversation: Conversation, block: MessageBlock) -> int:
     """Recordings, and files other than PDFs, are not counted."""
     item = block.item
     if not isinstance(item, Media):
         return _tokens_of_text(item.text) if block.data is None else _tokens_of_node(block.data, set())
-    terms = conversation.api.terms
+    capabilities = conversation.api.capabilities
     if item.tag != IMAGE:
-        return terms.prices.pdf_page * shares_of([item])["pdf_pages"]
+        return capabilities.prices.pdf_page * shares_of([item])["pdf_pages"]
     picture = picture_of(item)
-    most_patches = terms.sight.patches if terms.sight else math.inf
+    most_patches = capabilities.resolution.patches if capabilities.resolution else math.inf
     if picture is None:
-        return terms.prices.of_picture(None, min(most_patches, _PATCHES_OF_UNSEEN_PICTURE))
-    return terms.prices.of_picture(picture.facts.size, most_patches)
+        return capabilities.prices.of_picture(None, min(most_patches, _PATCHES_OF_UNSEEN_PICTURE))
+    return capabilities.prices.of_picture(picture.facts.size, most_patches)
 
 
-def _make_a_note(conversation: Conversation, result: Result, edits: Edits) -> list[str]:
+def _make_a_note(conversation: Conversation, result: MessageResult, edits: Edits) -> list[str]:
     """A failure stays one. What we cannot write, such as an uploaded file, stays too."""
     blocks = [block for block in result.blocks if not block.is_foreign]
     if result.write_picture:
@@ -374,7 +376,7 @@ def _make_a_note(conversation: Conversation, result: Result, edits: Edits) -> li
     text = joined(block.item for block in blocks)
     place = where_kept(conversation.spill, text, result.id) if text else ""
     note: list[Item] = [Text(Note(f"this result was left out, to keep the conversation short{place}").text)]
-    if result.failed and not conversation.api.terms.has_error_flag:
+    if result.failed and not conversation.api.capabilities.has_error_flag:
         note = flagged(note)
     rewriter = Rewriter(conversation, result, edits)
     for block in blocks:

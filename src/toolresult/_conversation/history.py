@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._apis.api import Api, Speaker
-from .._apis.events import Block, Event, Malformed, Path, Result, Thinking, ToolCall, message_index
+from .._apis.events import Event, Malformed, MessageBlock, MessageResult, Path, Thinking, ToolCall, message_index
 from .._apis.labels import parse_follow_up, parse_label, placeholders_in
 from .._apis.limits import Limits
 from .._apis.reading import fields
@@ -18,8 +18,8 @@ class History(NamedTuple):
     """`own` is the media of the user and the assistant."""
 
     calls: list[ToolCall]
-    results: list[Result]
-    own: list[Block]
+    results: list[MessageResult]
+    own: list[MessageBlock]
     thinking: list[Path]
     malformed: list[Malformed]
 
@@ -27,10 +27,10 @@ class History(NamedTuple):
 def history_of(events: Iterable[Event]) -> History:
     history = History([], [], [], [], [])
     names: dict[str, str] = {}
-    turns: list[list[Result]] = []
-    since_call: list[Result] = []
+    turns: list[list[MessageResult]] = []
+    since_call: list[MessageResult] = []
     previous: Event | None = None
-    label: tuple[Result, Block] | None = None
+    label: tuple[MessageResult, MessageBlock] | None = None
     for event in events:
         if isinstance(event, Malformed):
             history.malformed.append(event)
@@ -42,7 +42,7 @@ def history_of(events: Iterable[Event]) -> History:
             history.calls.append(event)
             names[event.id] = event.name
             since_call = []
-        elif isinstance(event, Result):
+        elif isinstance(event, MessageResult):
             event.name = event.name or names.get(event.id, "")
             if not _continues_turn(event, previous, has_calls=bool(names)):
                 turns.append([])
@@ -64,15 +64,17 @@ def history_of(events: Iterable[Event]) -> History:
     return history
 
 
-def _continues_turn(result: Result, previous: Event | None, *, has_calls: bool) -> bool:
+def _continues_turn(result: MessageResult, previous: Event | None, *, has_calls: bool) -> bool:
     """In a list without calls, only a shared message shows that results in blocks belong to one turn."""
-    if not isinstance(previous, Result) or previous.is_servers:
+    if not isinstance(previous, MessageResult) or previous.is_servers:
         return False
     is_message = len(result.path) == 1
     return has_calls or is_message or message_index(result.path) == message_index(previous.path)
 
 
-def _read_follow_up(block: Block, text: str, results: list[Result]) -> tuple[Result, Block] | None:
+def _read_follow_up(
+    block: MessageBlock, text: str, results: list[MessageResult]
+) -> tuple[MessageResult, MessageBlock] | None:
     """A note is given to its result. A label is returned with its result, since the media comes next."""
     line = parse_follow_up(text) if results else None
     owner = line and _owner(results, line.call_id, line.tool)
@@ -80,11 +82,11 @@ def _read_follow_up(block: Block, text: str, results: list[Result]) -> tuple[Res
         return None
     if parse_label(line.rest):
         return owner, block
-    owner.after.append(Block(Text(line.rest), block.path, wrap=block.wrap, is_foreign=True))
+    owner.after.append(MessageBlock(Text(line.rest), block.path, wrap=block.wrap, is_foreign=True))
     return None
 
 
-def _owner(results: list[Result], call_id: str, tool: str) -> Result | None:
+def _owner(results: list[MessageResult], call_id: str, tool: str) -> MessageResult | None:
     """Calls may lack ids. Then it is the first result that still waits for media."""
     candidates = [result for result in results if result.id == call_id and (call_id or result.name == tool)]
     for result in candidates[:-1]:
@@ -93,14 +95,14 @@ def _owner(results: list[Result], call_id: str, tool: str) -> Result | None:
     return candidates[-1] if candidates else None
 
 
-def _announced_media(result: Result) -> int:
+def _announced_media(result: MessageResult) -> int:
     texts = (block.item.text for block in result.inside if isinstance(block.item, Text))
     return sum(not placeholder.is_attached for text in texts for placeholder in placeholders_in(text))
 
 
 @dataclass(frozen=True, eq=False)
 class Conversation:
-    """The messages are read when a check first needs them, so not at all behind the last cure."""
+    """The messages are read when a check first needs them, so not at all behind the last fix."""
 
     api: Api
     messages: Sequence[Any]

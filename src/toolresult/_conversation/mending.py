@@ -13,7 +13,7 @@ from .budgets import token_problems
 from .edits import Edits
 from .history import Conversation
 from .pairing import pairing_problems
-from .problems import Check, Cure, Gravity, Problem
+from .problems import Check, Fix, Problem, Severity
 from .results import result_problems
 
 _BETWEEN = "[the tool results were received]"
@@ -23,7 +23,7 @@ def shape_problems(conversation: Conversation) -> Iterator[Problem]:
     for malformed in conversation.history.malformed:
         yield Problem(malformed.path, malformed.reason, functools.partial(_mend, malformed))
     if reason := _other_shape(conversation):
-        yield Problem((0,), reason, warning=reason, gravity=Gravity.TOLERATED)
+        yield Problem((0,), reason, warning=reason, severity=Severity.TOLERATED)
 
 
 def _mend(malformed: Malformed, edits: Edits) -> list[str]:
@@ -56,11 +56,11 @@ def _gaps(speakers: list[Speaker]) -> list[int]:
 
 
 def order_problems(conversation: Conversation) -> Iterator[Problem]:
-    if conversation.api.terms.needs_assistant_after_results:
+    if conversation.api.capabilities.needs_assistant_after_results:
         for index in _gaps(conversation.speakers):
             reason = "this model takes no user's message straight after a tool's"
-            # Some of its hosts do take it, and the cure does no harm there.
-            yield Problem((index + 1,), reason, functools.partial(_put_between, index), gravity=Gravity.TOLERATED)
+            # Some of its hosts do take it, and the fix does no harm there.
+            yield Problem((index + 1,), reason, functools.partial(_put_between, index), severity=Severity.TOLERATED)
 
 
 def _put_between(index: int, edits: Edits) -> list[str]:
@@ -69,14 +69,14 @@ def _put_between(index: int, edits: Edits) -> list[str]:
 
 
 def in_order(api: Api, messages: list[Any]) -> list[Any]:
-    """The same cure, for the messages of one turn that are being written."""
+    """The same fix, for the messages of one turn that are being written."""
     edits = Edits()
     for index in _gaps([api.speaker(message) for message in messages]):
         _put_between(index, edits)
     return edits.applied(messages)
 
 
-# Each counts on the cures of those before it.
+# Each counts on the fixes of those before it.
 _CHECKS: tuple[Check, ...] = (shape_problems, pairing_problems, result_problems, token_problems, order_problems)
 
 
@@ -89,16 +89,16 @@ def problems_in(conversation: Conversation) -> list[Problem]:
 def fitted(conversation: Conversation, checks: tuple[Check, ...] = _CHECKS) -> tuple[Conversation, list[str]]:
     """A copy that the API takes, and the warnings for the caller."""
     warnings: list[str] = []
-    # By their numbers, since a cure may move them. None adds or removes one.
+    # By their numbers, since a fix may move them. None adds or removes one.
     stale: set[int] = set()
     for check in checks:
         edits = Edits()
-        applied: set[Cure] = set()
+        applied: set[Fix] = set()
         stale_paths: set[Path] = set()
         for problem in check(conversation):
-            if problem.cure is not None and problem.cure not in applied:
-                applied.add(problem.cure)
-                warnings += problem.cure(edits)
+            if problem.fix is not None and problem.fix not in applied:
+                applied.add(problem.fix)
+                warnings += problem.fix(edits)
             if problem.warning is not None:
                 warnings.append(problem.warning)
             stale_paths.update(problem.stale_thinking)

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .._apis.api import Call, Layout, Speaker, id_fault
-from .._apis.events import Block, Path, Result, ToolCall, message_index
+from .._apis.api import Answer, Layout, Speaker, id_fault
+from .._apis.events import MessageBlock, MessageResult, Path, ToolCall, message_index
 from .._apis.labels import UNNAMED
 from .._apis.reading import fields, items_in, node_at
 from .._content.items import Content, Item, Text, left_out
 from .._fit.cutting import flagged
 from .edits import Edits
 from .history import Conversation
-from .problems import Gravity, Problem
+from .problems import Problem, Severity
 
 UNKNOWN_OUTCOME = "[no result was recorded for this call, so its outcome is unknown: it may or may not have run]"
 
@@ -25,12 +25,12 @@ class Exchange:
     last_of_assistant: int = -1
     replies: list[int] = field(default_factory=list)
     calls: list[ToolCall] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
+    results: list[MessageResult] = field(default_factory=list)
     """Those that stand in its replies, whatever they answer."""
-    answers: dict[Path, list[Result]] = field(default_factory=dict)
+    answers: dict[Path, list[MessageResult]] = field(default_factory=dict)
     """The results of each of its calls, by the call's path. All but the last are still running."""
-    repeated: list[Result] = field(default_factory=list)
-    orphans: list[Result] = field(default_factory=list)
+    repeated: list[MessageResult] = field(default_factory=list)
+    orphans: list[MessageResult] = field(default_factory=list)
 
 
 class _Candidate(NamedTuple):
@@ -59,7 +59,7 @@ def exchanges_of(conversation: Conversation) -> list[Exchange]:
             if result in exchange.repeated:
                 continue
             candidates = _by_id(conversation, result, calls_by_id)
-            if not candidates and not conversation.api.terms.needs_call_id:
+            if not candidates and not conversation.api.capabilities.needs_call_id:
                 candidates = _by_name(result, exchange) or _waiting_by_name(result, exchanges)
             _pair(result, exchange, candidates)
     return exchanges
@@ -83,9 +83,9 @@ def _split(conversation: Conversation) -> tuple[list[Exchange], list[Exchange]]:
     return exchanges, exchange_at
 
 
-def _surplus_copies(conversation: Conversation, exchange: Exchange) -> list[Result]:
+def _surplus_copies(conversation: Conversation, exchange: Exchange) -> list[MessageResult]:
     """Without ids, a result that stands twice would take the call of the next one."""
-    if conversation.api.terms.needs_call_id or len(exchange.results) <= len(exchange.calls):
+    if conversation.api.capabilities.needs_call_id or len(exchange.results) <= len(exchange.calls):
         return []
     surplus = Counter(result.name for result in exchange.results)
     surplus.subtract(call.name for call in exchange.calls)
@@ -100,7 +100,9 @@ def _surplus_copies(conversation: Conversation, exchange: Exchange) -> list[Resu
     return copies
 
 
-def _by_id(conversation: Conversation, result: Result, calls_by_id: dict[str, list[_Candidate]]) -> list[_Candidate]:
+def _by_id(
+    conversation: Conversation, result: MessageResult, calls_by_id: dict[str, list[_Candidate]]
+) -> list[_Candidate]:
     candidates = calls_by_id.get(result.id, []) if result.id else []
     earlier = [each for each in candidates if message_index(each.call.path) <= message_index(result.path)]
     if conversation.api.layout is Layout.ANYWHERE:
@@ -108,13 +110,13 @@ def _by_id(conversation: Conversation, result: Result, calls_by_id: dict[str, li
     return earlier
 
 
-def _by_name(result: Result, exchange: Exchange) -> list[_Candidate]:
+def _by_name(result: MessageResult, exchange: Exchange) -> list[_Candidate]:
     """Where either side lacks an id, the tool's name decides, and without that the order."""
     calls = (call for call in exchange.calls if not (call.id and result.id))
     return [_Candidate(exchange, call) for call in calls if result.name in ("", call.name)]
 
 
-def _waiting_by_name(result: Result, exchanges: list[Exchange]) -> list[_Candidate]:
+def _waiting_by_name(result: MessageResult, exchanges: list[Exchange]) -> list[_Candidate]:
     """The earlier calls that a result may have come late for."""
     waiting = []
     for exchange in exchanges:
@@ -123,7 +125,7 @@ def _waiting_by_name(result: Result, exchanges: list[Exchange]) -> list[_Candida
     return waiting
 
 
-def _pair(result: Result, exchange: Exchange, candidates: list[_Candidate]) -> None:
+def _pair(result: MessageResult, exchange: Exchange, candidates: list[_Candidate]) -> None:
     """An id may be used again, so the result belongs to the latest turn that has it."""
     if not candidates:
         exchange.orphans.append(result)
@@ -137,7 +139,7 @@ def _pair(result: Result, exchange: Exchange, candidates: list[_Candidate]) -> N
     exchange.repeated.append(result)
 
 
-def in_place(conversation: Conversation, exchange: Exchange) -> list[Result]:
+def in_place(conversation: Conversation, exchange: Exchange) -> list[MessageResult]:
     """The results of the exchange that stand where the API wants results."""
     layout = conversation.api.layout
     if layout in (Layout.ANYWHERE, Layout.IN_NEXT_TURN):
@@ -180,18 +182,18 @@ def pairing_problems(conversation: Conversation) -> Iterator[Problem]:
         yield from _Pairing(conversation, exchange, is_last=exchange is exchanges[-1]).problems()
 
 
-def _id_problems(conversation: Conversation, turns: list[list[Result]]) -> Iterator[Problem]:
-    terms = conversation.api.terms
+def _id_problems(conversation: Conversation, turns: list[list[MessageResult]]) -> Iterator[Problem]:
+    capabilities = conversation.api.capabilities
     earlier: set[str] = set()
     for turn in turns:
-        if terms.takes_reused_ids:
+        if capabilities.takes_reused_ids:
             earlier = set()
         for result in turn:
-            if reason := id_fault(terms, result.id, earlier):
+            if reason := id_fault(capabilities, result.id, earlier):
                 yield Problem(result.path, reason, warning=f"{result.title}: {reason}")
 
 
-def _name_problems(result: Result, name: str) -> Iterator[Problem]:
+def _name_problems(result: MessageResult, name: str) -> Iterator[Problem]:
     path = result.name_path
     if path is None:
         return
@@ -204,7 +206,7 @@ def _name_problems(result: Result, name: str) -> Iterator[Problem]:
 
 
 class _Pairing:
-    """The problems of one exchange. They share one cure, since it matters what is put behind what."""
+    """The problems of one exchange. They share one fix, since it matters what is put behind what."""
 
     def __init__(self, conversation: Conversation, exchange: Exchange, *, is_last: bool) -> None:
         self._conversation = conversation
@@ -214,8 +216,8 @@ class _Pairing:
         self._orphans = [] if conversation.starts_on_server else exchange.orphans
         self._unanswered = [call for call in exchange.calls if call.needs_result and call.path not in exchange.answers]
         placed = in_place(conversation, exchange)
-        self._misplaced: list[tuple[ToolCall, Result]] = []
-        self._placed: list[Result] = []
+        self._misplaced: list[tuple[ToolCall, MessageResult]] = []
+        self._placed: list[MessageResult] = []
         for call in exchange.calls:
             # After a running result, the later ones may stand anywhere.
             for result in exchange.answers.get(call.path, [])[:1]:
@@ -230,22 +232,22 @@ class _Pairing:
         for _, result in self._misplaced:
             stale = self._thinking_between(self._exchange.last_of_assistant, message_index(result.path))
             reason = "this result does not stand where the API wants it, straight after its call"
-            yield Problem(result.path, reason, self._cure, stale_thinking=stale)
+            yield Problem(result.path, reason, self._fix, stale_thinking=stale)
         for result in self._exchange.repeated:
-            yield Problem(result.path, "its call has an earlier result already", self._cure)
+            yield Problem(result.path, "its call has an earlier result already", self._fix)
         for result in self._orphans:
             reason = "the call of this result is not in the conversation"
-            yield Problem(result.path, reason, self._cure, stale_thinking=self._thinking_before_pairing())
+            yield Problem(result.path, reason, self._fix, stale_thinking=self._thinking_before_pairing())
         for call in self._exchange.calls:
             for result in self._exchange.answers.get(call.path, ()):
                 yield from _name_problems(result, call.name or UNNAMED)
 
     def _unanswered_problem(self, call: ToolCall) -> Problem:
         if not self._may_be_running:
-            return Problem(call.path, "this call has no result", self._cure)
+            return Problem(call.path, "this call has no result", self._fix)
         reason = "this call has no result yet, and the API refuses a request without one"
         warning = f"tool call {call.id} ({call.name}): {reason}"
-        return Problem(call.path, reason, warning=warning, gravity=Gravity.UNFINISHED)
+        return Problem(call.path, reason, warning=warning, severity=Severity.UNFINISHED)
 
     def _thinking_between(self, after: int, before: int) -> list[Path]:
         return [path for path in self._conversation.history.thinking if after < message_index(path) < before]
@@ -257,7 +259,7 @@ class _Pairing:
         first = self._conversation.speakers.index(Speaker.ASSISTANT)
         return self._thinking_between(first - 1, first + 1)
 
-    def _cure(self, edits: Edits) -> list[str]:
+    def _fix(self, edits: Edits) -> list[str]:
         warnings = []
         added = []
         for call, result in self._misplaced:
@@ -280,7 +282,7 @@ class _Pairing:
             self._put_notes_in_place(notes, edits)
         return warnings
 
-    def _moved(self, call: ToolCall, result: Result) -> Any:
+    def _moved(self, call: ToolCall, result: MessageResult) -> Any:
         """The result as it is, but for a name that it lacks."""
         node = node_at(self._conversation.messages, result.path)
         if result.name_path is None:
@@ -291,13 +293,13 @@ class _Pairing:
 
     def _unknown_outcome(self, call: ToolCall) -> Any:
         items: list[Item] = [Text(UNKNOWN_OUTCOME)]
-        if not self._api.terms.has_error_flag:
+        if not self._api.capabilities.has_error_flag:
             items = flagged(items)
-        (message,) = self._api.write([Call(call.id, call.name, Content(items, True))])
+        (message,) = self._api.write([Answer(call.id, call.name, Content(items, True))])
         result = message if self._api.content_key is None else message[self._api.content_key][0]
         return result | dict(call.result_fields)
 
-    def _note_for(self, result: Result, edits: Edits) -> Any:
+    def _note_for(self, result: MessageResult, edits: Edits) -> Any:
         """The note stands in the user's turn, so it has none of the tool's words. Its media goes too."""
         edits.replace(result.path, [])
         for block in result.after:
@@ -305,7 +307,7 @@ class _Pairing:
         what = f"the result of tool call {result.id[:100]}" if result.id else "the result of a tool call"
         return self._api.block(left_out(what, "its call is no longer in the conversation"), "")
 
-    def _remove_follow_up(self, block: Block, edits: Edits) -> None:
+    def _remove_follow_up(self, block: MessageBlock, edits: Edits) -> None:
         line = block.label or block
         if line.wrap:  # The line is all the text of its message.
             edits.replace(line.path[:1], [])

@@ -9,7 +9,7 @@ from .edits import Edits
 from .history import Conversation
 
 
-class Gravity(enum.Enum):
+class Severity(enum.Enum):
     REFUSED = enum.auto()
     """The API would refuse the request."""
     UNFINISHED = enum.auto()
@@ -18,21 +18,21 @@ class Gravity(enum.Enum):
     """The API is not known to refuse it."""
 
 
-Cure = Callable[[Edits], list[str]]
+Fix = Callable[[Edits], list[str]]
 """Records the edits that mend a problem, and gives the warnings for the caller."""
 
 
 class Problem(NamedTuple):
-    """Problems of one result may share their `cure`. Without one, the caller gets the `warning`, if there is any.
+    """Problems of one result may share their `fix`. Without one, the caller gets the `warning`, if there is any.
 
     `stale_thinking` are the thinking blocks that were written when the place was still fitted in another way.
     """
 
     path: Path
     reason: str
-    cure: Cure | None = None
+    fix: Fix | None = None
     warning: str | None = None
-    gravity: Gravity = Gravity.REFUSED
+    severity: Severity = Severity.REFUSED
     stale_thinking: Collection[Path] = ()
 
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from .._apis.api import Terms
-from .._apis.events import Block, Result
+from .._apis.api import Capabilities
+from .._apis.events import MessageBlock, MessageResult
 from .._apis.labels import ERROR, Label, placeholders_in
 from .._content.items import Content, Item, Media, Text, is_blank, left_out, one_line
 
 
-def recovered(terms: Terms, result: Result) -> Content:
+def recovered(capabilities: Capabilities, result: MessageResult) -> Content:
     """Media returns to the place that a line held for it. What cannot be read becomes a note."""
     rest = [_item(block) for block in result.blocks]
     items: list[Item] = []
@@ -18,12 +18,12 @@ def recovered(terms: Terms, result: Result) -> Content:
             items += _with_media(item.text, rest, has_follow_up=bool(result.after))
         else:
             items.append(item)
-    if result.failed and not terms.has_error_flag and isinstance(items[0], Text):
+    if result.failed and not capabilities.has_error_flag and isinstance(items[0], Text):
         items[0] = Text(items[0].text.removeprefix(ERROR).removeprefix(" "))
     return Content([item for item in items if not is_blank(item)], result.failed, result.inside[0].data)
 
 
-def _item(block: Block) -> Item:
+def _item(block: MessageBlock) -> Item:
     item = block.item
     if isinstance(item, Media) and block.is_foreign:
         return left_out(item.name or item.tag, "only its own API can read it")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .._apis.events import Block, Path, Result, message_index
+from .._apis.events import MessageBlock, MessageResult, Path, message_index
 from .._apis.labels import blank_picture, follows, from_call
 from .._content.blocks import IMAGE
 from .._content.items import NO_OUTPUT, Item, Media, Note, Text, is_blank, left_out
@@ -12,7 +12,7 @@ from .block_problems import BlockProblem, block_problem, is_left_alone
 from .budgets import Budget
 from .edits import Edits
 from .history import Conversation
-from .problems import Gravity, Problem
+from .problems import Problem, Severity
 from .rewriting import Rewriter
 
 
@@ -24,46 +24,46 @@ def result_problems(conversation: Conversation) -> Iterator[Problem]:
 
 
 class _ResultCheck:
-    """The problems of one result share one cure, since its texts are cut together and may be one value."""
+    """The problems of one result share one fix, since its texts are cut together and may be one value."""
 
-    def __init__(self, conversation: Conversation, result: Result, budget: Budget) -> None:
+    def __init__(self, conversation: Conversation, result: MessageResult, budget: Budget) -> None:
         self._conversation = conversation
-        self._terms = conversation.api.terms
+        self._capabilities = conversation.api.capabilities
         self._result = result
         self._drops = budget.drops
         self._limits = budget.limits
         if result.write_picture:
             self._limits = self._limits._replace(images=1)  # It has no room for tiles.
-        self._of_blocks: dict[Block, BlockProblem] = {}
+        self._of_blocks: dict[MessageBlock, BlockProblem] = {}
         for block in result.blocks:
             is_inside = block.label is None
-            if problem := block_problem(self._terms, block, self._limits, is_inside=is_inside):
+            if problem := block_problem(self._capabilities, block, self._limits, is_inside=is_inside):
                 self._of_blocks[block] = problem
 
     def problems(self) -> Iterator[Problem]:
-        for path, reason, gravity in self._reasons():
-            yield Problem(path, reason, self._cure, gravity=gravity, stale_thinking=self._thinking_behind())
+        for path, reason, severity in self._reasons():
+            yield Problem(path, reason, self._fix, severity=severity, stale_thinking=self._thinking_behind())
 
-    def _reasons(self) -> Iterator[tuple[Path, str, Gravity]]:
+    def _reasons(self) -> Iterator[tuple[Path, str, Severity]]:
         result = self._result
         for block, problem in self._of_blocks.items():
-            yield block.path + block.key, problem.reason, problem.gravity
+            yield block.path + block.key, problem.reason, problem.severity
         for block in result.blocks:
             if block in self._drops:
-                yield block.path, "there is no room for it", Gravity.TOLERATED
+                yield block.path, "there is no room for it", Severity.TOLERATED
         for block in result.inside:
             if isinstance(media := block.item, Media) and self._must_follow(block, media):
-                where = "a failed result" if self._terms.takes_inside(media, False) else "a result"
-                yield block.path, f"{where} cannot hold this {media.tag}; send it after the results", Gravity.REFUSED
+                where = "a failed result" if self._capabilities.takes_inside(media, False) else "a result"
+                yield block.path, f"{where} cannot hold this {media.tag}; send it after the results", Severity.REFUSED
         if result.is_mute_failure:
-            yield result.path, "a failed result must have some text", Gravity.REFUSED
+            yield result.path, "a failed result must have some text", Severity.REFUSED
         else:
             for block in self._blank_blocks():
-                yield block.path, "a text block must not be blank", Gravity.REFUSED
+                yield block.path, "a text block must not be blank", Severity.REFUSED
         text = joined(block.item for block in result.inside if not block.is_foreign)
         if must_cut(text, self._limits, result.name):
             broken = self._limits.broken_by(text_characters=len(text)) or "over the limit tokens"
-            yield result.path, f"its text is {broken}", Gravity.REFUSED
+            yield result.path, f"its text is {broken}", Severity.REFUSED
 
     def _thinking_behind(self) -> list[Path]:
         """A server's result stands in the assistant's message, whose further thinking was written from it."""
@@ -73,22 +73,26 @@ class _ResultCheck:
         thinking = self._conversation.history.thinking
         return [each for each in thinking if message_index(each) == message_index(path) and each > path]
 
-    def _must_follow(self, block: Block, media: Media) -> bool:
-        terms = self._terms
-        if block.is_foreign or self._result.is_servers or terms.takes_inside(media, self._result.failed):
+    def _must_follow(self, block: MessageBlock, media: Media) -> bool:
+        capabilities = self._capabilities
+        if block.is_foreign or self._result.is_servers or capabilities.takes_inside(media, self._result.failed):
             return False
-        if terms.takes_after(media):
+        if capabilities.takes_after(media):
             return True
-        return is_left_alone(terms, media) and terms.refuses_inside(media) and not terms.refuses_after(media)
+        return (
+            is_left_alone(capabilities, media)
+            and capabilities.refuses_inside(media)
+            and not capabilities.refuses_after(media)
+        )
 
-    def _blank_blocks(self) -> list[Block]:
+    def _blank_blocks(self) -> list[MessageBlock]:
         """Those that the API refuses. A text that is the whole content is no block."""
         inside = self._result.inside
-        if self._terms.takes_blank_text or (len(inside) == 1 and self._terms.takes_only_blank_text):
+        if self._capabilities.takes_blank_text or (len(inside) == 1 and self._capabilities.takes_only_blank_text):
             return []
         return [block for block in inside if block.key == ("text",) and is_blank(block.item)]
 
-    def _cure(self, edits: Edits) -> list[str]:
+    def _fix(self, edits: Edits) -> list[str]:
         result = self._result
         rewriter = Rewriter(self._conversation, result, edits)
         losses: list[str] = []
@@ -109,13 +113,13 @@ class _ResultCheck:
             rewriter.add_follow_up(following)
         return [f"{result.title}: {loss}" for loss in losses]
 
-    def _items_for(self, block: Block, losses: list[str]) -> list[Item]:
+    def _items_for(self, block: MessageBlock, losses: list[str]) -> list[Item]:
         """The budget has one warning for all its drops."""
         if block in self._drops and isinstance(block.item, Media):
             return [left_out(block.item.label, f"the conversation was over its limit on {self._drops[block].limit}")]
         if block not in self._of_blocks:
             return [block.item]
-        items = self._of_blocks[block].cure()
+        items = self._of_blocks[block].fix()
         notes = [item.words for item in items if isinstance(item, Note)]
         if block.fault and not notes:
             notes = [f"a block was rewritten, because {block.fault}"]
@@ -130,7 +134,7 @@ class _ResultCheck:
             losses.append("its screenshot became a blank picture, since it can hold no text")
         return blank_picture()
 
-    def _mend_blank_texts(self, items: dict[Block, list[Item]]) -> None:
+    def _mend_blank_texts(self, items: dict[MessageBlock, list[Item]]) -> None:
         result = self._result
         blank = self._blank_blocks()
         for block in blank:
@@ -141,7 +145,7 @@ class _ResultCheck:
         elif not any(items[block] for block in result.inside):
             items[first] = [Text(NO_OUTPUT)]
 
-    def _take_out_following(self, items: dict[Block, list[Item]]) -> list[tuple[Block, Item]]:
+    def _take_out_following(self, items: dict[MessageBlock, list[Item]]) -> list[tuple[MessageBlock, Item]]:
         """Media that must follow the results leaves a line in its place. Gives what follows, with its old block."""
         following = []
         for block in self._result.inside:
@@ -151,7 +155,7 @@ class _ResultCheck:
                     following += [(block, each) for each in from_call(self._result.title, item)]
         return following
 
-    def _gather_texts(self, items: dict[Block, list[Item]]) -> None:
+    def _gather_texts(self, items: dict[MessageBlock, list[Item]]) -> None:
         """Where a result has one text and then only media, that text takes the notes."""
         first, *others = self._result.inside
         for block in others:

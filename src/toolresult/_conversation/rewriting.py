@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._apis.events import Block, Path, Result
+from .._apis.events import MessageBlock, MessageResult, Path
 from .._apis.labels import from_call, text_for
 from .._apis.reading import fields, node_at
 from .._content.items import Item, Media, Text
@@ -15,13 +15,13 @@ _KEPT_BESIDE_BYTES = ("citations", "context", "name", "displayName")
 
 
 class Rewriter:
-    def __init__(self, conversation: Conversation, result: Result, edits: Edits) -> None:
+    def __init__(self, conversation: Conversation, result: MessageResult, edits: Edits) -> None:
         self._api = conversation.api
         self._messages = conversation.messages
         self._result = result
         self._edits = edits
 
-    def replace(self, block: Block, items: list[Item]) -> None:
+    def replace(self, block: MessageBlock, items: list[Item]) -> None:
         if items == [block.item] and not block.fault:
             return
         if block.wrap:
@@ -33,7 +33,7 @@ class Rewriter:
         else:
             self._edits.replace(block.path, self._written(block, items))
 
-    def add_follow_up(self, following: list[tuple[Block, Item]]) -> None:
+    def add_follow_up(self, following: list[tuple[MessageBlock, Item]]) -> None:
         nodes = []
         for number, (block, item) in enumerate(following):
             old = node_at(self._messages, block.path)
@@ -44,7 +44,7 @@ class Rewriter:
         if nodes:
             self._edits.add_after(self._result.end, self._api.follow_up(nodes))
 
-    def _replace_follow_up(self, block: Block, label: Block, items: list[Item]) -> None:
+    def _replace_follow_up(self, block: MessageBlock, label: MessageBlock, items: list[Item]) -> None:
         labelled = [each for item in items for each in from_call(self._result.title, item)]
         nodes = self._written(block, labelled)
         if label.wrap:  # The label and its picture are a message of their own.
@@ -53,7 +53,7 @@ class Rewriter:
             self._edits.replace(label.path, [])
             self._edits.replace(block.path, nodes)
 
-    def _written(self, block: Block, items: list[Item]) -> list[Any]:
+    def _written(self, block: MessageBlock, items: list[Item]) -> list[Any]:
         """A cache mark stays at the end of what it covered."""
         nodes = [self._node(block, item, (*block.path, number)) for number, item in enumerate(items)]
         old = fields(node_at(self._messages, block.path))
@@ -62,7 +62,7 @@ class Rewriter:
                 nodes[-1][mark] = old[mark]
         return nodes
 
-    def _node(self, block: Block, item: Item, place: Path) -> Any:
+    def _node(self, block: MessageBlock, item: Item, place: Path) -> Any:
         numbers = (str(step) for step in place if isinstance(step, int))
         node = self._api.block(item, "-".join([self._result.id, *numbers]))
         old_item = block.item
@@ -72,7 +72,7 @@ class Rewriter:
         return _with_other_keys(node, fields(node_at(self._messages, block.path)), block.key[0])
 
 
-def _is_text_for_text(block: Block, items: list[Item]) -> bool:
+def _is_text_for_text(block: MessageBlock, items: list[Item]) -> bool:
     """Then only the text is replaced, so that a document stays one and keeps its citations."""
     is_one_text = len(items) == 1 and not isinstance(items[0], Media)
     return is_one_text and isinstance(block.item, Text) and bool(block.key)

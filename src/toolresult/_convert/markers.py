@@ -1,4 +1,4 @@
-"""What a converter returns when plain data cannot say it. The Reader resolves them."""
+"""What a converter returns when plain data cannot say it. The OutputConverter resolves them."""
 
 from typing import Any, NamedTuple
 

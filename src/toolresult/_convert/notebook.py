@@ -7,11 +7,11 @@ from .._content.items import Item, Media, Text, to_text
 from .._content.mime import WEB_IMAGES
 from .._content.parts import read_parts
 from .._content.visible import readable
-from .outputs import Reader
+from .outputs import OutputConverter
 
 
 def to_html(result: Attributes) -> str:
-    reader = Reader()
+    reader = OutputConverter()
     error = None
     if result.error is not None:
         error = to_text(reader.read(result.error, "error").shown)

@@ -34,7 +34,7 @@ def register_output(cls: type[_T], convert: Callable[[_T], Any]) -> None:
     register(cls, convert)
 
 
-class Reader:
+class OutputConverter:
     """Reads the values of one result, and collects their media and what was lost from them.
 
     With `inline`, media stays where it stood, as a part.
@@ -162,12 +162,12 @@ class Reader:
 
 def stored_value(value: Any, field: str) -> Any:
     """The whole of a value that no model reads, as JSON data with its media inline."""
-    return Reader(inline=True).read(value, field, for_model=False).stored
+    return OutputConverter(inline=True).read(value, field, for_model=False).stored
 
 
 def _set_order(member: Any) -> tuple[bool, Any]:
     """Numbers by their size, then the rest by their text."""
-    data = Reader().read(member, "output").shown
+    data = OutputConverter().read(member, "output").shown
     if isinstance(data, int | float):
         return False, data
     return True, to_text(data)

@@ -12,7 +12,7 @@ from .._content.items import NO_OUTPUT, Content, Item, Text, is_blank, texts_for
 from .._content.parts import part_of, read_parts, stored_part
 from .._content.payload import well_formed
 from .markers import ABSENT
-from .outputs import Reader, stored_value
+from .outputs import OutputConverter, stored_value
 from .table import as_error
 
 _LONG_BASE64 = 4000
@@ -28,7 +28,7 @@ class ConvertedResult:
     def __init__(self, result: Attributes) -> None:
         self._result = result
         self._parts = read_parts(result.content)
-        self._reader = Reader()
+        self._reader = OutputConverter()
         self._error: str | None = None
         if result.error is not None:
             error = self._reader.read(as_error(result.error), "error", for_model=not result.success)
@@ -159,7 +159,7 @@ def has_media(result: Attributes) -> bool:
 
 def to_display(value: Any) -> str:
     """The value's `str`, unless that would spell out bytes."""
-    reader = Reader()
+    reader = OutputConverter()
     with contextlib.suppress(ValidationError):  # What JSON cannot hold still has a str.
         shown, stored = reader.read(value, "output")
         if reader.met_bytes or (reader.media and shown is not stored):
@@ -168,4 +168,4 @@ def to_display(value: Any) -> str:
 
 
 def error_text(error: Any) -> str | None:
-    return None if error is None else to_text(Reader().read(as_error(error), "error").shown)
+    return None if error is None else to_text(OutputConverter().read(as_error(error), "error").shown)

@@ -29,7 +29,7 @@ _FIELD_SEPARATOR = re.compile(r"[,;|\t]\S")
 _BYTE_ORDER_MARK = "\ufeff"
 
 
-class Room(NamedTuple):
+class TextLimit(NamedTuple):
     characters: float
     tokens: float
 
@@ -42,7 +42,7 @@ class Room(NamedTuple):
 
 def must_cut(text: str, limits: Limits, tool: str) -> bool:
     """A page of the store is never cut, or paging would skip text."""
-    return not Room(limits.text_characters, limits.tokens).holds(text) and not is_page(text, tool)
+    return not TextLimit(limits.text_characters, limits.tokens).holds(text) and not is_page(text, tool)
 
 
 def cut(groups: Groups, limits: Limits, tool: str, call_id: str, spill: Spill | None) -> Note | None:
@@ -50,14 +50,14 @@ def cut(groups: Groups, limits: Limits, tool: str, call_id: str, spill: Spill | 
     whole = _text_of(groups)
     if not must_cut(whole, limits, tool) or _ONLY_A_NOTE.fullmatch(whole):
         return None
-    room = Room(limits.text_characters, limits.tokens)
+    limit = TextLimit(limits.text_characters, limits.tokens)
     to_keep = _with_file_names(groups)
     for group in groups:
         group[:] = map(_tidied, group)
-    if room.holds(_text_of(groups)):
+    if limit.holds(_text_of(groups)):
         return None
     place = where_kept(spill, to_keep, call_id)
-    shorter, note = _cut_json(groups, room, place) or _cut_lines(groups, room, place)
+    shorter, note = _cut_json(groups, limit, place) or _cut_lines(groups, limit, place)
     for group, items in zip(groups, shorter, strict=True):
         group[:] = items
     return note
@@ -88,7 +88,7 @@ def _tidied(item: Item) -> Item:
     return Text(text) if text != item.text and text.strip() else item
 
 
-def _cut_json(groups: Groups, room: Room, place: str) -> tuple[Groups, Note] | None:
+def _cut_json(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, Note] | None:
     """None unless the longest text is JSON, and cutting the longest JSON texts is enough."""
     texts = [item.text for group in groups for item in group if not isinstance(item, Media)]
     longest = heapq.nlargest(_MOST_JSON_TEXTS, texts, key=len)
@@ -116,12 +116,12 @@ def _cut_json(groups: Groups, room: Room, place: str) -> tuple[Groups, Note] | N
             return Text(text)
 
         shorter = [list(map(shortened, group)) for group in groups]
-        return (shorter, notes[0]) if room.holds(_text_of(shorter)) else None
+        return (shorter, notes[0]) if limit.holds(_text_of(shorter)) else None
 
-    return largest(attempt, room.most_characters(longest[0]))
+    return largest(attempt, limit.most_characters(longest[0]))
 
 
-def _cut_lines(groups: Groups, room: Room, place: str) -> tuple[Groups, Note]:
+def _cut_lines(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, Note]:
     """The texts are cut as one. If nothing fits, the note is sent alone."""
     whole = _text_of(groups)
     cutter = LineCutter(whole, least_head=len(ERROR) if whole.startswith(ERROR) else 0)
@@ -135,9 +135,9 @@ def _cut_lines(groups: Groups, room: Room, place: str) -> tuple[Groups, Note]:
 
     def attempt(size: int) -> tuple[Groups, Note] | None:
         shorter, note = keeping(size)
-        return (shorter, note) if room.holds(_text_of(shorter)) else None
+        return (shorter, note) if limit.holds(_text_of(shorter)) else None
 
-    return largest(attempt, room.most_characters(whole)) or keeping(0)
+    return largest(attempt, limit.most_characters(whole)) or keeping(0)
 
 
 def _with_spans(groups: Groups, spans: list[Span], note: Note) -> Groups:

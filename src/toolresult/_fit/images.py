@@ -7,8 +7,8 @@ import math
 import struct
 from typing import Any, NamedTuple
 
-from .._apis.limits import Limits, Sight
-from .._content.cache import Memory, fingerprint
+from .._apis.limits import Limits, Resolution
+from .._content.cache import Cache, fingerprint
 from .._content.decoding import EXIF, Undecodable, decode
 from .._convert.pictures import is_measurement, portable
 
@@ -51,15 +51,15 @@ def patches(size: Size, patch_size: int = PATCH_SIZE) -> int:
     return math.ceil(size[0] / patch_size) * math.ceil(size[1] / patch_size)
 
 
-def is_within(size: Size, sight: Sight) -> bool:
-    return max(size) <= sight.side and patches(size, sight.patch_size) <= sight.patches
+def is_within(size: Size, resolution: Resolution) -> bool:
+    return max(size) <= resolution.side and patches(size, resolution.patch_size) <= resolution.patches
 
 
 def scaled(size: Size, scale: float) -> Size:
     return max(1, int(size[0] * scale)), max(1, int(size[1] * scale))
 
 
-def layout_within(size: Size, limits: Limits) -> Tiling:
+def tiling_within(size: Size, limits: Limits) -> Tiling:
     width, height = size
     count = 1
     if _is_page(size) and (height > limits.image_pixels or patches(size) > limits.image_patches):
@@ -73,9 +73,9 @@ def layout_within(size: Size, limits: Limits) -> Tiling:
     return Tiling(scale, count)
 
 
-def layout_in_sight(size: Size, limits: Limits, sight: Sight) -> Tiling | None:
+def tiling_for_model(size: Size, limits: Limits, resolution: Resolution) -> Tiling | None:
     """The largest scale at which each tile is seen whole, with as few tiles as that takes. None if there is none."""
-    allowed = Sight(limits.image_pixels, limits.image_patches, PATCH_SIZE)
+    allowed = Resolution(limits.image_pixels, limits.image_patches, PATCH_SIZE)
     longest = max(size)
     most_tiles = 1
     if _is_page(size):
@@ -84,7 +84,7 @@ def layout_in_sight(size: Size, limits: Limits, sight: Sight) -> Tiling | None:
     def fits(scale: float, count: int) -> bool:
         width, height = scaled(size, scale)
         tile = width, math.ceil(height / count)
-        return is_within(tile, allowed) and is_within(tile, sight)
+        return is_within(tile, allowed) and is_within(tile, resolution)
 
     def scale_for(side: int) -> float:
         return min(1, (side + _ROUNDING) / longest)
@@ -104,7 +104,7 @@ def _is_page(size: Size) -> bool:
     return height >= _TALL * width
 
 
-class Facts(NamedTuple):
+class PictureFacts(NamedTuple):
     size: Size = (0, 0)
     has_frames: bool = False
     fault: str | None = None
@@ -113,8 +113,8 @@ class Facts(NamedTuple):
         amounts = {"image_pixels": max(self.size), "image_patches": patches(self.size)}
         return limits.broken_by(image_bytes=byte_count, total_bytes=byte_count, **amounts)
 
-    def is_seen_whole(self, sight: Sight) -> bool:
-        return is_within(self.size, sight)
+    def is_seen_whole(self, resolution: Resolution) -> bool:
+        return is_within(self.size, resolution)
 
 
 class Redrawn(NamedTuple):
@@ -127,8 +127,8 @@ class Redrawn(NamedTuple):
     is_lossy: bool
 
 
-_FACTS: Memory[Facts] = Memory(20_000)
-_REDRAWN: Memory[Redrawn | None] = Memory(
+_FACTS: Cache[PictureFacts] = Cache(20_000)
+_REDRAWN: Cache[Redrawn | None] = Cache(
     128_000_000, lambda made: 1000 + sum(len(raw) for _, raw in (made.tiles if made else ()))
 )
 
@@ -141,34 +141,34 @@ class Picture:
         self._image: Any = None
         self.facts = _FACTS.recall(fingerprint(raw), self._decode)
 
-    def _decode(self) -> Facts:
+    def _decode(self) -> PictureFacts:
         try:
             self._image, has_frames = decode(self._raw, FORMATS[self._mime])
         except Undecodable as why:
-            return Facts(fault=str(why))
-        return Facts(self._image.size, has_frames)
+            return PictureFacts(fault=str(why))
+        return PictureFacts(self._image.size, has_frames)
 
-    def redrawn(self, limits: Limits, *, only_too_heavy: bool, sight: Sight | None = None) -> Redrawn | None:
-        """As PNG, or as JPEG where that saves pixels. None if nothing useful is within the limits and the sight."""
-        key = fingerprint(self._raw), limits, only_too_heavy, sight
-        return _REDRAWN.recall(key, lambda: self._redraw(limits, only_too_heavy, sight))
+    def redrawn(self, limits: Limits, *, only_too_heavy: bool, resolution: Resolution | None = None) -> Redrawn | None:
+        """As PNG, or as JPEG where that saves pixels. None if nothing useful is within the limits and the resolution."""
+        key = fingerprint(self._raw), limits, only_too_heavy, resolution
+        return _REDRAWN.recall(key, lambda: self._redraw(limits, only_too_heavy, resolution))
 
-    def _redraw(self, limits: Limits, only_too_heavy: bool, sight: Sight | None) -> Redrawn | None:
+    def _redraw(self, limits: Limits, only_too_heavy: bool, resolution: Resolution | None) -> Redrawn | None:
         if self._image is None and self._decode().fault:
             return None
         _set_upright(self._image)
         image = portable(self._image, ("L", "RGB", "RGBA"))
-        layout: Tiling | None
-        if sight is None:
-            layout = layout_within(image.size, limits)
+        tiling: Tiling | None
+        if resolution is None:
+            tiling = tiling_within(image.size, limits)
         else:
-            layout = layout_in_sight(image.size, limits, sight)
-        if layout is None:
+            tiling = tiling_for_model(image.size, limits, resolution)
+        if tiling is None:
             return None
         # Writing the same pixels as PNG again would save next to nothing.
-        stays_too_heavy = only_too_heavy and self._mime == _PNG and layout == Tiling(scale=1, tiles=1)
+        stays_too_heavy = only_too_heavy and self._mime == _PNG and tiling == Tiling(scale=1, tiles=1)
         mimes = [_JPEG] if self._mime == _JPEG or stays_too_heavy else [_PNG, _JPEG]
-        redrawn = _within_bytes(image, layout, mimes, limits)
+        redrawn = _within_bytes(image, tiling, mimes, limits)
         if redrawn and is_measurement(self._image):
             return redrawn._replace(is_lossy=True)
         return redrawn
@@ -183,14 +183,14 @@ def _set_upright(image: Any) -> None:
         ImageOps.exif_transpose(image, in_place=True)
 
 
-def _within_bytes(image: Any, layout: Tiling, mimes: list[str], limits: Limits) -> Redrawn | None:
+def _within_bytes(image: Any, tiling: Tiling, mimes: list[str], limits: Limits) -> Redrawn | None:
     """Try each type, and then ever smaller JPEGs, until the tiles are light enough."""
     from PIL import Image
 
-    scale = layout.scale
+    scale = tiling.scale
     while True:
         size = scaled(image.size, scale)
-        height = math.ceil(size[1] / layout.tiles)
+        height = math.ceil(size[1] / tiling.tiles)
         resized = image if size == image.size else image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3)
         for mime in mimes:
             tiles = _tiles(flattened(resized) if mime == _JPEG else resized, height)
@@ -199,7 +199,7 @@ def _within_bytes(image: Any, layout: Tiling, mimes: list[str], limits: Limits) 
             room = min(limits.image_bytes, limits.total_bytes / len(tiles))
             if heaviest <= room:
                 for tile, raw in zip(tiles, encoded, strict=True):
-                    _FACTS.remember(fingerprint(raw), Facts(tile.size))
+                    _FACTS.remember(fingerprint(raw), PictureFacts(tile.size))
                 is_lossy = mime != _PNG or size != image.size
                 return Redrawn([(mime, raw) for raw in encoded], image.size, size, height, is_lossy)
         mimes = [_JPEG]
@@ -272,8 +272,8 @@ def _orientation(tiff: bytes) -> int | None:
             entry = directory + 2 + 12 * index
             tag, kind = struct.unpack_from(f"{order}HH", tiff, entry)
             if tag == _ORIENTATION:
-                layout = "L" if kind == _LONG else "H"
-                value: int = struct.unpack_from(order + layout, tiff, entry + 8)[0]
+                tiling = "L" if kind == _LONG else "H"
+                value: int = struct.unpack_from(order + tiling, tiff, entry + 8)[0]
                 return value if value <= 8 else None
     except struct.error:
         pass

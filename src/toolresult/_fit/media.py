@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import replace
 
-from .._apis.api import Terms
-from .._apis.limits import Limits, Sight
+from .._apis.api import Capabilities
+from .._apis.limits import Limits, Resolution
 from .._content.blocks import FILE, IMAGE
 from .._content.items import Item, Media, Note, Text, left_out, one_line
 from .._content.mime import PDF
@@ -18,32 +18,32 @@ SHARED_COUNT = "images and documents"
 
 
 def fit_media(
-    terms: Terms,
+    capabilities: Capabilities,
     media: Media,
     limits: Limits,
     *,
     inside: bool = True,
-    sight: Sight | None = None,
+    resolution: Resolution | None = None,
     picture: Picture | None = None,
 ) -> list[Item]:
     """The media itself if the API takes it. Else what is nearest to it, and a note on what was lost.
 
-    With a `sight`, a picture that the vendor would shrink is shrunk or tiled here, so that the model is told.
+    With a `resolution`, a picture that the vendor would shrink is shrunk or tiled here, so that the model is told.
     A caller who has the media's `picture` passes it, so that it is not decoded again.
     """
     picture = picture or picture_of(media)
-    why = refusal(terms, media, limits, picture, inside)
-    if why is None and (picture is None or sight is None or picture.facts.is_seen_whole(sight)):
+    why = refusal(capabilities, media, limits, picture, inside)
+    if why is None and (picture is None or resolution is None or picture.facts.is_seen_whole(resolution)):
         return [media]
     if picture and not picture.facts.fault:
         without_bytes = limits.overridden({"image_bytes": None, "total_bytes": None})
-        only_too_heavy = why is not None and refusal(terms, media, without_bytes, picture) is None
-        if redrawn := picture.redrawn(limits, only_too_heavy=only_too_heavy, sight=sight):
+        only_too_heavy = why is not None and refusal(capabilities, media, without_bytes, picture) is None
+        if redrawn := picture.redrawn(limits, only_too_heavy=only_too_heavy, resolution=resolution):
             return _describe(media, redrawn, picture.facts.has_frames, why or "the model sees no more than that")
     if why is None:
         return [media]
     if media.mime == PDF and media.payload:
-        return _shorter_pdf(terms, media, limits, why)
+        return _shorter_pdf(capabilities, media, limits, why)
     return [left_out(media.label, why)]
 
 
@@ -55,8 +55,8 @@ def lightened(media: Media, limits: Limits, why: str) -> list[Item]:
     return as_text(media, why)
 
 
-def _shorter_pdf(terms: Terms, media: Media, limits: Limits, why: str) -> list[Item]:
-    if not terms.takes_after(media):
+def _shorter_pdf(capabilities: Capabilities, media: Media, limits: Limits, why: str) -> list[Item]:
+    if not capabilities.takes_after(media):
         return as_text(media, why)
     pages = pdfs.facts_of(media.raw).pages
     if not 1 <= limits.pdf_pages < pages:
@@ -66,7 +66,7 @@ def _shorter_pdf(terms: Terms, media: Media, limits: Limits, why: str) -> list[I
     if raw is None:
         return [left_out(media.label, why)]
     shorter = replace(media, payload=Payload(raw))
-    if still := refusal(terms, shorter, limits, None):
+    if still := refusal(capabilities, shorter, limits, None):
         return [left_out(media.label, still)]
     return [Note(f"{media.label} has {pages:,} pages, and only the first {kept:,} were sent"), shorter]
 
@@ -92,14 +92,16 @@ def picture_of(media: Media) -> Picture | None:
     return Picture(media.raw, media.mime) if media.payload and media.mime in FORMATS else None
 
 
-def refusal(terms: Terms, media: Media, limits: Limits, picture: Picture | None, inside: bool = True) -> str | None:
+def refusal(
+    capabilities: Capabilities, media: Media, limits: Limits, picture: Picture | None, inside: bool = True
+) -> str | None:
     """Why the API would refuse the media as it is."""
     if fault := picture.facts.fault if picture else damage(media):
         return fault
-    if not (terms.takes_after(media) or (inside and terms.takes_inside(media, False))):
-        return _why_not_taken(terms, media)
+    if not (capabilities.takes_after(media) or (inside and capabilities.takes_inside(media, False))):
+        return _why_not_taken(capabilities, media)
     size = len(media.raw)
-    if picture and picture.facts.has_frames and not terms.takes_animations:
+    if picture and picture.facts.has_frames and not capabilities.takes_animations:
         return "this API takes no animations"
     if picture:
         broken = picture.facts.broken_limit(size, limits)
@@ -108,14 +110,14 @@ def refusal(terms: Terms, media: Media, limits: Limits, picture: Picture | None,
     return broken and f"it is {broken}"
 
 
-def _why_not_taken(terms: Terms, media: Media) -> str:
+def _why_not_taken(capabilities: Capabilities, media: Media) -> str:
     if media.url is not None:
         return "it cannot be sent to this API by that address"
-    if terms.refuses_after(media):
+    if capabilities.refuses_after(media):
         return "this model does not take that type"
-    if terms.takes_inside(media, False):
+    if capabilities.takes_inside(media, False):
         return "this API takes that type only inside a result"
-    if terms.may_take and terms.may_take.match(media.mime):
+    if capabilities.may_take and capabilities.may_take.match(media.mime):
         return "that type is not sent to this API, since not all of its models take it"
     return "this API does not take that type"
 
@@ -148,11 +150,11 @@ def shares_of(items: list[Item]) -> Counter[str]:
     return shares
 
 
-def caps_of(terms: Terms, limits: Limits) -> dict[str, float]:
+def caps_of(capabilities: Capabilities, limits: Limits) -> dict[str, float]:
     """The limits on a whole request. A caller who lowers `images` means pictures, and one who raises it means both."""
     caps = {name: getattr(limits, name) for name in ("images", "files", "total_bytes", "pdf_pages")}
-    if terms.documents_count_as_images:
-        caps[SHARED_COUNT] = max(terms.limits.images, limits.images)
+    if capabilities.documents_count_as_images:
+        caps[SHARED_COUNT] = max(capabilities.limits.images, limits.images)
     return caps
 
 

@@ -3,7 +3,7 @@
 import io
 from typing import Any, NamedTuple
 
-from .._content.cache import Memory, fingerprint
+from .._content.cache import Cache, fingerprint
 from .._content.payload import well_formed
 
 _END = 2048  # Readers look about this far back for the end marker.
@@ -14,9 +14,9 @@ class PdfFacts(NamedTuple):
     fault: str | None = None
 
 
-_PDF_FACTS: Memory[PdfFacts] = Memory(20_000)
-_SHORTENED: Memory[bytes | None] = Memory(64_000_000, lambda raw: 1000 + len(raw or b""))
-_TEXTS: Memory[str | None] = Memory(32_000_000, lambda text: 1000 + len(text or ""))
+_PDF_FACTS: Cache[PdfFacts] = Cache(20_000)
+_SHORTENED: Cache[bytes | None] = Cache(64_000_000, lambda raw: 1000 + len(raw or b""))
+_TEXTS: Cache[str | None] = Cache(32_000_000, lambda text: 1000 + len(text or ""))
 
 
 def _reader(raw: bytes) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .._content.cache import Memory
+from .._content.cache import Cache
 from .._content.payload import well_formed
 from .tokens import PAGE_TOKENS, is_within
 
@@ -21,9 +21,9 @@ _OFFSET = re.compile(r"[0-9]{1,18}")
 _MOST_TEMPORARY_BYTES = 500_000_000
 
 # The hashes of the pages that were given out, since a program may offer read_result under any name.
-_PAGES: Memory[bool] = Memory(20_000)
+_PAGES: Cache[bool] = Cache(20_000)
 # A conversation spills the same texts again on every turn.
-_IDS: Memory[str] = Memory(20_000)
+_IDS: Cache[str] = Cache(20_000)
 
 
 class Store:

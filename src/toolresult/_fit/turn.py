@@ -2,7 +2,7 @@
 
 import math
 
-from .._apis.api import Call, Terms, id_fault
+from .._apis.api import Answer, Capabilities, id_fault
 from .._apis.limits import Limits
 from .._content.items import Media, Note
 from .cutting import LONGEST_FLAG, cut, flagged, joined
@@ -12,18 +12,20 @@ from .tokens import is_within
 _HUGE = 200_000
 
 
-def fit_turn(terms: Terms, calls: list[Call], mode: str, limits: Limits, spill: Spill | None = None) -> list[str]:
+def fit_turn(
+    capabilities: Capabilities, calls: list[Answer], mode: str, limits: Limits, spill: Spill | None = None
+) -> list[str]:
     """Change the calls until the API takes them, and give a warning for each loss."""
     warnings: list[str] = []
     ids: set[str] = set()
     if _has_media(calls):
         from .placing import place_media
 
-        place_media(terms, calls, mode, limits)
+        place_media(capabilities, calls, mode, limits)
     for call in calls:
         content = call.content
         losses = [*content.losses]
-        if fault := id_fault(terms, call.id, ids):
+        if fault := id_fault(capabilities, call.id, ids):
             losses.append(fault)
         length = LONGEST_FLAG
         for item in content.items:
@@ -31,7 +33,7 @@ def fit_turn(terms: Terms, calls: list[Call], mode: str, limits: Limits, spill: 
                 length += len(item.text) + 1
                 if isinstance(item, Note):
                     losses.append(item.words)
-        if content.failed and not terms.has_error_flag:
+        if content.failed and not capabilities.has_error_flag:
             content.items = flagged(content.items)
         # A character is at most four tokens, so most results need no closer look.
         if length > limits.text_characters or 4 * length > limits.tokens or 4 * length > _HUGE:
@@ -41,7 +43,7 @@ def fit_turn(terms: Terms, calls: list[Call], mode: str, limits: Limits, spill: 
     return warnings
 
 
-def _has_media(calls: list[Call]) -> bool:
+def _has_media(calls: list[Answer]) -> bool:
     for call in calls:
         for item in call.content.items:
             if isinstance(item, Media):
@@ -49,7 +51,7 @@ def _has_media(calls: list[Call]) -> bool:
     return False
 
 
-def _cut_text(call: Call, limits: Limits, spill: Spill | None) -> list[str]:
+def _cut_text(call: Answer, limits: Limits, spill: Spill | None) -> list[str]:
     items = call.content.items
     if note := cut([items], limits, call.name, call.id, spill):
         return [note.words]

@@ -21,7 +21,7 @@ from .._mcp.output_schema import OutputSchema
 from .classes import MESSAGE, RESULT, Entry
 
 
-class _Request(NamedTuple):
+class _OpenRequest(NamedTuple):
     method: object = None
     tool: str | None = None
 
@@ -34,7 +34,7 @@ class Traffic:
 
     def __init__(self, *, errors_count: bool = False) -> None:
         self._errors_count = errors_count
-        self._pending: dict[object, list[_Request]] = {}
+        self._pending: dict[object, list[_OpenRequest]] = {}
         self._tools_of_tasks: dict[object, str | None] = {}
         self._schemas: dict[object, Any] = {}
 
@@ -42,7 +42,7 @@ class Traffic:
         method, params = message["method"], fields(message.get("params"))
         tool = params.get("name") if method == CALL_TOOL else self._tools_of_tasks.get(key_of(params.get("taskId")))
         if (message_id := key_of(message.get("id"))) is not None:
-            request = _Request(method, tool if isinstance(tool, str) else None)
+            request = _OpenRequest(method, tool if isinstance(tool, str) else None)
             remember(self._pending, message_id, [*self._pending.get(message_id, ())[-9:], request])
 
     def entry_for_answer(self, message: dict[str, Any], place: Place) -> Entry | None:
@@ -66,12 +66,12 @@ class Traffic:
         findings = tuple(self._broken_promises(request.tool, result, place.at("/structuredContent")))
         return Entry(message["result"], place, RESULT, True, findings)
 
-    def _answered(self, message_id: object, shape: tuple[str, ...]) -> _Request:
+    def _answered(self, message_id: object, shape: tuple[str, ...]) -> _OpenRequest:
         requests = self._pending.get(message_id, [])
         # The later request was made while the earlier one was being served, so it ends first.
         fitting = [index for index, request in enumerate(requests) if request.method in shape]
         if not requests or (not fitting and (SAMPLING in shape or ELICITATION in shape)):
-            return _Request()
+            return _OpenRequest()
         request = requests.pop(fitting[-1] if fitting else -1)
         if not requests:
             del self._pending[message_id]

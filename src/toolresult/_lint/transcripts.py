@@ -102,18 +102,18 @@ def _placed(messages: list[Any], place: Place) -> list[tuple[Any, Place]]:
 def _check(api: str, model: str | None, request: _Request) -> Iterator[Finding | Tally]:
     from .._conversation.history import Conversation
     from .._conversation.mending import problems_in
-    from .._conversation.problems import Gravity
+    from .._conversation.problems import Severity
 
     target = api_for(api, model)
     messages = [message for message, _ in request.messages]
-    conversation = Conversation(target, messages, target.terms.limits, request.starts_on_server)
+    conversation = Conversation(target, messages, target.capabilities.limits, request.starts_on_server)
     yield from [Tally.CHECKED] * len(conversation.history.results)
     for problem in problems_in(conversation):
-        if problem.gravity is Gravity.TOLERATED:
+        if problem.severity is Severity.TOLERATED:
             continue
         index, *steps = problem.path
         place = request.messages[int(index)][1].at(pointer(*steps))
-        if problem.gravity is Gravity.REFUSED:
+        if problem.severity is Severity.REFUSED:
             yield place.error("api-refuses", problem.reason)
         else:
             yield place.warning("tool-use-unanswered", problem.reason)

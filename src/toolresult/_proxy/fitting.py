@@ -9,14 +9,14 @@ from toolresult_files.findings import Place
 from toolresult_types import CallToolResult, ContentBlock, EmbeddedResource, ResourceLink, TextContent
 from toolresult_types._support import CLASSES
 
-from .._apis.api import Terms
+from .._apis.api import Capabilities
 from .._apis.limits import Limits
 from .._content.blocks import FILE, IMAGE, ORIGINAL_KEY, read_block, tag_of
 from .._content.items import Item, Media, Note, Text, left_out, to_text
 from .._content.mime import WEB_IMAGES
 from .._content.payload import text_of
 from .._content.visible import readable
-from .._fit.cutting import Room, cut
+from .._fit.cutting import TextLimit, cut
 from .._fit.images import FORMATS
 from .._fit.media import damage, lightened, picture_of
 from .._fit.placing import fit_item
@@ -49,7 +49,7 @@ def _takes(media: Media) -> bool:
     return media.tag != IMAGE or media.mime in WEB_IMAGES or media.mime not in FORMATS
 
 
-_TERMS = Terms(Limits(), takes_inside=lambda media, failed: _takes(media), takes_after=_takes)
+_CAPABILITIES = Capabilities(Limits(), takes_inside=lambda media, failed: _takes(media), takes_after=_takes)
 
 
 @dataclass(eq=False)
@@ -109,7 +109,7 @@ def block_of(json: Json, origin: ContentBlock, limits: Limits, used: Counter[str
 
 
 def _fitted(media: Media, limits: Limits, used: Counter[str]) -> list[Item]:
-    return fit_item(_TERMS, media, "auto", limits, used)
+    return fit_item(_CAPABILITIES, media, "auto", limits, used)
 
 
 def _unless_damaged(media: Media) -> list[Item]:
@@ -253,7 +253,7 @@ class _Fit:
             return
         data = self.result[_STRUCTURED]
         raw = encoded(data)
-        room = Room(self._options.limits.text_characters, self._options.limits.tokens)
+        room = TextLimit(self._options.limits.text_characters, self._options.limits.tokens)
         if len(raw) > self._options.message_bytes or not room.holds(raw.decode()):
             self._leave_out_structured("it is over the limits")
         elif not isinstance(data, dict) and _takes_only_objects(self._revision):

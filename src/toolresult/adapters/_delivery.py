@@ -7,7 +7,7 @@ from math import inf
 from typing import Any, Literal, NamedTuple, get_args
 
 from .._apis import anthropic, openai
-from .._apis.api import Call
+from .._apis.api import Answer
 from .._apis.limits import FOR_ANY_TOOL, Limits
 from .._arguments import require_known
 from .._content.items import SHOWN_TO_USER, Content, Item, Media, Note, Text, is_blank, left_out
@@ -21,14 +21,14 @@ from .._fit.turn import fit_turn
 from ._wrapping import Tool, name_of
 
 # What Anthropic and OpenAI both take.
-TERMS = anthropic.TERMS._replace(
-    limits=Limits(*map(min, anthropic.TERMS.limits, openai.RESPONSES.terms.limits)),
+CAPABILITIES = anthropic.CAPABILITIES._replace(
+    limits=Limits(*map(min, anthropic.CAPABILITIES.limits, openai.RESPONSES.capabilities.limits)),
     may_take=re.compile(""),  # The API in use may well take any other type.
     call_id=None,
     has_error_flag=False,
     takes_animations=False,
 )
-_FAILURES_HOLD_MEDIA = TERMS._replace(takes_inside=lambda media, failed: anthropic.takes(media))
+_FAILURES_HOLD_MEDIA = CAPABILITIES._replace(takes_inside=lambda media, failed: anthropic.takes(media))
 
 
 MediaMode = Literal["auto", "none"]
@@ -36,7 +36,7 @@ _FailureMedia = Literal["inside", "after", "nowhere"]
 """Where a framework can send the media of a failure."""
 
 
-class _Run(Call):
+class _Run(Answer):
     @property
     def title(self) -> str:
         return f"tool {self.name}"
@@ -49,15 +49,15 @@ class Delivery:
         require_known("media", media, get_args(MediaMode))
         self.media = media
         self.spill = spill
-        self.limits = TERMS.limits.overridden(limits or {})
+        self.limits = CAPABILITIES.limits.overridden(limits or {})
 
-    def fit(self, tool: Tool | str, content: Content, *, failure_media: _FailureMedia) -> Call:
+    def fit(self, tool: Tool | str, content: Content, *, failure_media: _FailureMedia) -> Answer:
         """`tool` is the function or, for a hook, its name."""
         call = _Run("", name_of(tool), seen_by_model(content))
         if call.content.failed and failure_media == "nowhere":
             call.content.items = [*map(text_only, call.content.items)]
-        terms = _FAILURES_HOLD_MEDIA if failure_media == "inside" else TERMS
-        warn(fit_turn(terms, [call], self.media, self.limits, self.spill), tool)
+        capabilities = _FAILURES_HOLD_MEDIA if failure_media == "inside" else CAPABILITIES
+        warn(fit_turn(capabilities, [call], self.media, self.limits, self.spill), tool)
         return call
 
 
@@ -148,7 +148,7 @@ def _fitted(delivery: Delivery, item: Item, used: Counter[str], failed: bool) ->
     items = readable(item)
     if failed:
         items = [*map(text_only, items)]
-    return [new for each in items for new in fit_item(TERMS, each, delivery.media, delivery.limits, used)]
+    return [new for each in items for new in fit_item(CAPABILITIES, each, delivery.media, delivery.limits, used)]
 
 
 def _flag(groups: list[list[Item]]) -> None:

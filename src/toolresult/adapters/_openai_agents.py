@@ -11,11 +11,11 @@ from agents.run import CallModelData, ModelInputData
 from toolresult_files.findings import Place
 from toolresult_types import AudioContent, EmbeddedResource
 
-from .._apis.events import Block, Result
+from .._apis.events import MessageBlock, MessageResult
 from .._apis.openai import RESPONSES, file_name_of
 from .._apis.reading import fields, node_at
 from .._content.blocks import IMAGE, read_block, tag_of
-from .._content.cache import Memory
+from .._content.cache import Cache
 from .._content.items import Item, Media, Text
 from .._content.warning import warn
 from .._conversation.budgets import token_problems
@@ -76,7 +76,7 @@ class FitResults:
     def __init__(self, hook: Hook) -> None:
         self._hook = hook
         # The same results come again with every request.
-        self._outputs: Memory[_Output] = Memory(_MOST_REMEMBERED_BYTES, lambda output: 1000 + len(str(output)))
+        self._outputs: Cache[_Output] = Cache(_MOST_REMEMBERED_BYTES, lambda output: 1000 + len(str(output)))
 
     async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
         return replace(data.model_data, input=await off_the_loop(self._fitted_items, data.model_data.input))
@@ -94,7 +94,7 @@ class FitResults:
         warn(warnings)
         return list(conversation.messages)
 
-    def _output_for(self, result: Result, items: list[Any]) -> _Output:
+    def _output_for(self, result: MessageResult, items: list[Any]) -> _Output:
         def fit() -> _Output:
             natives = [Native(_part_at(items, block), _item_in(block)) for block in result.inside]
             return refitted(self._hook, result.name or result.id, natives, lambda item: RESPONSES.block(item, ""))
@@ -103,12 +103,12 @@ class FitResults:
         return self._outputs.recall((result.id, _fingerprint(output)), fit)
 
 
-def _part_at(items: list[Any], block: Block) -> Any:
+def _part_at(items: list[Any], block: MessageBlock) -> Any:
     """None for an output that is one string."""
     return None if block.wrap else node_at(items, block.path)
 
 
-def _item_in(block: Block) -> Item | None:
+def _item_in(block: MessageBlock) -> Item | None:
     if block.is_foreign:
         return None
     if isinstance(block.item, Text) and (of_mcp := _mcp_block_in(block.item.text)):
