@@ -23,23 +23,28 @@ classes:
         description: What the tool returned.
         all_of:
           - description: Any JSON value.
+        annotations: {wrapper_argument: true, always_written: true}
       success:
         description: False when the tool failed.
         range: boolean
         required: true
+        annotations: {wrapper_argument: true, always_written: true}
       error:
         description: What went wrong, in words for the model.
         range: string
+        annotations: {wrapper_argument: true, always_written: true}
       metadata:
         description: Side data for programs, never sent to a model.
         range: MetaObject
+        annotations: {wrapper_argument: true, always_written: true}
       content:
         description: Text, media and files, in reading order.
         range: ResultPart
         multivalued: true
         inlined_as_list: true
-        # What an MCP block has no field for travels under these keys of its _meta.
         annotations:
+          wrapper_argument: true
+          # What an MCP block has no field for travels under these keys of its _meta.
           name_key: toolresult/name
           type_key: toolresult/type
           extra_key: toolresult/extra
@@ -49,6 +54,7 @@ classes:
         description: What the model gets in place of the output.
         all_of:
           - description: Any JSON value.
+        annotations: {wrapper_argument: true}
       mcp_fields:
         description: The declared fields of an MCP result for which a ToolResult has no attribute, under their keys.
         range: MetaObject

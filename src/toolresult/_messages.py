@@ -9,10 +9,10 @@ from ._arguments import require_known
 from ._content.items import Note
 from ._content.visible import seen_by_model, sendable
 from ._content.warning import warn
-from ._convert.values import attributes_holding
+from ._conversation.recovery import attributes_holding
+from ._convert.values import read_value
 from ._fit.turn import fit_turn
-from ._result import ToolResult
-from ._returned import content_of
+from ._result import ToolResult, result_with
 
 _Media = Literal["auto", "follow_up", "none"]
 _Structured = Literal["auto", "always"]
@@ -50,7 +50,7 @@ def to_messages(
                 (call_id and isinstance(call_id, str))
                 or (call_id in (None, "") and not target.capabilities.needs_call_id)
             ):
-                content = seen_by_model(content_of(result, structured == "always"))
+                content = seen_by_model(read_value(result).for_model(structured == "always"))
                 answers.append(Answer(sendable(call_id or ""), sendable(name), content))
             case _:
                 raise ValueError(
@@ -109,7 +109,7 @@ def from_messages(api: ApiName | str, messages: Iterable[Any]) -> list[tuple[str
         Answer(each.id, each.name, recovered(target.capabilities, each)) for each in conversation.history.results
     ]
     warn(f"{call.title}: {item.words}" for call in answers for item in call.content.items if isinstance(item, Note))
-    return [(call.id or None, call.name, ToolResult(*attributes_holding(call.content))) for call in answers]
+    return [(call.id or None, call.name, result_with(ToolResult, attributes_holding(call.content))) for call in answers]
 
 
 def _listed(messages: Iterable[Any]) -> list[Any]:

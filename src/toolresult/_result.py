@@ -2,35 +2,25 @@
 
 import os
 import reprlib
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
-from toolresult_types import CallToolResult, TextPart, ToolResultContent, ToolResultRecord
-from toolresult_types._support import CLASSES, parse, write
+from toolresult_types import CallToolResult, ToolResultContent, ToolResultRecord
+from toolresult_types._support import parse, write
 
 from ._content import mime as mimes
-from ._content.attributes import Attributes, attributes_of, is_wrapper
-from ._content.blocks import AUDIO, FILE, IMAGE, tag_of
-from ._content.items import Content
+from ._content.attributes import ARGUMENTS, FURTHER_SLOTS, Attributes, attributes_of, stored_attributes
+from ._content.blocks import AUDIO, FILE, IMAGE, TEXT, TOOL_USE_ID
 from ._content.parts import read_parts
 from ._content.payload import first_bytes, well_formed
 from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
-from ._convert.mcp_objects import attached_part, mcp_data, wire_form
-from ._convert.outcomes import from_exception
-from ._convert.outputs import OutputConverter, stored_value
+from ._convert.display import to_display, to_html
+from ._convert.mcp_objects import attached_part, wire_form
+from ._convert.outputs import OutputConverter
 from ._convert.pictures import picture_data
-from ._convert.table import outcome_of
-from ._convert.values import ConvertedResult, error_text, has_media, to_display
-from ._mcp import read, revisions
+from ._convert.values import Returned, error_text, has_media, read_value
+from ._mcp import revisions
 from ._mcp import write as mcp
-from ._mcp.fields import added_fields_of
-
-_TEXT = tag_of(TextPart)
-_FURTHER_SLOTS = {
-    key: slot.attribute
-    for key, slot in CLASSES[ToolResultRecord.__name__].slots.items()
-    if key not in Attributes._fields
-}
-"""Slots of the stored form beyond the six. Each is an attribute of a result that was opened with it."""
+from ._mcp.read import attributes_from, read_mcp
 
 
 class ToolResult:
@@ -64,15 +54,13 @@ class ToolResult:
     def of(cls, value: Any) -> "ToolResult":
         """A result from whatever a tool returned.
 
-        A result stays that result, be it ours, another library's with the same attributes, or MCP's. An exception is a
-        failure, and an HTTP response or a finished process may be one. Anything else, and any dict, is the output.
+        A result stays that result, be it ours, another library's with the same attributes, or MCP's, which is repaired
+        if it is sloppy. An exception is a failure, and an HTTP response or a finished process may be one. Anything
+        else, and any dict, is the output.
         """
         if isinstance(value, ToolResult):
             return value
-        if isinstance(value, ToolResultRecord):
-            return cls.from_dict(value.to_dict())
-        data = mcp_data(value)
-        return cls(*attributes_for(value)) if data is None else cls.from_mcp(data)
+        return result_with(cls, read_value(value).attributes())
 
     @property
     def is_multimodal(self) -> bool:
@@ -81,7 +69,7 @@ class ToolResult:
 
     def to_dict(self) -> dict[str, Any]:
         """The stored form, which is the schema's ToolResultRecord. A part's bytes become base64."""
-        return stored_form(self, ConvertedResult(attributes_of(self)))
+        return Returned(attributes_of(self)).stored_form()
 
     def to_json(self) -> str:
         """The stored form as JSON text."""
@@ -91,12 +79,7 @@ class ToolResult:
     def from_dict(cls, data: Any) -> Self:
         """Open a stored form."""
         ToolResultRecord.from_dict(data)
-        fields: dict[str, Any] = {"output": None} | {key: data[key] for key in Attributes._fields if key in data}
-        result = cls(**fields)
-        for key, attribute in _FURTHER_SLOTS.items():
-            if key in data or not hasattr(result, attribute):
-                vars(result)[attribute] = data.get(key)
-        return result
+        return result_with(cls, stored_attributes(data))
 
     @classmethod
     def from_json(cls, text_or_bytes: str | bytes | bytearray) -> Self:
@@ -107,20 +90,17 @@ class ToolResult:
     def from_mcp(cls, value: Any) -> Self:
         """Read a CallToolResult or ToolResultContent: a dict, our class, the mcp SDK's or FastMCP's."""
         data = wire_form(value) if is_one_of(value, MCP_RESULTS + UNFINISHED) else value
-        result = cls(**read.attributes_from(read.checked_result(data))._asdict())
-        if added := added_fields_of(data):
-            result.mcp_fields = added
-        return result
+        return result_with(cls, attributes_from(read_mcp(data)))
 
     def to_tool_result_content(self, tool_use_id: str) -> ToolResultContent:
         """The block that answers a tool use in a sampling conversation."""
-        use_id = OutputConverter().read(tool_use_id, "toolUseId").stored
-        return mcp.tool_result_content(content_for_mcp(self), use_id)
+        use_id = OutputConverter().read(tool_use_id, TOOL_USE_ID).stored
+        return mcp.tool_result_content(Returned(attributes_of(self)).for_mcp(), use_id)
 
     def to_call_tool_result(self, protocol: str | None = None) -> CallToolResult:
         """The answer to `tools/call` for one protocol revision, or for all that have structured results."""
         revisions.check_revision(protocol)
-        return mcp.call_tool_result(content_for_mcp(self), protocol)
+        return mcp.call_tool_result(Returned(attributes_of(self)).for_mcp(), protocol)
 
     def to_mcp_sdk(self, protocol: str | None = None) -> Any:
         """The mcp SDK's own CallToolResult, the one thing that its servers do not flatten into a text block."""
@@ -138,7 +118,7 @@ class ToolResult:
         output = None if isinstance(self.model_output, str) and not self.model_output else self.output
         if output is not None or not self.content:
             return to_display(output)
-        texts = [part["text"] for part in self.content if part["type"] == _TEXT]
+        texts = [part["text"] for part in self.content if part["type"] == TEXT]
         return well_formed("\n".join(filter(None, texts))) if texts else "[multimodal tool result]"
 
     def __repr__(self) -> str:
@@ -156,35 +136,26 @@ class ToolResult:
         return hash(ToolResult)
 
     def _repr_html_(self) -> str:
-        from ._convert.notebook import to_html
-
         return to_html(attributes_of(self))
 
 
-def stored_form(result: ToolResult, converted: ConvertedResult) -> dict[str, Any]:
-    stored = converted.stored_form()
-    for key, attribute in _FURTHER_SLOTS.items():
-        value = vars(result).get(attribute)
-        if value is not None:
-            stored[key] = stored_value(value, key)
-    return stored
+_Result = TypeVar("_Result", bound=ToolResult)
 
 
-def content_for_mcp(result: ToolResult) -> Content:
-    content = ConvertedResult(attributes_of(result)).for_mcp()
-    content.mcp_fields = result.mcp_fields
-    return content
+def result_with(cls: type[_Result], attributes: Attributes) -> _Result:
+    result = cls(**{name: getattr(attributes, name) for name in ARGUMENTS})
+    for name in FURTHER_SLOTS.values():
+        value = getattr(attributes, name)
+        if value is not None or not hasattr(result, name):
+            vars(result)[name] = value
+    return result
 
 
-def attributes_for(value: Any) -> Attributes:
-    """The attributes that `ToolResult.of` gives to a value that is not MCP's."""
-    if isinstance(value, BaseException):
-        return Attributes(None, False, error_text(from_exception(value)))
-    if outcome := outcome_of(value):
-        return outcome._replace(error=error_text(outcome.error))
-    if is_wrapper(value):
-        return attributes_of(value)
-    return Attributes(value)
+def stored_form(value: Any, returned: Returned) -> dict[str, Any]:
+    """Of what a tool returned, without converting it again. A subclass may have a form of its own."""
+    if isinstance(value, ToolResult) and type(value).to_dict is not ToolResult.to_dict:
+        return value.to_dict()
+    return returned.stored_form()
 
 
 def multimodal_content(*parts: dict[str, Any], output: Any = None, success: bool = True) -> ToolResult:
@@ -206,7 +177,7 @@ _PNG, _WAV, _UNKNOWN = _Default("image/png"), _Default("audio/wav"), _Default(mi
 
 def text_part(text: str) -> dict[str, Any]:
     """A part that holds text."""
-    return {"type": _TEXT, "text": text}
+    return {"type": TEXT, "text": text}
 
 
 def image_part(

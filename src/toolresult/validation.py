@@ -16,7 +16,7 @@ from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
 from ._convert.mcp_objects import wire_form
 from ._lint import classes
 from ._lint.checking import ToolResults
-from ._lint.repairing import repaired
+from ._lint.repairing import repaired_with_findings
 from ._mcp.revisions import check_revision
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def repair(value: Any) -> tuple[CallToolResult, list[Finding]]:
     `value` is an MCP tool result or the JSON-RPC answer that holds it. Anything else raises ValidationError. A block
     that cannot be mended becomes a note, which keeps the original in its `_meta`.
     """
-    return repaired(_data(value), Place(None))
+    return repaired_with_findings(_data(value), Place(None))
 
 
 def _data(value: Any) -> Any:

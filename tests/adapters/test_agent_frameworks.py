@@ -64,7 +64,9 @@ def test_addresses_arrive_as_media(framework, api):
 
 
 @everywhere
-@pytest.mark.parametrize(("value", "seen"), [({"type": "text", "n": 1}, '{"type":"text","n":1}'), (None, "null")])
+@pytest.mark.parametrize(
+    ("value", "seen"), [({"type": "text", "n": 1}, '{"type":"text","n":1}'), (None, "[no output]")]
+)
 def test_plain_value_arrives_as_its_json(framework, api, value, seen):
     assert text_in(answer(framework, api, value)) == seen
 

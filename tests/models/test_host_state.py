@@ -15,7 +15,8 @@ from PIL import Image, ImageFile
 from support import noise, saved
 from toolresult._apis.limits import Limits
 from toolresult._content.cache import Cache
-from toolresult._fit.images import FORMATS, Picture, PictureFacts
+from toolresult._content.decoding import FORMATS, Picture, PictureFacts
+from toolresult._fit.images import redraw
 
 SEEDS = itertools.count(5000)
 MIMES = {format: mime for mime, format in FORMATS.items()}
@@ -48,13 +49,13 @@ def test_other_threads_would_see_their_own_settings_during_decoding(monkeypatch)
         return load(image)
 
     monkeypatch.setattr(ImageFile.ImageFile, "load", watched)
-    Picture(raw, "image/png").redrawn(Limits(image_pixels=20), only_too_heavy=False)
+    redraw(Picture(raw, "image/png"), Limits(image_pixels=20), only_too_heavy=False)
     assert seen and seen == [(True, warnings.filters)] * len(seen)
 
 
 def test_reading_a_pdf_adds_no_log_handler():
     code = (
-        "import logging; from toolresult._fit import pdfs; pdfs.facts_of(b'%PDF-1.4 %%EOF');"
+        "import logging; from toolresult._content import decoding; decoding.pdf_facts(b'%PDF-1.4 %%EOF');"
         "print(logging.getLogger('pypdf').handlers)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
@@ -116,7 +117,7 @@ def test_damage_in_the_middle_is_found(format, marker):
 def test_jpeg_keeps_its_colours(mode):
     picture = Image.new("RGB", (40, 40), (200, 30, 30)).convert(mode)
     raw = saved(picture, "JPEG", comment=str(next(SEEDS)))
-    ((_, tile),) = Picture(raw, "image/jpeg").redrawn(Limits(image_pixels=20), only_too_heavy=False).tiles
+    ((_, tile),) = redraw(Picture(raw, "image/jpeg"), Limits(image_pixels=20), only_too_heavy=False).tiles
     wanted = picture.convert("RGB").getpixel((0, 0))
     assert Image.open(io.BytesIO(tile)).convert("RGB").getpixel((5, 5)) == pytest.approx(wanted, abs=4)
 
@@ -124,7 +125,7 @@ def test_jpeg_keeps_its_colours(mode):
 def size_when_halved(raw, format):
     picture = Picture(raw, MIMES[format])
     assert picture.facts.fault is None
-    return picture.redrawn(Limits(image_pixels=32), only_too_heavy=False).size
+    return redraw(picture, Limits(image_pixels=32), only_too_heavy=False).size
 
 
 @pytest.mark.usefixtures("_no_warning", "_either_pillow")
@@ -152,7 +153,7 @@ def test_palette_with_transparency_is_sound():
 def test_picture_that_a_lowered_guard_only_warns_about_is_sound(format, monkeypatch):
     raw = saved(fresh(), format)
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 3000)
-    assert Picture(raw, MIMES[format]).redrawn(Limits(), only_too_heavy=False).size == (64, 64)
+    assert redraw(Picture(raw, MIMES[format]), Limits(), only_too_heavy=False).size == (64, 64)
 
 
 def test_picture_that_a_lowered_guard_refuses_is_not_decoded(monkeypatch):

@@ -10,13 +10,14 @@ from PIL import Image
 
 from support import noise, png, saved
 from toolresult._apis.limits import Limits, Resolution
-from toolresult._fit.images import Picture, PictureFacts
+from toolresult._content.decoding import Picture
+from toolresult._fit.images import is_seen_whole, redraw
 
-SIGHT = Resolution(1568, 1568, 28)
+RESOLUTION = Resolution(1568, 1568, 28)
 
 
-def redrawn(raw, resolution=SIGHT, **limits):
-    return Picture(raw, "image/png").redrawn(Limits(**limits), only_too_heavy=False, resolution=sight)
+def redrawn(raw, resolution=RESOLUTION, **limits):
+    return redraw(Picture(raw, "image/png"), Limits(**limits), only_too_heavy=False, resolution=resolution)
 
 
 def tiles_of(made):
@@ -27,7 +28,7 @@ def tiles_of(made):
     ("size", "is_seen"), [((1568, 784), True), ((1568, 785), False), ((1569, 10), False), ((10, 1569), False)]
 )
 def test_picture_is_seen_whole_within_the_side_and_the_patches(size, is_seen):
-    assert PictureFacts(size).is_seen_whole(SIGHT) is is_seen
+    assert is_seen_whole(size, RESOLUTION) is is_seen
 
 
 def test_tall_page_keeps_its_width():
@@ -46,13 +47,16 @@ def test_page_shrinks_only_as_far_as_the_count_of_images_needs():
     assert (made.size, made.tile_height, made.is_lossy) == ((31, 3136), 1568, True)
 
 
-@pytest.mark.parametrize(("sight", "side"), [(SIGHT, 39 * 28), (Resolution(math.inf, 2500, 32), 50 * 32)])
-def test_square_picture_shrinks_to_the_patches(sight, side):
-    assert [tile.size for tile in tiles_of(redrawn(png(2000, 2000), sight))] == [(side, side)]
+@pytest.mark.parametrize(("resolution", "side"), [(RESOLUTION, 39 * 28), (Resolution(math.inf, 2500, 32), 50 * 32)])
+def test_square_picture_shrinks_to_the_patches(resolution, side):
+    assert [tile.size for tile in tiles_of(redrawn(png(2000, 2000), resolution))] == [(side, side)]
 
 
 def test_what_is_remembered_for_one_sight_is_not_given_for_another():
-    sizes = [redrawn(png(300, 300), sight).size for sight in (Resolution(100, 99, 28), Resolution(200, 99, 28), None)]
+    sizes = [
+        redrawn(png(300, 300), resolution).size
+        for resolution in (Resolution(100, 99, 28), Resolution(200, 99, 28), None)
+    ]
     assert sizes == [(100, 100), (200, 200), (300, 300)]
 
 
@@ -65,13 +69,13 @@ def test_what_is_remembered_for_one_sight_is_not_given_for_another():
     patches=st.integers(1, 30),
     images=st.integers(1, 8),
 )
-def test_tiles_are_within_the_sight_and_the_limits_and_are_as_described(size, sight, pixels, patches, images):
-    made = redrawn(png(*size), sight, image_pixels=pixels, image_patches=patches, images=images)
+def test_tiles_are_within_the_sight_and_the_limits_and_are_as_described(size, resolution, pixels, patches, images):
+    made = redrawn(png(*size), resolution, image_pixels=pixels, image_patches=patches, images=images)
     widths, heights = zip(*(tile.size for tile in tiles_of(made)), strict=True)
     width, height = made.size[0], made.tile_height
     assert set(widths) == {width} and sum(heights) == made.size[1] and len(heights) <= images
     assert set(heights[:-1]) <= {height} and max(heights) == height
-    assert max(width, height) <= min(sight.side, pixels)
+    assert max(width, height) <= min(resolution.side, pixels)
     assert math.ceil(width / 32) * math.ceil(height / 32) <= patches
-    assert math.ceil(width / sight.patch_size) * math.ceil(height / sight.patch_size) <= sight.patches
+    assert math.ceil(width / resolution.patch_size) * math.ceil(height / resolution.patch_size) <= resolution.patches
     assert made.is_lossy == (made.size != size)

@@ -34,7 +34,7 @@ def mcp_result(*blocks, **fields):
     [
         (' "quoted" é\n', ' "quoted" é\n'),
         ([1, "é"], '[1,"é"]'),
-        (None, "null"),
+        (None, "[no output]"),
         (0, "0"),
         ("", "[no output]"),
         ("cut \ud83d", "cut \ufffd"),

@@ -586,22 +586,44 @@ classes:
         description: What the tool returned.
         all_of:
         - description: Any JSON value.
+        annotations:
+          wrapper_argument:
+            value: true
+          always_written:
+            value: true
       success:
         description: False when the tool failed.
         range: boolean
         required: true
+        annotations:
+          wrapper_argument:
+            value: true
+          always_written:
+            value: true
       error:
         description: What went wrong, in words for the model.
         range: string
+        annotations:
+          wrapper_argument:
+            value: true
+          always_written:
+            value: true
       metadata:
         description: Side data for programs, never sent to a model.
         range: MetaObject
+        annotations:
+          wrapper_argument:
+            value: true
+          always_written:
+            value: true
       content:
         description: Text, media and files, in reading order.
         range: ResultPart
         multivalued: true
         inlined_as_list: true
         annotations:
+          wrapper_argument:
+            value: true
           name_key:
             value: toolresult/name
           type_key:
@@ -616,6 +638,9 @@ classes:
         description: What the model gets in place of the output.
         all_of:
         - description: Any JSON value.
+        annotations:
+          wrapper_argument:
+            value: true
       mcp_fields:
         description: The declared fields of an MCP result for which a ToolResult has no attribute, under their keys.
         range: MetaObject

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._content.blocks import FILE, IMAGE
+from .._content.blocks import FILE, IMAGE, IS_ERROR
 from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN, WEB_IMAGES
 from . import reading
@@ -41,11 +41,11 @@ def _write(answers: list[Answer]) -> list[Message]:
     # One message must hold every result, ahead of any other block.
     results: list[dict[str, Any]] = []
     after: list[dict[str, Any]] = []
-    for call in answers:
-        result = {"type": "tool_result", "tool_use_id": call.id, "content": [*map(_block, call.content.items)]}
-        results.append({**result, "is_error": True} if call.content.failed else result)
-        if call.after:
-            after += map(_block, call.after)
+    for answer in answers:
+        result = {"type": "tool_result", "tool_use_id": answer.id, "content": [*map(_block, answer.content.items)]}
+        results.append({**result, "is_error": True} if answer.content.failed else result)
+        if answer.after:
+            after += map(_block, answer.after)
     return [{"role": "user", "content": results + after}]
 
 
@@ -74,7 +74,7 @@ def _read_result(result: Fields, path: Path) -> Iterator[Event]:
     if not isinstance(content, str | list | tuple):
         yield reading.malformed_content(result, "content", path, str)
     yield from reading.unknown_keys(result, _RESULT_KEYS, path)
-    if result.get("isError") and not result.get("is_error"):
+    if result.get(IS_ERROR) and not result.get("is_error"):
         yield Malformed((*path, "is_error"), "it is a failure, which the API knows by is_error", True)
     blocks = reading.result_blocks(result, "content", path, _read_block)
     for (node, at), block in zip(children(result, "content", path), blocks, strict=True):

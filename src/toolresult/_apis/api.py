@@ -112,7 +112,7 @@ class Api(NamedTuple):
 
 
 def items_after(answers: list[Answer]) -> list[Item]:
-    return [item for call in answers for item in call.after]
+    return [item for answer in answers for item in answer.after]
 
 
 def id_fault(capabilities: Capabilities, call_id: str, earlier: set[str]) -> str | None:

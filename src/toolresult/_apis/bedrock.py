@@ -51,22 +51,22 @@ def _block(item: Item, key: str) -> dict[str, Any]:
 def _write(answers: list[Answer]) -> list[Message]:
     numbers = itertools.count(1)
 
-    def block(item: Item, call: Answer) -> dict[str, Any]:
-        return _block(item, f"{call.id}-{next(numbers)}" if _is_document(item) else "")
+    def block(item: Item, answer: Answer) -> dict[str, Any]:
+        return _block(item, f"{answer.id}-{next(numbers)}" if _is_document(item) else "")
 
     results = []
-    for call in answers:
+    for answer in answers:
         content: list[dict[str, Any]] = []
-        for item in call.content.items:
+        for item in answer.content.items:
             if _is_document(item):
                 content.append({"text": text_for(item)})  # A document needs a text block beside it.
-            content.append(block(item, call))
-        if (data := call.as_object()) is not None and not _NOT_AS_OBJECT.search(content[0]["text"]):
+            content.append(block(item, answer))
+        if (data := answer.as_object()) is not None and not _NOT_AS_OBJECT.search(content[0]["text"]):
             content[0] = {"json": data}
         # Some models refuse any status, so only a failure has one.
-        status = {"status": "error"} if call.content.failed else {}
-        results.append({"toolResult": {"toolUseId": call.id, "content": content} | status})
-    return [{"role": "user", "content": results + [block(item, call) for call in answers for item in call.after]}]
+        status = {"status": "error"} if answer.content.failed else {}
+        results.append({"toolResult": {"toolUseId": answer.id, "content": content} | status})
+    return [{"role": "user", "content": results + [block(item, answer) for answer in answers for item in answer.after]}]
 
 
 def _is_document(item: Item) -> bool:

@@ -33,14 +33,14 @@ def _part(item: Item, key: str = "") -> dict[str, Any]:
     return {"fileData": {"mimeType": item.mime, "fileUri": item.url}}
 
 
-def _response(call: Answer) -> dict[str, Any]:
-    items = call.content.items
+def _response(answer: Answer) -> dict[str, Any]:
+    items = answer.content.items
     media = [item for item in items if isinstance(item, Media)]
     texts = text_beside_media(items)
-    data = call.as_object() if len(texts) == 1 and not _NOT_AS_OBJECT.search(texts[0]) else None
-    response: dict[str, Any] = {"id": call.id} if call.id else {}
-    response["name"] = call.name or UNNAMED
-    response["response"] = {"error" if call.content.failed else "output": "\n".join(texts) if data is None else data}
+    data = answer.as_object() if len(texts) == 1 and not _NOT_AS_OBJECT.search(texts[0]) else None
+    response: dict[str, Any] = {"id": answer.id} if answer.id else {}
+    response["name"] = answer.name or UNNAMED
+    response["response"] = {"error" if answer.content.failed else "output": "\n".join(texts) if data is None else data}
     if media:
         response["parts"] = [_part(item) for item in media]
     return {"functionResponse": response}

@@ -42,11 +42,11 @@ def _follow_up(blocks: list[str | _Line]) -> list[Message]:
     return messages
 
 
-def _write_result(call: Answer) -> Message:
-    items = call.content.items
-    message: Message = {"role": "tool", "tool_name": call.name, "content": "\n".join(text_beside_media(items))}
-    if call.id:
-        message["tool_call_id"] = call.id
+def _write_result(answer: Answer) -> Message:
+    items = answer.content.items
+    message: Message = {"role": "tool", "tool_name": answer.name, "content": "\n".join(text_beside_media(items))}
+    if answer.id:
+        message["tool_call_id"] = answer.id
     if pictures := [item.base64() for item in items if isinstance(item, Media)]:
         message["images"] = pictures
     return message

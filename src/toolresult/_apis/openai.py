@@ -62,8 +62,8 @@ def _chat_part(item: Item, key: str = "") -> dict[str, Any]:
 
 def _write_chat(answers: list[Answer]) -> list[Message]:
     messages: list[Message] = [
-        {"role": "tool", "tool_call_id": call.id, "content": "\n".join(map(text_for, call.content.items))}
-        for call in answers
+        {"role": "tool", "tool_call_id": answer.id, "content": "\n".join(map(text_for, answer.content.items))}
+        for answer in answers
     ]
     return messages + _follow_up([*map(_chat_part, items_after(answers))])
 
@@ -88,11 +88,11 @@ def _responses_part(item: Item, key: str = "") -> dict[str, Any]:
     return {"type": "input_file"} | (_file(item) if item.url is None else {"file_url": item.url})
 
 
-def _responses_output(call: Answer) -> Message:
-    items = call.content.items
+def _responses_output(answer: Answer) -> Message:
+    items = answer.content.items
     is_one_text = len(items) == 1 and not isinstance(items[0], Media)
     output = text_for(items[0]) if is_one_text else [*map(_responses_part, items)]
-    return {"type": "function_call_output", "call_id": call.id, "output": output}
+    return {"type": "function_call_output", "call_id": answer.id, "output": output}
 
 
 def _write_responses(answers: list[Answer]) -> list[Message]:

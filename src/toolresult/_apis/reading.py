@@ -6,7 +6,7 @@ from typing import Any
 
 from toolresult_types import CallToolResult, ValidationError
 
-from .._content.blocks import read_block
+from .._content.blocks import IS_ERROR, read_block
 from .._content.cache import Cache
 from .._content.items import NO_OUTPUT, Media, Text, left_out, to_text
 from .._content.mime import UNKNOWN
@@ -110,7 +110,7 @@ def malformed_content(node: Fields, key: str, path: Path, write_text: Callable[[
     if block.get("type") in _MCP_TYPES:
         return Malformed(at, reason, [value])
     if (blocks := items_in(block, "content")) and all(fields(each).get("type") in _MCP_TYPES for each in blocks):
-        flag = [{"type": "text", "text": ERROR}] if block.get("isError") else []
+        flag = [{"type": "text", "text": ERROR}] if block.get(IS_ERROR) else []
         return Malformed(at, reason, [*flag, *blocks])
     return Malformed(at, reason, write_text(as_text(value)))
 

@@ -140,7 +140,7 @@ def repair(paths: tuple[str, ...]) -> None:
     from .._lint.checking import RESULT_KEYS
     from .._lint.classes import Entry
     from .._lint.entries import find_entries
-    from .._lint.repairing import repaired
+    from .._lint.repairing import repaired_with_findings
 
     report = Report(findings_to_stderr=True)
 
@@ -151,7 +151,7 @@ def repair(paths: tuple[str, ...]) -> None:
                 continue
             yield Tally.CHECKED
             try:
-                result, changes = repaired(item.data, item.place)
+                result, changes = repaired_with_findings(item.data, item.place)
                 report.write(result.to_json().encode())
             except toolresult_types.ValidationError as error:
                 changes = [item.place.at(error.path).error("schema", error.message)]

@@ -9,6 +9,7 @@ from toolresult_types import (
     Annotations,
     AudioContent,
     AudioPart,
+    CallToolResult,
     ContentBlock,
     EmbeddedResource,
     FilePart,
@@ -19,12 +20,12 @@ from toolresult_types import (
     TextContent,
     TextResourceContents,
     ToolResultContent,
-    ToolResultRecord,
     ToolUseContent,
     ValidationError,
 )
 from toolresult_types._support import CLASSES, within
 
+from .attributes import STORED_SLOTS
 from .items import Item, Link, Media, MediaPart, Note, Text, left_out
 from .mime import UNKNOWN
 from .payload import Payload, is_data_uri, read_payload, well_formed
@@ -36,6 +37,18 @@ def tag_of(cls: type) -> str:
     return CLASSES[cls.__name__].slots["type"].constant or ""
 
 
+def _json_key(cls: type, attribute: str) -> str:
+    keys = {slot.attribute: key for key, slot in CLASSES[cls.__name__].slots.items()}
+    return keys[attribute]
+
+
+RESULT_SLOTS = CLASSES[CallToolResult.__name__].slots
+IS_ERROR = _json_key(CallToolResult, "is_error")
+RESULT_TYPE = _json_key(CallToolResult, "result_type")
+STRUCTURED_CONTENT = _json_key(CallToolResult, "structured_content")
+TOOL_USE_ID = _json_key(ToolResultContent, "tool_use_id")
+
+
 def _with_data(union: Any) -> dict[str, Any]:
     """The members that carry their bytes as `data`, by their tags."""
     return {tag_of(cls): cls for cls in get_args(union) if "data" in CLASSES[cls.__name__].slots}
@@ -45,7 +58,7 @@ MEDIA_PARTS = _with_data(ResultPart)
 MEDIA_BLOCKS = _with_data(ContentBlock)
 IMAGE, AUDIO, FILE = map(tag_of, (ImagePart, AudioPart, FilePart))
 
-_META_KEYS = CLASSES[ToolResultRecord.__name__].slots["content"].annotations
+_META_KEYS = STORED_SLOTS["content"].annotations
 NAME_KEY = _META_KEYS["name_key"]
 TYPE_KEY = _META_KEYS["type_key"]
 EXTRA_KEY = _META_KEYS["extra_key"]

@@ -1,7 +1,7 @@
-"""Decode a picture strictly, whatever the program has told Pillow, and without changing what it has told it.
+"""Open a picture or a PDF strictly, to learn its size and whether it is damaged.
 
-Pillow's switches and Python's warning filters are shared by all threads. So what Pillow would warn about is kept
-from it, and what it may have been told to overlook is checked here.
+Pillow's switches and Python's warning filters belong to the program, and are shared by all its threads. So what
+Pillow would warn about is kept from it, and what it may have been told to overlook is checked here.
 """
 
 import io
@@ -9,6 +9,10 @@ import math
 import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+from .cache import Cache, fingerprint
+from .items import Media
+from .mime import PDF
 
 MAX_PIXELS = 89_478_485
 """Pillow's own default guard. Decoded, so many take up to 358 MB."""
@@ -21,9 +25,75 @@ _PNG_NOTES = (b"tEXt", b"zTXt", b"iTXt", b"iCCP")
 EXIF = b"Exif\0\0"
 _APP1, _APP2, _START_OF_SCAN = 0xE1, 0xE2, 0xDA
 
+# Never all of Pillow's formats: its EPS reader runs a program.
+FORMATS = {
+    "image/png": "PNG",
+    "image/jpeg": "JPEG",
+    "image/gif": "GIF",
+    "image/webp": "WEBP",
+    "image/bmp": "BMP",
+    "image/tiff": "TIFF",
+    "image/avif": "AVIF",
+    "image/x-icon": "ICO",
+}
+
+_PDF_END = 2048  # Readers look about this far back for the end marker.
+
 
 class Undecodable(Exception):
     """Its one argument says why."""
+
+
+class PictureFacts(NamedTuple):
+    size: tuple[int, int] = (0, 0)
+    has_frames: bool = False
+    fault: str | None = None
+
+
+PICTURE_FACTS: Cache[PictureFacts] = Cache(20_000)
+
+
+class Picture:
+    """Bytes of one of the FORMATS. They are decoded at most once, and not for their facts if they were seen before."""
+
+    def __init__(self, raw: bytes, mime: str) -> None:
+        self.raw = raw
+        self.mime = mime
+        self._image: Any = None
+        self.facts = PICTURE_FACTS.recall(fingerprint(raw), self._decode)
+
+    def first_frame(self) -> Any:
+        """As a Pillow image. None if it cannot be decoded."""
+        if self._image is None:
+            self._decode()
+        return self._image
+
+    def _decode(self) -> PictureFacts:
+        try:
+            self._image, has_frames = decode(self.raw, FORMATS[self.mime])
+        except Undecodable as why:
+            return PictureFacts(fault=str(why))
+        return PictureFacts(self._image.size, has_frames)
+
+
+def picture_of(media: Media) -> Picture | None:
+    if media.payload and media.mime in FORMATS:
+        return Picture(media.raw, media.mime)
+    return None
+
+
+def pages_of(media: Media) -> int:
+    if media.payload and media.mime == PDF:
+        return pdf_facts(media.raw).pages
+    return 0
+
+
+def damage(media: Media) -> str | None:
+    if picture := picture_of(media):
+        return picture.facts.fault
+    if media.payload and media.mime == PDF:
+        return pdf_facts(media.raw).fault
+    return None
 
 
 class Decoded(NamedTuple):
@@ -202,3 +272,35 @@ def split_jpeg(raw: bytes) -> tuple[bytes, bytes]:
         start = end
     kept.append(raw[start:])
     return b"".join(kept), exif
+
+
+class PdfFacts(NamedTuple):
+    pages: int = 0
+    fault: str | None = None
+
+
+PDF_FACTS: Cache[PdfFacts] = Cache(20_000)
+
+
+def pdf_reader(raw: bytes) -> Any:
+    import pypdf  # It is slow to import.
+
+    return pypdf.PdfReader(io.BytesIO(raw))
+
+
+def pdf_facts(raw: bytes) -> PdfFacts:
+    return PDF_FACTS.recall(fingerprint(raw), lambda: _read_pdf(raw))
+
+
+def _read_pdf(raw: bytes) -> PdfFacts:
+    encrypted, damaged = PdfFacts(fault="it is encrypted"), PdfFacts(fault="it is damaged or cut short")
+    if b"%%EOF" not in raw.rstrip(b"\0\r\n\t ")[-_PDF_END:]:
+        return damaged  # pypdf would piece together what is left.
+    try:
+        reader = pdf_reader(raw)
+        if reader.is_encrypted:
+            return encrypted
+        pages = len(reader.pages)
+    except Exception:  # pypdf raises all kinds on bad bytes, and on AES without an optional package.
+        return encrypted if b"/Encrypt" in raw else damaged
+    return PdfFacts(pages) if pages else PdfFacts(fault="it has no pages")

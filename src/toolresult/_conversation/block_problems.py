@@ -9,10 +9,11 @@ from .._apis.api import Capabilities
 from .._apis.events import MessageBlock
 from .._apis.limits import Limits
 from .._content.blocks import IMAGE
+from .._content.decoding import picture_of
 from .._content.items import Item, Media, Note, Text, left_out
 from .._content.mime import essence
 from .._content.visible import readable, sendable
-from .._fit.media import fit_media, picture_of, refusal
+from .._fit.media import fit_media, refusal
 from .problems import Severity
 
 _NOT_TAKEN = "this API or model does not take it there"

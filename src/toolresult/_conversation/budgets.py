@@ -17,10 +17,11 @@ from .._apis.limits import Limits
 from .._apis.reading import fields, node_at
 from .._content.blocks import IMAGE
 from .._content.cache import Cache, fingerprint
+from .._content.decoding import picture_of
 from .._content.items import Item, Media, Note, Text
 from .._content.payload import BYTES
 from .._fit.cutting import flagged, joined, length_of
-from .._fit.media import SHARED_COUNT, are_many, caps_of, picture_of, shares_of
+from .._fit.media import SHARED_COUNT, are_many, caps_of, shares_of
 from .._fit.store import where_kept
 from .._fit.tokens import estimate_tokens, most_characters
 from .block_problems import block_problem

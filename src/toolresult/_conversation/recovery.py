@@ -5,7 +5,9 @@ from dataclasses import replace
 from .._apis.api import Capabilities
 from .._apis.events import MessageBlock, MessageResult
 from .._apis.labels import ERROR, Label, placeholders_in
-from .._content.items import Content, Item, Media, Text, is_blank, left_out, one_line
+from .._content.attributes import Attributes
+from .._content.items import Content, Item, Media, Text, is_blank, left_out, one_line, words
+from .._content.parts import part_of
 
 
 def recovered(capabilities: Capabilities, result: MessageResult) -> Content:
@@ -58,3 +60,18 @@ def _take_media(label: Label, rest: list[Item]) -> Media | None:
             name = None if label.name == media.tag else label.name
             return replace(media, name=name, mime=label.mime if media.url else media.mime)
     return None
+
+
+def attributes_holding(content: Content) -> Attributes:
+    """The first text is the error or the output, and the other items are parts."""
+    items = list(content.items)
+    first = words(items[0]) if items else None
+    # An error is not said twice, so one that is repeated stays a part too.
+    is_repeated_error = content.failed and first in map(words, items[1:])
+    if first is not None and not is_repeated_error:
+        del items[0]
+    parts = [part_of(item, index) for index, item in enumerate(items)] or None
+    if content.failed:
+        return Attributes(success=False, error=first, content=parts)
+    data = content.leading_data()
+    return Attributes(output=first if data is None else data, content=parts)

@@ -1,15 +1,15 @@
-"""Tell the MCP objects of the mcp SDK, 1.x or 2.x, and of FastMCP, without importing either."""
+"""Read MCP's objects: ours, the mcp SDK's of 1.x or 2.x, and FastMCP's. Neither of those packages is imported."""
 
 from typing import Any
 
-from toolresult_types import EmbeddedResource
+from toolresult_types import CallToolResult, EmbeddedResource, ValidationError
 
-from .._content.blocks import tag_of
-from .._content.items import Item, is_blank
+from .._content.blocks import IS_ERROR, STRUCTURED_CONTENT, tag_of
+from .._content.items import Item, Note, is_blank
 from .._content.mime import UNKNOWN, actual_type
 from .._content.parts import Part, cleaned, part_of, read_parts
 from .._content.payload import Payload, first_bytes
-from .._mcp.read import checked_result, read_blocks, read_result
+from .._mcp.read import McpResult, content_from, read_mcp
 from .class_names import ATTACHMENTS, BLOCKS, FASTMCP_RESULTS, MCP_RESULTS, UNFINISHED, is_one_of
 from .markers import NestedResult, ShownAndStored
 from .outputs import stored_value
@@ -18,8 +18,8 @@ from .outputs import stored_value
 def wire_form(value: Any) -> Any:
     """The JSON data of an MCP object."""
     if is_one_of(value, FASTMCP_RESULTS):
-        fields = {"structuredContent": value.structured_content, "_meta": value.meta}
-        data = {"content": [wire_form(block) for block in value.content], "isError": getattr(value, "is_error", None)}
+        fields = {STRUCTURED_CONTENT: value.structured_content, "_meta": value.meta}
+        data = {"content": [wire_form(block) for block in value.content], IS_ERROR: getattr(value, "is_error", None)}
         data |= fields
     elif hasattr(value, "model_dump"):
         data = value.model_dump(by_alias=True, exclude_none=True)
@@ -28,8 +28,24 @@ def wire_form(value: Any) -> Any:
     return stored_value(data, "result")
 
 
-def mcp_data(value: Any) -> Any:
-    """The result that an MCP object is, or that one or more blocks make, as JSON data. None for any other value."""
+def read_mcp_object(value: Any) -> McpResult | None:
+    """The result that an MCP object is, or that one or more blocks make. None for any other value.
+
+    A sloppy one is repaired.
+    """
+    data = value if type(value) is CallToolResult else _mcp_data(value)
+    if data is None:
+        return None
+    try:
+        return read_mcp(data)
+    except ValidationError:
+        from .._mcp.repair import repair_in_place  # Most programs never need the rules.
+
+        result, repairs = repair_in_place(stored_value(_mcp_data(value), "result"))
+    return read_mcp(result)._replace(repairs=tuple(repair.summary for repair in repairs))
+
+
+def _mcp_data(value: Any) -> Any:
     if is_one_of(value, MCP_RESULTS + UNFINISHED):
         return wire_form(value)
     blocks = value if isinstance(value, list | tuple) else [value]
@@ -38,20 +54,23 @@ def mcp_data(value: Any) -> Any:
     return None
 
 
-def nested_result(value: Any) -> ShownAndStored:
+def nested_result(value: Any) -> Item | ShownAndStored:
     """An MCP object inside an output is stored whole, and a model gets what it may see of it."""
+    if is_one_of(value, ATTACHMENTS):
+        return read_parts([attached_part(value)])[0]
     if hasattr(value, "model_dump") and not hasattr(value, "to_dict"):
         stored = stored_value(value.model_dump(by_alias=True), "output")
     else:
         stored = wire_form(value)
-    data = mcp_data(value)
-    if not data:  # The contents of a resource, without their block.
-        data = {"content": [{"type": tag_of(EmbeddedResource), "resource": wire_form(value)}]}
-    content = read_result(checked_result(cleaned(data)))
+    mcp = read_mcp_object(value)
+    if mcp is None:  # The contents of a resource, without their block.
+        mcp = read_mcp({"content": [{"type": tag_of(EmbeddedResource), "resource": cleaned(wire_form(value))}]})
+    content = content_from(mcp)
     values: list[Any] = [item for item in content.items if not is_blank(item)]
     leading_data = content.leading_data()
     if leading_data is not None and content.items[0].for_model:
         values[0] = leading_data
+    values += [Note(repair) for repair in mcp.repairs]
     return ShownAndStored(NestedResult(values, content.failed), stored)
 
 
@@ -63,7 +82,7 @@ def attached_part(helper: Any) -> Part | None:
     body = block.get("resource", {})
     if "text" in body:
         body["blob"] = Payload(body.pop("text").encode()).base64()
-    (item,) = read_blocks(checked_result({"content": [block]}))
+    (item,) = read_mcp({"content": [block]}).items
     part = part_of(item, 0)
     if "data" in part:
         actual = actual_type(first_bytes(part["data"]), part.get("mime"), part.get("name"))
@@ -78,7 +97,3 @@ def _attached_block(helper: Any) -> Any:
     if hasattr(helper, "to_audio_content"):
         return helper.to_audio_content()
     return helper.to_resource_content()
-
-
-def attached_item(helper: Any) -> Item:
-    return read_parts([attached_part(helper)])[0]

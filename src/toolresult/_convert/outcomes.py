@@ -55,11 +55,11 @@ def _decoded(output: str | bytes) -> str | bytes:
 
 def from_process(process: Any) -> Attributes:
     if process.returncode:
-        return Attributes(None, False, Spliced([f"exit code {process.returncode}", *_streams(process)]))
+        return Attributes(success=False, error=Spliced([f"exit code {process.returncode}", *_streams(process)]))
     for output in (process.stdout, process.stderr):
         if output and not output.isspace():
-            return Attributes(_decoded(output))
-    return Attributes(_decoded(process.stdout or ""))
+            return Attributes(output=_decoded(output))
+    return Attributes(output=_decoded(process.stdout or ""))
 
 
 def from_response(response: Any) -> Attributes:
@@ -67,9 +67,9 @@ def from_response(response: Any) -> Attributes:
     body = _body(response)
     status = response.status_code
     if status is None or status < _FIRST_FAILING_STATUS:
-        return Attributes(body)
+        return Attributes(output=body)
     reason = getattr(response, "reason_phrase", None) or getattr(response, "reason", None) or ""
-    return Attributes(body or None, False, f"HTTP {status} {reason}".strip())
+    return Attributes(output=body or None, success=False, error=f"HTTP {status} {reason}".strip())
 
 
 def _body(response: Any) -> Any:

@@ -109,21 +109,10 @@ def _binary(value: Any) -> Unsupported:
     return Unsupported(what, "to send bytes, make them a part", is_binary=True)
 
 
-_mcp_converter: Converter
-
-
-def set_mcp_converter(convert: Converter) -> None:
-    """The one converter that cannot be imported here.
-
-    A sloppy MCP result inside an output is repaired, and a repair in turn converts outputs. So `_returned`, which
-    stands above both, supplies it.
-    """
-    global _mcp_converter
-    _mcp_converter = convert
-
-
 def _mcp_object(value: Any) -> Any:
-    return _mcp_converter(value)
+    from .mcp_objects import nested_result  # It converts what the object holds, by this table.
+
+    return nested_result(value)
 
 
 # A class may be named as "package.Class", which needs no import. Among the rows for one class, the first wins.

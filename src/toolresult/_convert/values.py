@@ -1,63 +1,108 @@
-"""The six attributes of a ToolResult, read into the centre or written as the stored form."""
+"""The one way in: whatever a tool returned, as content for a model or for MCP, and as the stored form."""
 
-import contextlib
 import re
 from typing import Any
 
 from toolresult_types import ValidationError
 from toolresult_types._support import describe
 
-from .._content.attributes import Attributes
+from .._content.attributes import FURTHER_SLOTS, Attributes, attributes_of, is_wrapper
 from .._content.items import NO_OUTPUT, Content, Item, Text, is_blank, texts_for_model, to_text, words
 from .._content.parts import part_of, read_parts, stored_part
-from .._content.payload import well_formed
+from .._mcp.read import McpResult, attributes_from, content_from
 from .markers import ABSENT
+from .mcp_objects import read_mcp_object
+from .outcomes import from_exception
 from .outputs import OutputConverter, stored_value
-from .table import as_error
+from .table import as_error, outcome_of
 
 _LONG_BASE64 = 4000
 _BASE64_LINES = r"(?<![\w+/-])[\w+/-]{60,}+(?:(?:\r?\n|(?:\\r)?\\n)[\w+/-]{60,}+)*+=*"
 
 
-class ConvertedResult:
-    """A result whose values are converted once, for a model, for MCP and for the stored form.
+def read_value(value: Any) -> "Returned":
+    """A result stays that result, an exception is a failure, and a response or a process may be one."""
+    if (mcp := read_mcp_object(value)) is not None:
+        return Returned(mcp)
+    if isinstance(value, BaseException):
+        return Returned(Attributes(success=False, error=error_text(from_exception(value))))
+    if outcome := outcome_of(value):
+        outcome.error = error_text(outcome.error)
+        return Returned(outcome)
+    if is_wrapper(value):
+        return Returned(attributes_of(value))
+    return Returned(Attributes(output=value))
 
-    What no model sees, the metadata and an output that `model_output` replaces, is converted only when it is needed.
-    """
+
+class Returned:
+    """What a tool returned. It is converted when that is first needed, and only once, so a figure is drawn once."""
+
+    __slots__ = ("_conversion", "_source")
+
+    def __init__(self, source: Attributes | McpResult) -> None:
+        self._source = source
+        self._conversion: _Conversion | None = None
+
+    def attributes(self) -> Attributes:
+        if isinstance(self._source, McpResult):
+            return attributes_from(self._source)
+        return self._source
+
+    def for_model(self, with_structured: bool = False) -> Content:
+        """Without the metadata, and without an output that is replaced."""
+        if isinstance(self._source, McpResult):
+            return content_from(self._source, with_structured)
+        return self._converted().for_model()
+
+    def for_mcp(self) -> Content:
+        """With all that is hidden from a model."""
+        return self._converted().for_mcp()
+
+    def stored_form(self) -> dict[str, Any]:
+        """It opens as a result that shows a model the same, though its objects have become plain data."""
+        return self._converted().stored_form()
+
+    def _converted(self) -> "_Conversion":
+        if self._conversion is None:
+            self._conversion = _Conversion(self.attributes())
+        return self._conversion
+
+
+class _Conversion:
+    """The values of a result as JSON data. What no model sees is converted only when it is needed."""
 
     def __init__(self, result: Attributes) -> None:
         self._result = result
         self._parts = read_parts(result.content)
-        self._reader = OutputConverter()
+        self._converter = OutputConverter()
         self._error: str | None = None
         if result.error is not None:
-            error = self._reader.read(as_error(result.error), "error", for_model=not result.success)
+            error = self._converter.read(as_error(result.error), "error", for_model=not result.success)
             self._error = to_text(error.stored if result.success else error.shown)
         self._is_replaced = result.model_output is not None
         if self._is_replaced:
-            self._shown = self._reader.read(result.model_output, "model_output").shown
+            self._shown = self._converter.read(result.model_output, "model_output").shown
             self._output = ABSENT
         else:
-            self._shown, self._output = self._reader.read(result.output, "output")
+            self._shown, self._output = self._converter.read(result.output, "output")
         # Converting a replaced output later adds its media to the reader's.
-        self._media_for_model = list(self._reader.media)
+        self._media_for_model = list(self._converter.media)
 
     def for_model(self) -> Content:
-        """Without the metadata, and without an output that is replaced."""
         data = None if self._is_replaced else self._output
         return self._content(self._media_for_model, data, None)
 
     def for_mcp(self) -> Content:
-        """With all that is hidden from a model."""
         output = self._stored_output()
-        return self._content(self._reader.media, output, self._metadata())
+        content = self._content(self._converter.media, output, self._metadata())
+        content.mcp_fields = self._result.mcp_fields
+        return content
 
     def stored_form(self) -> dict[str, Any]:
-        """It opens as a result that shows a model the same, though its objects have become plain data."""
         output = self._stored_output()
         success = bool(self._result.success)
         stored = {"output": output, "success": success, "error": self._error, "metadata": self._metadata()}
-        content = [part_of(item, index) for index, item in enumerate(self._reader.media)]
+        content = [part_of(item, index) for index, item in enumerate(self._converter.media)]
         for part, item in zip(self._result.content or (), self._parts, strict=True):
             content.append(stored_part(part, item))
         if content:
@@ -65,16 +110,20 @@ class ConvertedResult:
         if self._is_replaced or (self._shown is not output and self._shown != output):
             # As null, a NaN would stop hiding the output.
             stored["model_output"] = "null" if self._shown is None else self._shown
+        for key, attribute in FURTHER_SLOTS.items():
+            value = getattr(self._result, attribute)
+            if value is not None:
+                stored[key] = stored_value(value, key)
         return stored
 
     def has_media(self) -> bool:
         """Whether there is media in the values. The parts do not count."""
         self._stored_output()
-        return bool(self._reader.media)
+        return bool(self._converter.media)
 
     def _stored_output(self) -> Any:
         if self._is_replaced and self._output is ABSENT:
-            self._output = self._reader.read(self._result.output, "output", for_model=False).stored
+            self._output = self._converter.read(self._result.output, "output", for_model=False).stored
         return self._output
 
     def _metadata(self) -> dict[str, Any]:
@@ -103,7 +152,7 @@ class ConvertedResult:
         if text == "" and not items:
             items.append(Text(""))
 
-        losses = list(self._reader.losses)
+        losses = list(self._converter.losses)
         if not failed and _has_words(self._error):
             losses.append("its error was left out, because success is true")
         if _has_long_base64(text) or _has_long_base64(error):
@@ -135,36 +184,11 @@ def _has_long_base64(text: str | None) -> bool:
     return False
 
 
-def attributes_holding(content: Content) -> Attributes:
-    """The first text is the error or the output, and the other items are parts."""
-    items = list(content.items)
-    first = words(items[0]) if items else None
-    # An error is not said twice, so one that is repeated stays a part too.
-    is_repeated_error = content.failed and first in map(words, items[1:])
-    if first is not None and not is_repeated_error:
-        del items[0]
-    parts = [part_of(item, index) for index, item in enumerate(items)] or None
-    if content.failed:
-        return Attributes(None, False, first, content=parts)
-    data = content.leading_data()
-    return Attributes(first if data is None else data, content=parts)
-
-
 def has_media(result: Attributes) -> bool:
     try:
-        return ConvertedResult(result._replace(content=None)).has_media()
+        return _Conversion(result).has_media()
     except ValidationError:
         return False
-
-
-def to_display(value: Any) -> str:
-    """The value's `str`, unless that would spell out bytes."""
-    reader = OutputConverter()
-    with contextlib.suppress(ValidationError):  # What JSON cannot hold still has a str.
-        shown, stored = reader.read(value, "output")
-        if reader.met_bytes or (reader.media and shown is not stored):
-            return to_text(shown)
-    return well_formed(str(value))
 
 
 def error_text(error: Any) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from .._apis.limits import Limits, Resolution
 from .._content.cache import Cache, fingerprint
-from .._content.decoding import EXIF, Undecodable, decode
+from .._content.decoding import EXIF, FORMATS, PICTURE_FACTS, Picture, PictureFacts
 from .._convert.pictures import is_measurement, portable
 
 PATCH_SIZE = 32
@@ -20,18 +20,6 @@ _TALL = 2.5  # A phone's screen is not yet a page.
 _ROUNDING = 1e-6  # Keeps a scaled side from falling just short of a whole number.
 
 Size = tuple[int, int]
-
-# Never all of Pillow's formats: its EPS reader runs a program.
-FORMATS = {
-    "image/png": "PNG",
-    "image/jpeg": "JPEG",
-    "image/gif": "GIF",
-    "image/webp": "WEBP",
-    "image/bmp": "BMP",
-    "image/tiff": "TIFF",
-    "image/avif": "AVIF",
-    "image/x-icon": "ICO",
-}
 _PNG, _JPEG = "image/png", "image/jpeg"
 _SMALLEST = 16
 
@@ -51,7 +39,7 @@ def patches(size: Size, patch_size: int = PATCH_SIZE) -> int:
     return math.ceil(size[0] / patch_size) * math.ceil(size[1] / patch_size)
 
 
-def is_within(size: Size, resolution: Resolution) -> bool:
+def is_seen_whole(size: Size, resolution: Resolution) -> bool:
     return max(size) <= resolution.side and patches(size, resolution.patch_size) <= resolution.patches
 
 
@@ -84,7 +72,7 @@ def tiling_for_model(size: Size, limits: Limits, resolution: Resolution) -> Tili
     def fits(scale: float, count: int) -> bool:
         width, height = scaled(size, scale)
         tile = width, math.ceil(height / count)
-        return is_within(tile, allowed) and is_within(tile, resolution)
+        return is_seen_whole(tile, allowed) and is_seen_whole(tile, resolution)
 
     def scale_for(side: int) -> float:
         return min(1, (side + _ROUNDING) / longest)
@@ -104,19 +92,6 @@ def _is_page(size: Size) -> bool:
     return height >= _TALL * width
 
 
-class PictureFacts(NamedTuple):
-    size: Size = (0, 0)
-    has_frames: bool = False
-    fault: str | None = None
-
-    def broken_limit(self, byte_count: int, limits: Limits) -> str | None:
-        amounts = {"image_pixels": max(self.size), "image_patches": patches(self.size)}
-        return limits.broken_by(image_bytes=byte_count, total_bytes=byte_count, **amounts)
-
-    def is_seen_whole(self, resolution: Resolution) -> bool:
-        return is_within(self.size, resolution)
-
-
 class Redrawn(NamedTuple):
     """`tiles` are (MIME type, bytes), from the top. Both sizes are of the whole picture, upright."""
 
@@ -127,51 +102,39 @@ class Redrawn(NamedTuple):
     is_lossy: bool
 
 
-_FACTS: Cache[PictureFacts] = Cache(20_000)
 _REDRAWN: Cache[Redrawn | None] = Cache(
     128_000_000, lambda made: 1000 + sum(len(raw) for _, raw in (made.tiles if made else ()))
 )
 
 
-class Picture:
-    """Bytes of one of the FORMATS. They are decoded at most once, and not at all if they were seen before."""
+def redraw(
+    picture: Picture, limits: Limits, *, only_too_heavy: bool, resolution: Resolution | None = None
+) -> Redrawn | None:
+    """As PNG, or as JPEG where that saves pixels. None if nothing useful is within the limits and the resolution."""
+    key = fingerprint(picture.raw), limits, only_too_heavy, resolution
+    return _REDRAWN.recall(key, lambda: _redraw(picture, limits, only_too_heavy, resolution))
 
-    def __init__(self, raw: bytes, mime: str) -> None:
-        self._raw, self._mime = raw, mime
-        self._image: Any = None
-        self.facts = _FACTS.recall(fingerprint(raw), self._decode)
 
-    def _decode(self) -> PictureFacts:
-        try:
-            self._image, has_frames = decode(self._raw, FORMATS[self._mime])
-        except Undecodable as why:
-            return PictureFacts(fault=str(why))
-        return PictureFacts(self._image.size, has_frames)
-
-    def redrawn(self, limits: Limits, *, only_too_heavy: bool, resolution: Resolution | None = None) -> Redrawn | None:
-        """As PNG, or as JPEG where that saves pixels. None if nothing useful is within the limits and the resolution."""
-        key = fingerprint(self._raw), limits, only_too_heavy, resolution
-        return _REDRAWN.recall(key, lambda: self._redraw(limits, only_too_heavy, resolution))
-
-    def _redraw(self, limits: Limits, only_too_heavy: bool, resolution: Resolution | None) -> Redrawn | None:
-        if self._image is None and self._decode().fault:
-            return None
-        _set_upright(self._image)
-        image = portable(self._image, ("L", "RGB", "RGBA"))
-        tiling: Tiling | None
-        if resolution is None:
-            tiling = tiling_within(image.size, limits)
-        else:
-            tiling = tiling_for_model(image.size, limits, resolution)
-        if tiling is None:
-            return None
-        # Writing the same pixels as PNG again would save next to nothing.
-        stays_too_heavy = only_too_heavy and self._mime == _PNG and tiling == Tiling(scale=1, tiles=1)
-        mimes = [_JPEG] if self._mime == _JPEG or stays_too_heavy else [_PNG, _JPEG]
-        redrawn = _within_bytes(image, tiling, mimes, limits)
-        if redrawn and is_measurement(self._image):
-            return redrawn._replace(is_lossy=True)
-        return redrawn
+def _redraw(picture: Picture, limits: Limits, only_too_heavy: bool, resolution: Resolution | None) -> Redrawn | None:
+    original = picture.first_frame()
+    if original is None:
+        return None
+    _set_upright(original)
+    image = portable(original, ("L", "RGB", "RGBA"))
+    tiling: Tiling | None
+    if resolution is None:
+        tiling = tiling_within(image.size, limits)
+    else:
+        tiling = tiling_for_model(image.size, limits, resolution)
+    if tiling is None:
+        return None
+    # Writing the same pixels as PNG again would save next to nothing.
+    stays_too_heavy = only_too_heavy and picture.mime == _PNG and tiling == Tiling(scale=1, tiles=1)
+    mimes = [_JPEG] if picture.mime == _JPEG or stays_too_heavy else [_PNG, _JPEG]
+    redrawn = _within_bytes(image, tiling, mimes, limits)
+    if redrawn and is_measurement(original):
+        return redrawn._replace(is_lossy=True)
+    return redrawn
 
 
 def _set_upright(image: Any) -> None:
@@ -196,14 +159,14 @@ def _within_bytes(image: Any, tiling: Tiling, mimes: list[str], limits: Limits) 
             tiles = _tiles(flattened(resized) if mime == _JPEG else resized, height)
             encoded = [_encoded(tile, mime) for tile in tiles]
             heaviest = max(map(len, encoded))
-            room = min(limits.image_bytes, limits.total_bytes / len(tiles))
-            if heaviest <= room:
+            most_bytes = min(limits.image_bytes, limits.total_bytes / len(tiles))
+            if heaviest <= most_bytes:
                 for tile, raw in zip(tiles, encoded, strict=True):
-                    _FACTS.remember(fingerprint(raw), PictureFacts(tile.size))
+                    PICTURE_FACTS.remember(fingerprint(raw), PictureFacts(tile.size))
                 is_lossy = mime != _PNG or size != image.size
                 return Redrawn([(mime, raw) for raw in encoded], image.size, size, height, is_lossy)
         mimes = [_JPEG]
-        scale *= min(0.9, 0.95 * math.sqrt(max(room, 0) / heaviest))
+        scale *= min(0.9, 0.95 * math.sqrt(max(most_bytes, 0) / heaviest))
         if max(image.size) * scale < _SMALLEST:
             return None
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 from .._apis.api import Capabilities
 from .._apis.limits import Limits, Resolution
 from .._content.blocks import FILE, IMAGE
+from .._content.decoding import Picture, damage, pages_of, pdf_facts, picture_of
 from .._content.items import Item, Media, Note, Text, left_out, one_line
 from .._content.mime import PDF
 from .._content.payload import Payload
 from .._content.visible import sendable
 from . import pdfs
-from .images import FORMATS, Picture, Redrawn
+from .images import Redrawn, is_seen_whole, patches, redraw
 
 _MOST_PAGES_AS_TEXT = 500  # Reading a page's text takes tens of milliseconds.
 SHARED_COUNT = "images and documents"
@@ -33,12 +34,12 @@ def fit_media(
     """
     picture = picture or picture_of(media)
     why = refusal(capabilities, media, limits, picture, inside)
-    if why is None and (picture is None or resolution is None or picture.facts.is_seen_whole(resolution)):
+    if why is None and (picture is None or resolution is None or is_seen_whole(picture.facts.size, resolution)):
         return [media]
     if picture and not picture.facts.fault:
         without_bytes = limits.overridden({"image_bytes": None, "total_bytes": None})
         only_too_heavy = why is not None and refusal(capabilities, media, without_bytes, picture) is None
-        if redrawn := picture.redrawn(limits, only_too_heavy=only_too_heavy, resolution=resolution):
+        if redrawn := redraw(picture, limits, only_too_heavy=only_too_heavy, resolution=resolution):
             return _describe(media, redrawn, picture.facts.has_frames, why or "the model sees no more than that")
     if why is None:
         return [media]
@@ -50,7 +51,7 @@ def fit_media(
 def lightened(media: Media, limits: Limits, why: str) -> list[Item]:
     """For media that is too heavy by a limit of the caller's own. A picture is redrawn within `total_bytes`."""
     picture = picture_of(media)
-    if picture and (redrawn := picture.redrawn(limits, only_too_heavy=True)):
+    if picture and (redrawn := redraw(picture, limits, only_too_heavy=True)):
         return _describe(media, redrawn, picture.facts.has_frames, why)
     return as_text(media, why)
 
@@ -58,7 +59,7 @@ def lightened(media: Media, limits: Limits, why: str) -> list[Item]:
 def _shorter_pdf(capabilities: Capabilities, media: Media, limits: Limits, why: str) -> list[Item]:
     if not capabilities.takes_after(media):
         return as_text(media, why)
-    pages = pdfs.facts_of(media.raw).pages
+    pages = pdf_facts(media.raw).pages
     if not 1 <= limits.pdf_pages < pages:
         return [left_out(media.label, why)]
     kept = int(limits.pdf_pages)
@@ -77,19 +78,11 @@ def as_text(media: Media, why: str) -> list[Item]:
     text = pdfs.text_of(media.raw, _MOST_PAGES_AS_TEXT) if is_sound_pdf else None
     if text is None:
         return [left_out(media.label, why)]
-    part = "the text" if _pages(media) <= _MOST_PAGES_AS_TEXT else f"the text of the first {_MOST_PAGES_AS_TEXT} pages"
+    part = (
+        "the text" if pages_of(media) <= _MOST_PAGES_AS_TEXT else f"the text of the first {_MOST_PAGES_AS_TEXT} pages"
+    )
     file = Text(text, name=media.name or "unnamed")
     return [Note(f"only {part} of {media.label} was sent: {why}"), Text(sendable(file.with_name))]
-
-
-def damage(media: Media) -> str | None:
-    if picture := picture_of(media):
-        return picture.facts.fault
-    return pdfs.facts_of(media.raw).fault if media.mime == PDF and media.payload else None
-
-
-def picture_of(media: Media) -> Picture | None:
-    return Picture(media.raw, media.mime) if media.payload and media.mime in FORMATS else None
 
 
 def refusal(
@@ -104,9 +97,14 @@ def refusal(
     if picture and picture.facts.has_frames and not capabilities.takes_animations:
         return "this API takes no animations"
     if picture:
-        broken = picture.facts.broken_limit(size, limits)
+        broken = limits.broken_by(
+            image_bytes=size,
+            total_bytes=size,
+            image_pixels=max(picture.facts.size),
+            image_patches=patches(picture.facts.size),
+        )
     else:
-        broken = limits.broken_by(pdf_pages=_pages(media), total_bytes=size, **{f"{media.tag}_bytes": size})
+        broken = limits.broken_by(pdf_pages=pages_of(media), total_bytes=size, **{f"{media.tag}_bytes": size})
     return broken and f"it is {broken}"
 
 
@@ -136,16 +134,12 @@ def _describe(media: Media, redrawn: Redrawn, had_frames: bool, why: str) -> lis
     return said + [replace(media, mime=mime, payload=Payload(raw)) for mime, raw in redrawn.tiles]
 
 
-def _pages(media: Media) -> int:
-    return pdfs.facts_of(media.raw).pages if media.mime == PDF and media.payload else 0
-
-
 def shares_of(items: list[Item]) -> Counter[str]:
     """What the items take of each limit on a whole request."""
     shares: Counter[str] = Counter()
     for item in items:
         if isinstance(item, Media):
-            shares.update(images=int(item.tag == IMAGE), files=int(item.tag == FILE), pdf_pages=_pages(item))
+            shares.update(images=int(item.tag == IMAGE), files=int(item.tag == FILE), pdf_pages=pages_of(item))
             shares.update({"total_bytes": len(item.raw), SHARED_COUNT: int(item.tag in (IMAGE, FILE))})
     return shares
 

@@ -1,46 +1,14 @@
 """Check a PDF, and take its first pages or their text."""
 
 import io
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._content.cache import Cache, fingerprint
+from .._content.decoding import PDF_FACTS, PdfFacts, pdf_reader
 from .._content.payload import well_formed
 
-_END = 2048  # Readers look about this far back for the end marker.
-
-
-class PdfFacts(NamedTuple):
-    pages: int = 0
-    fault: str | None = None
-
-
-_PDF_FACTS: Cache[PdfFacts] = Cache(20_000)
 _SHORTENED: Cache[bytes | None] = Cache(64_000_000, lambda raw: 1000 + len(raw or b""))
 _TEXTS: Cache[str | None] = Cache(32_000_000, lambda text: 1000 + len(text or ""))
-
-
-def _reader(raw: bytes) -> Any:
-    import pypdf  # It is slow to import.
-
-    return pypdf.PdfReader(io.BytesIO(raw))
-
-
-def facts_of(raw: bytes) -> PdfFacts:
-    return _PDF_FACTS.recall(fingerprint(raw), lambda: _read(raw))
-
-
-def _read(raw: bytes) -> PdfFacts:
-    encrypted, damaged = PdfFacts(fault="it is encrypted"), PdfFacts(fault="it is damaged or cut short")
-    if b"%%EOF" not in raw.rstrip(b"\0\r\n\t ")[-_END:]:
-        return damaged  # pypdf would piece together what is left.
-    try:
-        reader = _reader(raw)
-        if reader.is_encrypted:
-            return encrypted
-        pages = len(reader.pages)
-    except Exception:  # pypdf raises all kinds on bad bytes, and on AES without an optional package.
-        return encrypted if b"/Encrypt" in raw else damaged
-    return PdfFacts(pages) if pages else PdfFacts(fault="it has no pages")
 
 
 def first_pages(raw: bytes, count: int) -> bytes | None:
@@ -53,7 +21,7 @@ def _copy(raw: bytes, count: int) -> bytes | None:
 
     writer, buffer = pypdf.PdfWriter(), io.BytesIO()
     try:
-        pages = list(_reader(raw).pages)
+        pages = list(pdf_reader(raw).pages)
         # A page is copied with all that it refers to, and a link, a button or a form field may refer to any page.
         for page in pages[count:]:
             if page.indirect_reference is not None:
@@ -65,7 +33,7 @@ def _copy(raw: bytes, count: int) -> bytes | None:
         writer.write(buffer)
     except Exception:
         return None
-    _PDF_FACTS.remember(fingerprint(buffer.getvalue()), PdfFacts(len(writer.pages)))
+    PDF_FACTS.remember(fingerprint(buffer.getvalue()), PdfFacts(len(writer.pages)))
     return buffer.getvalue()
 
 
@@ -100,7 +68,7 @@ def text_of(raw: bytes, most_pages: int) -> str | None:
 
 def _extract(raw: bytes, most_pages: int) -> str | None:
     try:
-        texts = [page.extract_text().strip() for page in _reader(raw).pages[:most_pages]]
+        texts = [page.extract_text().strip() for page in pdf_reader(raw).pages[:most_pages]]
     except Exception:
         return None
     # A font's own table may map a glyph to half a surrogate pair, which no request can hold.

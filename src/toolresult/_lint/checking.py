@@ -9,11 +9,12 @@ from toolresult_files.records import Keys, Value
 from toolresult_types import ToolResultRecord, ValidationError
 from toolresult_types._support import CLASSES, SlotInfo, describe
 
+from .._mcp.faults import NULL_FIELD
 from .._mcp.nodes import Node, walk
 from .._mcp.revisions import FINISHED_TYPE, UNFINISHED_TYPES, is_before, requires
 from .classes import REQUIRED_KEYS, Entry
 from .entries import find_entries
-from .rules import LINTS, NULL_FIELD, checks_for
+from .rules import LINTS, checks_for
 from .search import LOG_KEYS
 from .transcripts import check_transcripts
 

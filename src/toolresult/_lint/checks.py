@@ -7,7 +7,7 @@ import re
 from toolresult_types import ValidationError
 from toolresult_types._support import pointer, quoted
 
-from .._content.blocks import TEXT, TOOL_RESULT, TOOL_USE
+from .._content.blocks import IS_ERROR, STRUCTURED_CONTENT, TEXT, TOOL_RESULT, TOOL_USE, TOOL_USE_ID
 from .._content.payload import read_payload
 from .._mcp.faults import payload_damage
 from .._mcp.nodes import Fault, Faults, Node, find_scalars
@@ -97,7 +97,7 @@ def media_damaged(node: Node) -> Faults:
 
 
 def failure_without_text(node: Node) -> Faults:
-    if node.data.get("isError"):
+    if node.data.get(IS_ERROR):
         texts = (block["text"] for _, block in node.objects("content") if block["type"] == TEXT)
         if not any(text.strip() for text in texts):
             yield Fault("/content", "a failure with no text, which some model APIs refuse; say what went wrong")
@@ -109,7 +109,7 @@ def base64_in_text(node: Node) -> Faults:
 
 
 def base64_in_structured(node: Node) -> Faults:
-    if (structured := node.data.get("structuredContent")) is not None:
+    if (structured := node.data.get(STRUCTURED_CONTENT)) is not None:
         holders = (body if isinstance(body := block.get("resource"), dict) else block for block in node.data["content"])
         payloads = (holder.get("data", holder.get("blob")) for holder in holders)
         sent = {payload for payload in payloads if isinstance(payload, str) and len(payload) >= 16}
@@ -132,6 +132,6 @@ def tool_result_repeated(node: Node) -> Faults:
     answered = set()
     for path, block in node.objects("content"):
         if block["type"] == TOOL_RESULT:
-            if (use_id := block["toolUseId"]) in answered:
+            if (use_id := block[TOOL_USE_ID]) in answered:
                 yield Fault(f"{path}/toolUseId", f"a second result for {quoted(use_id)}; join the two into one")
             answered.add(use_id)

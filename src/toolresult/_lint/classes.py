@@ -13,6 +13,8 @@ from toolresult_types import (
 )
 from toolresult_types._support import CLASSES
 
+from .._content.attributes import ALWAYS_WRITTEN, STORED_SLOTS
+from .._content.blocks import TOOL_USE_ID
 from .._mcp.nodes import BLOCK_CLASSES, is_valid, meant_key
 
 
@@ -46,7 +48,6 @@ REQUIRED_KEYS = frozenset(key for info in CLASSES.values() for key, slot in info
 _RESULT_KEYS = CLASSES[RESULT].slots.keys()
 _MARKS = _RESULT_KEYS - {"content", "_meta"}
 """Keys that little else has."""
-_ALWAYS_WRITTEN = {"output", "success", "error", "metadata"}
 
 
 def class_of(data: Any, target: str | None) -> str:
@@ -83,7 +84,7 @@ def _is_block(node: Any) -> bool:
 
 
 def is_stored_form(node: dict[str, Any]) -> bool:
-    return _ALWAYS_WRITTEN <= node.keys() <= CLASSES[STORED].slots.keys()
+    return set(ALWAYS_WRITTEN) <= node.keys() <= STORED_SLOTS.keys()
 
 
 def result_class(node: dict[str, Any]) -> str | None:
@@ -93,7 +94,7 @@ def result_class(node: dict[str, Any]) -> str | None:
         return RESULT
     if is_stored_form(node):
         return STORED
-    if _TAGS.get(_tag(node)) == _AS_BLOCK and "toolUseId" in node:
+    if _TAGS.get(_tag(node)) == _AS_BLOCK and TOOL_USE_ID in node:
         return _AS_BLOCK
     is_marked = not _MARKS.isdisjoint(node)
     if is_marked and isinstance(content, list):

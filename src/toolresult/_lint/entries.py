@@ -8,7 +8,7 @@ from toolresult_files.records import Value, records_in
 from toolresult_types._support import describe, quoted
 
 from .._apis import api_of
-from .._content.blocks import TOOL_RESULT, TOOL_USE
+from .._content.blocks import TOOL_RESULT, TOOL_USE, TOOL_USE_ID
 from .._mcp.json_rpc import CALL_TOOL, SAMPLING, is_unfinished
 from .._mcp.nodes import is_valid
 from . import classes
@@ -189,4 +189,4 @@ def _uses(blocks: dict[str, dict[str, Any]]) -> dict[str, str]:
 
 
 def _results(blocks: dict[str, dict[str, Any]]) -> dict[str, str]:
-    return _ids(blocks, TOOL_RESULT, "toolUseId")
+    return _ids(blocks, TOOL_RESULT, TOOL_USE_ID)

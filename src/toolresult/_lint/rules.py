@@ -1,14 +1,9 @@
 """Warnings on what the schema lets through and readers trip over. A rule gives its repair with each problem."""
 
 import functools
-from collections.abc import Callable
-from typing import NamedTuple
 
-from toolresult_types._support import CLASSES
-
-from .._mcp import audience
-from .._mcp.faults import mime_malformed, mime_mismatch, near_miss_key, null_field, structured_without_blocks
-from .._mcp.nodes import Faults, Node
+from .._content.blocks import IS_ERROR, STRUCTURED_CONTENT
+from .._mcp.faults import REPAIRED_LINTS, Check, Lint, applies
 from .checks import (
     base64_empty,
     base64_in_structured,
@@ -26,30 +21,7 @@ from .checks import (
     uri_scheme,
 )
 
-Check = Callable[[Node], Faults]
-
-
-class Lint(NamedTuple):
-    """`check` is None for a warning that takes more than one record to see.
-
-    It runs on the classes that have a slot with the key or range `needs`, or else on all.
-    """
-
-    summary: str
-    check: Check | None = None
-    needs: str | None = None
-    is_about_key: bool = False
-
-
-NULL_FIELD = "null-field"
-LINTS = {
-    NULL_FIELD: Lint("An optional field is null, which strict clients refuse.", null_field),
-    "near-miss-key": Lint(
-        "An unknown key resembles one of the schema's, as `is_error` does.", near_miss_key, is_about_key=True
-    ),
-    "audience-misplaced": Lint("An `audience` is not in its block's `annotations`.", audience.misplaced_audience),
-    "mime-malformed": Lint("A MIME type is not of the form `type/subtype`.", mime_malformed, "MimeText"),
-    "mime-mismatch": Lint("A MIME type contradicts the bytes.", mime_mismatch, "Base64"),
+LINTS = REPAIRED_LINTS | {
     "base64-wrapped": Lint("Base64 has line breaks.", base64_wrapped, "Base64"),
     "base64-empty": Lint("Base64 is empty.", base64_empty, "Base64"),
     "base64-length": Lint("Base64 has an impossible length, or padding before its end.", base64_length, "Base64"),
@@ -58,13 +30,10 @@ LINTS = {
     "timestamp": Lint("`lastModified` is not ISO 8601.", timestamp, "TimestampText"),
     "timestamp-zone": Lint("`lastModified` has no time zone.", timestamp_zone, "TimestampText"),
     "meta-key": Lint("A `_meta` key breaks MCP's naming rule.", meta_key, "_meta", is_about_key=True),
-    "structured-without-blocks": Lint(
-        "A result has `structuredContent` and no blocks.", structured_without_blocks, "structuredContent"
-    ),
-    "failure-without-text": Lint("A failure has no text block with words in it.", failure_without_text, "isError"),
+    "failure-without-text": Lint("A failure has no text block with words in it.", failure_without_text, IS_ERROR),
     "base64-in-text": Lint("A text block holds media as base64.", base64_in_text, "text"),
     "base64-in-structured": Lint(
-        "`structuredContent` holds or repeats media as base64.", base64_in_structured, "structuredContent"
+        "`structuredContent` holds or repeats media as base64.", base64_in_structured, STRUCTURED_CONTENT
     ),
     "unsafe-integer": Lint("An integer is beyond 2^53, so JavaScript would round it.", unsafe_integer),
     "duplicate-key": Lint("A JSON object has the same key twice, or a table the same column."),
@@ -80,10 +49,6 @@ LINTS = {
     "tool-result-unasked": Lint("The sampling message before has no tool use for a result."),
     "tool-results-mixed": Lint("A sampling message mixes tool results with other blocks."),
 }
-
-
-def applies(needs: str | None, class_name: str) -> bool:
-    return needs is None or any(needs in (key, *slot.ranges) for key, slot in CLASSES[class_name].slots.items())
 
 
 @functools.cache

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from toolresult_files.findings import Finding, Place
 from toolresult_types._support import quoted
 
+from .._content.blocks import IS_ERROR, STRUCTURED_CONTENT
 from .._mcp.json_rpc import (
     CALL_TOOL,
     ELICITATION,
@@ -78,8 +79,8 @@ class Traffic:
         return request
 
     def _broken_promises(self, tool: str | None, result: dict[str, Any], place: Place) -> Iterator[Finding]:
-        schema, data = self._schemas.get(tool) if tool else None, result.get("structuredContent")
-        if schema is None or (data is None and result.get("isError")):
+        schema, data = self._schemas.get(tool) if tool else None, result.get(STRUCTURED_CONTENT)
+        if schema is None or (data is None and result.get(IS_ERROR)):
             return
         name = quoted(tool or "")
         try:
@@ -90,10 +91,10 @@ class Traffic:
         except ValueError as error:
             yield place.warning("output-schema", f"the outputSchema of {name} cannot be used: {error}")
             return
-        if data is None and (faults or "structuredContent" not in result):
+        if data is None and (faults or STRUCTURED_CONTENT not in result):
             yield place.warning("structured-missing", f"missing, though {name} lists an outputSchema")
             return
-        effect = "hide this failure's message" if result.get("isError") else "refuse this result"
+        effect = "hide this failure's message" if result.get(IS_ERROR) else "refuse this result"
         for path, fault in faults:
             message = f"{fault}, by the outputSchema of {name}; strict clients {effect}"
             yield place.at(path).warning("output-schema", message)
@@ -105,6 +106,6 @@ def _methods_answered_by(result: dict[str, Any]) -> tuple[str, ...]:
         return ELICITATION, TASK_RESULT
     if "content" in result:
         return SAMPLING if "role" in result else CALL_TOOL, TASK_RESULT
-    if "structuredContent" in result or is_unfinished(result):
+    if STRUCTURED_CONTENT in result or is_unfinished(result):
         return (CALL_TOOL,)
     return (LIST_TOOLS,) if isinstance(result.get("tools"), list) else ()

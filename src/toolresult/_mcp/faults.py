@@ -2,7 +2,8 @@
 
 import contextlib
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from toolresult_types import (
     BlobResourceContents,
@@ -13,10 +14,12 @@ from toolresult_types import (
 )
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, quoted
 
-from .._content.blocks import AUDIO, FILE, IMAGE, TEXT, file_name, own_uri
+from .._content.blocks import AUDIO, FILE, IMAGE, IS_ERROR, STRUCTURED_CONTENT, TEXT, file_name, own_uri
+from .._content.decoding import damage
 from .._content.items import Media, to_text
 from .._content.mime import PDF, UNKNOWN, actual_type, essence, from_name
 from .._content.payload import HEAD, Payload, first_bytes, is_data_uri, read_payload
+from .audience import misplaced_audience
 from .nodes import BLOCK_CLASSES, DROP, Fault, Faults, Mend, Node, Unmendable, keys_with_range, meant_key
 
 BODIES = (TextResourceContents.__name__, BlobResourceContents.__name__)
@@ -26,6 +29,8 @@ _FAILED_STATUSES = ("error", "errored", "fail", "failed", "failure")
 # RFC 6838 for the type and subtype, RFC 9110 for the parameters.
 _NAME, _TOKEN = r"[A-Za-z0-9][\w!#$&^.+-]*", r"[\w!#$%&'*+.^`|~-]+"
 _MIME = re.compile(rf'{_NAME}/{_NAME}(?:[ \t]*;[ \t]*{_TOKEN}=(?:{_TOKEN}|"[^"]*"))*', re.ASCII)
+
+Check = Callable[[Node], Faults]
 
 
 def _mended(key: str, words: str, value: Any, **others: Any) -> Fault:
@@ -39,7 +44,7 @@ def block_list(node: Node) -> Faults:
             blocks = [block for item in content for block in (item if isinstance(item, list) else [item])]
             yield _mended("content", "made one list of the lists in it", blocks)
     elif content is None:
-        if node.data.get("structuredContent") is None:
+        if node.data.get(STRUCTURED_CONTENT) is None:
             yield _mended("content", "added an empty list", [])
     elif isinstance(content, dict) and ("type" in content or likely_tag(content)):
         yield _mended("content", "put the block in a list", [content])
@@ -48,11 +53,11 @@ def block_list(node: Node) -> Faults:
 
 
 def error_flag(node: Node) -> Faults:
-    flag = node.data.get("isError")
+    flag = node.data.get(IS_ERROR)
     if not isinstance(flag, bool | None):
-        yield _mended("isError", f"read as {to_text(says_yes(flag))}", says_yes(flag))
+        yield _mended(IS_ERROR, f"read as {to_text(says_yes(flag))}", says_yes(flag))
     elif flag is None and (sign := _sign_of_failure(node.data)):
-        yield _mended("isError", f"set to true, since {sign}", True)
+        yield _mended(IS_ERROR, f"set to true, since {sign}", True)
 
 
 def _sign_of_failure(data: dict[str, Any]) -> str | None:
@@ -141,14 +146,14 @@ def near_miss_key(node: Node) -> Faults:
         meant = None if key in slots else meant_key(key, node.name, 0.8)
         # Beside the key that it resembles, only another spelling of that key is suspect.
         if meant and (meant not in node.data or meant_key(key, node.name, 1)):
-            effect = "see a success" if meant == "isError" and not node.data.get(meant) else "ignore it"
+            effect = "see a success" if meant == IS_ERROR and not node.data.get(meant) else "ignore it"
             message = f"unknown key, so readers will {effect}; did you mean {quoted(meant)}?"
             yield Fault(pointer(key), message, _renamed(node, key, meant))
 
 
 def _renamed(node: Node, key: str, meant: str) -> Mend | None:
     value, present = node.data[key], node.data.get(meant)
-    if meant == "isError" and value is not None:
+    if meant == IS_ERROR and value is not None:
         failed = any(says_yes(each) for name, each in node.data.items() if meant_key(name, node.name, 0.8) == meant)
         # An `error` key may hold the message, which must stay.
         stays = not isinstance(value, bool) and not meant_key(key, node.name, 1)
@@ -168,7 +173,7 @@ def text_block(value: object) -> dict[str, object]:
 
 
 def structured_without_blocks(node: Node) -> Faults:
-    if not node.data.get("content") and (data := node.data.get("structuredContent")) is not None:
+    if not node.data.get("content") and (data := node.data.get(STRUCTURED_CONTENT)) is not None:
         message = "structuredContent with no blocks, so many clients show nothing; add its JSON as a text block"
         yield Fault("/content", message, Mend("added structuredContent as text", {"content": [text_block(data)]}))
 
@@ -233,6 +238,38 @@ def base64_form(node: Node) -> Faults:
 
 
 def payload_damage(payload: Payload) -> str | None:
-    from .._fit.media import damage
-
     return damage(Media(FILE, actual_type(payload.raw[:HEAD], None), payload=payload))
+
+
+class Lint(NamedTuple):
+    """`check` is None for a warning that takes more than one record to see.
+
+    It runs on the classes that have a slot with the key or range `needs`, or else on all.
+    """
+
+    summary: str
+    check: Check | None = None
+    needs: str | None = None
+    is_about_key: bool = False
+
+
+NULL_FIELD = "null-field"
+
+
+def applies(needs: str | None, class_name: str) -> bool:
+    return needs is None or any(needs in (key, *slot.ranges) for key, slot in CLASSES[class_name].slots.items())
+
+
+REPAIRED_LINTS = {
+    NULL_FIELD: Lint("An optional field is null, which strict clients refuse.", null_field),
+    "near-miss-key": Lint(
+        "An unknown key resembles one of the schema's, as `is_error` does.", near_miss_key, is_about_key=True
+    ),
+    "audience-misplaced": Lint("An `audience` is not in its block's `annotations`.", misplaced_audience),
+    "mime-malformed": Lint("A MIME type is not of the form `type/subtype`.", mime_malformed, "MimeText"),
+    "mime-mismatch": Lint("A MIME type contradicts the bytes.", mime_mismatch, "Base64"),
+    "structured-without-blocks": Lint(
+        "A result has `structuredContent` and no blocks.", structured_without_blocks, STRUCTURED_CONTENT
+    ),
+}
+"""The faults that `validate` warns about too."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .._content.blocks import RESULT_TYPE
 from .revisions import UNFINISHED_TYPES
 
 _MOST_REMEMBERED = 10_000
@@ -34,5 +35,5 @@ def remember(memory: dict[object, Any], key: object, value: object) -> None:
 
 def is_unfinished(result: dict[str, Any]) -> bool:
     """Whether this asks for more input or hands out a task, in place of the tool's result."""
-    kind = result.get("resultType")
+    kind = result.get(RESULT_TYPE)
     return kind in UNFINISHED_TYPES or ("content" not in result and not result.keys().isdisjoint({"task", "taskId"}))

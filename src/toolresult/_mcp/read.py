@@ -1,23 +1,46 @@
 """An MCP result as content, and as the attributes of a ToolResult."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from toolresult_types import CallToolResult, TextContent, ValidationError
+from toolresult_types import CallToolResult, TextContent, ToolResultContent, ValidationError
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
 
 from .._content.attributes import Attributes
-from .._content.blocks import other_fields, read_block
+from .._content.blocks import (
+    IS_ERROR,
+    RESULT_SLOTS,
+    RESULT_TYPE,
+    STRUCTURED_CONTENT,
+    TOOL_USE_ID,
+    other_fields,
+    read_block,
+    tag_of,
+)
 from .._content.items import Content, Item, Text, is_blank, texts_for_model, to_text, words
 from .._content.parts import cleaned, part_of
 from .revisions import UNFINISHED_TYPES, restored
 
-_SLOTS = CLASSES[CallToolResult.__name__].slots
+_HANDLED = ("content", STRUCTURED_CONTENT, IS_ERROR, "_meta", RESULT_TYPE, "type", TOOL_USE_ID)
+
+
+class McpResult(NamedTuple):
+    """A valid result, and its blocks as items. `repairs` say what it took to make it valid."""
+
+    result: CallToolResult
+    items: list[Item]
+    repairs: tuple[str, ...] = ()
+
+
+def read_mcp(data: Any) -> McpResult:
+    """Raises ValidationError unless the JSON data or the CallToolResult is sound."""
+    result = data if type(data) is CallToolResult else checked_result(data)
+    return McpResult(result, _read_blocks(result))
 
 
 def checked_result(data: Any) -> CallToolResult:
     """CallToolResult is the wider class, so it reads MCP's own ToolResultContent too, which ours narrows."""
     if isinstance(data, dict):
-        refuse_unfinished(data.get("resultType"))
+        refuse_unfinished(data.get(RESULT_TYPE))
     return CallToolResult.from_dict(data)
 
 
@@ -30,12 +53,12 @@ def refuse_unfinished(result_type: object) -> None:
 def _refuse_misspelled_keys(result: CallToolResult) -> None:
     """`is_error: true` would otherwise turn a failure into a success."""
     for key, value in result.extra.items():
-        meant = near_miss(key, _SLOTS, 1) if value else None
-        if meant and meant != "resultType" and getattr(result, _SLOTS[meant].attribute) is None:
+        meant = near_miss(key, RESULT_SLOTS, 1) if value else None
+        if meant and meant != RESULT_TYPE and getattr(result, RESULT_SLOTS[meant].attribute) is None:
             raise ValidationError(f'expected "{meant}"; dump an SDK object with by_alias=True', pointer(key))
 
 
-def read_blocks(result: CallToolResult) -> list[Item]:
+def _read_blocks(result: CallToolResult) -> list[Item]:
     refuse_unfinished(result.result_type)
     if result.extra:
         _refuse_misspelled_keys(result)
@@ -50,19 +73,33 @@ def read_blocks(result: CallToolResult) -> list[Item]:
     return items
 
 
-def read_result(result: CallToolResult, with_structured: bool = False) -> Content:
+def content_from(mcp: McpResult, with_structured: bool = False) -> Content:
     """The blocks as they came. Unless it is asked for, `structuredContent` is shown only if they show nothing."""
-    items, data = read_blocks(result), result.structured_content
+    result, items, repairs = mcp
+    data = result.structured_content
     if data is not None and all(map(is_blank, items)):
-        items.insert(0, Text(to_text(cleaned(data))))
+        items = [Text(to_text(cleaned(data))), *items]
     elif data is not None and with_structured and not _is_said(data, items):
-        items.append(Text(to_text(cleaned(data))))
-    return Content(items, bool(result.is_error), data, result.meta)
+        items = [*items, Text(to_text(cleaned(data)))]
+    return Content(items, bool(result.is_error), data, result.meta, repairs)
 
 
-def attributes_from(result: CallToolResult) -> Attributes:
+def added_keys(cls: type) -> list[str]:
+    """Those that a schema edit has added to a result's class. A ToolResult carries their values in `mcp_fields`."""
+    return [key for key in CLASSES[cls.__name__].slots if key not in _HANDLED]
+
+
+def _added_fields_of(result: CallToolResult) -> dict[str, Any]:
+    is_block = result.extra.get("type") == tag_of(ToolResultContent)
+    keys = added_keys(ToolResultContent if is_block else CallToolResult)
+    data = result.to_dict() if keys else {}
+    return {key: data[key] for key in keys if data.get(key) is not None}
+
+
+def attributes_from(mcp: McpResult) -> Attributes:
     """The attributes of the ToolResult that gives these blocks back."""
-    items = read_blocks(result)
+    result = mcp.result
+    items = list(mcp.items)
     shows_nothing = all(map(is_blank, items))
     texts = [words(item) for item in texts_for_model(items)]
     error = texts[0] if result.is_error and texts else None
@@ -81,7 +118,15 @@ def attributes_from(result: CallToolResult) -> Attributes:
     elif not shows_nothing:
         model_output = ""
     parts = [part_of(item, index) for index, item in enumerate(items)]
-    return Attributes(output, not result.is_error, error, result.meta, parts or None, model_output)
+    return Attributes(
+        output=output,
+        success=not result.is_error,
+        error=error,
+        metadata=result.meta,
+        content=parts or None,
+        model_output=model_output,
+        mcp_fields=_added_fields_of(result) or None,
+    )
 
 
 def _leading_text(items: list[Item]) -> str | None:

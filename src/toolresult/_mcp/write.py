@@ -12,27 +12,38 @@ from toolresult_types import (
     TextPart,
     ToolResultContent,
 )
-from toolresult_types._support import CLASSES
 
-from .._content.blocks import MEDIA_BLOCKS, annotated, link_name, other_fields, own_meta, own_uri, tag_of, user_only
+from .._content.blocks import (
+    IS_ERROR,
+    MEDIA_BLOCKS,
+    RESULT_SLOTS,
+    RESULT_TYPE,
+    STRUCTURED_CONTENT,
+    TOOL_USE_ID,
+    annotated,
+    link_name,
+    other_fields,
+    own_meta,
+    own_uri,
+    tag_of,
+    user_only,
+)
 from .._content.items import NO_OUTPUT, Content, Item, Media, MediaPart
 from .._content.mime import actual_type
 from .._content.parts import annotations_json
 from .._content.payload import HEAD
-from .fields import added_fields
+from .read import added_keys
 from .revisions import FINISHED_TYPE, REVISIONS, downgraded, is_before, requires
-
-_SLOTS = CLASSES[CallToolResult.__name__].slots
 
 
 def call_tool_result(content: Content, protocol: str | None) -> CallToolResult:
     blocks = _blocks(content)
     if protocol is not None:
         blocks = [downgraded(block, protocol, index) for index, block in enumerate(blocks)]
-    any_json = protocol is not None and not is_before(protocol, _SLOTS["structuredContent"], "any_json_since")
-    result_type = FINISHED_TYPE if requires(protocol or max(REVISIONS), _SLOTS["resultType"]) else None
+    any_json = protocol is not None and not is_before(protocol, RESULT_SLOTS[STRUCTURED_CONTENT], "any_json_since")
+    result_type = FINISHED_TYPE if requires(protocol or max(REVISIONS), RESULT_SLOTS[RESULT_TYPE]) else None
     fields = _fields(content, CallToolResult, any_json=any_json)
-    result = CallToolResult.from_dict(fields | {"content": [], "resultType": result_type})
+    result = CallToolResult.from_dict(fields | {"content": [], RESULT_TYPE: result_type})
     result.content = blocks
     return result
 
@@ -40,7 +51,7 @@ def call_tool_result(content: Content, protocol: str | None) -> CallToolResult:
 def tool_result_content(content: Content, tool_use_id: str) -> ToolResultContent:
     nothing = TextContent(text=NO_OUTPUT)
     fields = _fields(content, ToolResultContent, any_json=False)
-    fields |= {"type": tag_of(ToolResultContent), "toolUseId": tool_use_id, "content": [nothing.to_dict()]}
+    fields |= {"type": tag_of(ToolResultContent), TOOL_USE_ID: tool_use_id, "content": [nothing.to_dict()]}
     result = ToolResultContent.from_dict(fields)
     result.content = _blocks(content) or [nothing]
     return result
@@ -49,9 +60,10 @@ def tool_result_content(content: Content, tool_use_id: str) -> ToolResultContent
 def _fields(content: Content, cls: type, *, any_json: bool) -> dict[str, Any]:
     """The blocks are checked already, so they go in after the class has read these."""
     is_structured = isinstance(content.data, dict) or (any_json and not isinstance(content.data, str))
-    return added_fields(content.mcp_fields or {}, cls) | {
-        "structuredContent": content.data if is_structured else None,
-        "isError": content.failed or None,
+    added = {key: value for key, value in (content.mcp_fields or {}).items() if key in added_keys(cls)}
+    return added | {
+        STRUCTURED_CONTENT: content.data if is_structured else None,
+        IS_ERROR: content.failed or None,
         "_meta": content.meta or None,
     }
 

@@ -5,20 +5,27 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any
 
-from toolresult_files.findings import Place
 from toolresult_types import CallToolResult, ContentBlock, EmbeddedResource, ResourceLink, TextContent
-from toolresult_types._support import CLASSES
 
 from .._apis.api import Capabilities
 from .._apis.limits import Limits
-from .._content.blocks import FILE, IMAGE, ORIGINAL_KEY, read_block, tag_of
+from .._content.blocks import (
+    FILE,
+    IMAGE,
+    ORIGINAL_KEY,
+    RESULT_SLOTS,
+    RESULT_TYPE,
+    STRUCTURED_CONTENT,
+    read_block,
+    tag_of,
+)
+from .._content.decoding import FORMATS, damage, picture_of
 from .._content.items import Item, Media, Note, Text, left_out, to_text
 from .._content.mime import WEB_IMAGES
 from .._content.payload import text_of
 from .._content.visible import readable
 from .._fit.cutting import TextLimit, cut
-from .._fit.images import FORMATS
-from .._fit.media import damage, lightened, picture_of
+from .._fit.media import lightened
 from .._fit.placing import fit_item
 from .._fit.store import Spill
 from .._lint.repairing import repaired
@@ -39,8 +46,6 @@ _SHARE_KEPT_FOR_PICTURES = 0.25
 _FEWEST_CHARACTERS = 100
 _NEXT_ATTEMPT = 0.8
 
-_SLOTS = CLASSES[CallToolResult.__name__].slots
-_STRUCTURED = "structuredContent"
 _SMALL_SHARE = 0.1
 
 
@@ -229,8 +234,8 @@ class _Fit:
     def repair(self) -> None:
         if _has_content(self.result):
             self._check_structured()  # A repair would walk through all of it.
-        valid, findings = repaired(self.result, Place(None))
-        self.changes += [f"its {finding.path or 'result'} was repaired: {finding.message}" for finding in findings]
+        valid, repairs = repaired(self.result)
+        self.changes += [repair.summary for repair in repairs]
         if self._revision is not None:
             self._put_in_revision(valid, self._revision)
         self.result = valid.to_dict()
@@ -241,17 +246,17 @@ class _Fit:
             valid.content[index] = downgraded(block, revision, index)
             if valid.content[index] is not block:
                 self.changes.append(f"a block of type {block.type} was rewritten, since {revision} has none")
-        if valid.result_type is None and requires(revision, _SLOTS["resultType"]):
+        if valid.result_type is None and requires(revision, RESULT_SLOTS[RESULT_TYPE]):
             valid.result_type = FINISHED_TYPE
             self.changes.append(f"its resultType was added, as {revision} requires")
 
     def _may_leave_out_structured(self) -> bool:
-        return self.result.get(_STRUCTURED) is not None and not self._options.keeps_structured
+        return self.result.get(STRUCTURED_CONTENT) is not None and not self._options.keeps_structured
 
     def _check_structured(self) -> None:
         if not self._may_leave_out_structured():
             return
-        data = self.result[_STRUCTURED]
+        data = self.result[STRUCTURED_CONTENT]
         raw = encoded(data)
         room = TextLimit(self._options.limits.text_characters, self._options.limits.tokens)
         if len(raw) > self._options.message_bytes or not room.holds(raw.decode()):
@@ -261,8 +266,8 @@ class _Fit:
 
     def _leave_out_structured(self, why: str) -> None:
         """It may hold an output that the server hides from the model, so it becomes text only in place of nothing."""
-        data = self.result.pop(_STRUCTURED)
-        self.changes.append(f"its {_STRUCTURED} was left out: {why}")
+        data = self.result.pop(STRUCTURED_CONTENT)
+        self.changes.append(f"its {STRUCTURED_CONTENT} was left out: {why}")
         if not _has_content(self.result):
             self.result["content"] = [TextContent(text=to_text(data)).to_dict()]
 
@@ -281,7 +286,7 @@ class _Fit:
         """structuredContent often repeats the text, so it goes first, unless it is too small to matter."""
         draft.forget_originals()
         if draft.size > room and self._may_leave_out_structured() and _has_content(self.result):
-            share = len(encoded(self.result[_STRUCTURED])) / max(self._options.message_bytes, 1)
+            share = len(encoded(self.result[STRUCTURED_CONTENT])) / max(self._options.message_bytes, 1)
             if share > _SMALL_SHARE:
                 self._leave_out_structured("the result is over the limit message_bytes")
                 room = self._room_for_content()
@@ -296,7 +301,7 @@ class _Fit:
 
 def _takes_only_objects(revision: str | None) -> bool:
     """A revision that has no structuredContent ignores it."""
-    slot = _SLOTS[_STRUCTURED]
+    slot = RESULT_SLOTS[STRUCTURED_CONTENT]
     return revision is not None and not is_before(revision, slot) and is_before(revision, slot, "any_json_since")
 
 

@@ -14,7 +14,8 @@ from .._apis.reading import Fields, as_text, fields, media_block, string, url_bl
 from .._content.blocks import AUDIO, FILE, IMAGE, MediaKind, detail_in, kind_of
 from .._content.items import Item, Media, Text
 from .._content.mime import UNKNOWN
-from .._returned import Returned
+from .._convert.values import read_value
+from .._result import stored_form
 from ._delivery import Delivery, Native, one_text, refitted
 from ._frameworks import LANGCHAIN_CORE
 from ._wrapping import Tool, is_native, wrapped
@@ -61,14 +62,14 @@ def adapt(function: Tool, delivery: Delivery) -> BaseTool:
             return value
         if are_blocks(value):
             return fitted_content(delivery, function, value, failed=False)
-        returned = Returned(value)
+        returned = read_value(value)
         # A failure's picture would land inside Anthropic's error result, which takes only text.
-        seen = delivery.fit(function, returned.content, failure_media="nowhere").content
+        seen = delivery.fit(function, returned.for_model(), failure_media="nowhere").content
         content: Any = one_text(seen.items) or [*map(block_for, seen.items)]
         call_id, name = _CALL.get()
         if call_id is None:
             return content
-        artifact = _storable(returned.stored_form())
+        artifact = _storable(stored_form(value, returned))
         status = "error" if seen.failed else "success"
         return ToolMessage(content, tool_call_id=call_id, name=name, artifact=artifact, status=status)
 

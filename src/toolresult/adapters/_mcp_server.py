@@ -10,18 +10,16 @@ from mcp.types import CallToolResult, Result
 from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, RootModel, TypeAdapter
 from pydantic_core import PydanticSerializationError, core_schema
 
-from .._content.attributes import attributes_of
-from .._content.items import Content
+from .._content.attributes import Attributes
+from .._content.items import NO_OUTPUT, Content, Text
 from .._content.warning import warn
 from .._convert.class_names import FASTMCP_TOOL_RESULT, is_one_of
-from .._convert.values import ConvertedResult
+from .._convert.values import Returned, read_value
 from .._fit.store import Spill
 from .._mcp.output_schema import OutputSchema
 from .._mcp.write import call_tool_result
 from .._proxy.fitting import fit_result
 from .._proxy.options import Options
-from .._result import content_for_mcp
-from .._returned import result_of
 from ._frameworks import FASTMCP
 from ._wrapping import Tool, name_of, wrapped
 
@@ -112,7 +110,7 @@ def adapt(
         has_warned = has_warned or FASTMCP.warn_if_old(function)  # The server may be imported after its tools.
         if isinstance(value, Result) or is_one_of(value, [FASTMCP_TOOL_RESULT]):
             return value
-        content = _content("null" if value is None else value, declared)
+        content = _content(value, declared)
         result, losses = call_tool_result(content, protocol).to_dict(), list(content.losses)
         if options is not None:
             result, changes = fit_result(result, options, protocol, spill)
@@ -125,15 +123,18 @@ def adapt(
 
 
 def _content(value: Any, declared: OutputType | None) -> Content:
-    wrapper = result_of(value)
-    result, content = attributes_of(wrapper), content_for_mcp(wrapper)
+    returned = read_value(value)
+    result = returned.attributes()
+    content = returned.for_mcp()
+    if not content.items and not content.failed:
+        content.items = [Text(NO_OUTPUT)]
     if declared and not content.failed:
         content.data, faults = declared.check(result.output, content.data)
         if not faults:
             return content
         error = f"The tool's output does not fit its schema: {'; '.join(faults)}"
-        failure = result._replace(output=None, success=False, error=error, model_output=None)
-        return ConvertedResult(failure).for_mcp()
+        failure = Attributes(success=False, error=error, metadata=result.metadata, content=result.content)
+        return Returned(failure).for_mcp()
     # Strict clients hide the message of a failure whose structuredContent breaks the schema. Others show a model the
     # structuredContent in place of the text, so it must hide nothing. FastMCP takes only an object.
     if content.failed or result.model_output is not None or not isinstance(content.leading_data(), dict):

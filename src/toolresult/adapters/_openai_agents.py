@@ -8,7 +8,6 @@ from typing import Any
 from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
 from agents.run import CallModelData, ModelInputData
 
-from toolresult_files.findings import Place
 from toolresult_types import AudioContent, EmbeddedResource
 
 from .._apis.events import MessageBlock, MessageResult
@@ -21,9 +20,9 @@ from .._content.warning import warn
 from .._conversation.budgets import token_problems
 from .._conversation.history import Conversation
 from .._conversation.mending import fitted
+from .._convert.values import read_value
 from .._fit.cutting import json_in
 from .._lint.repairing import repaired
-from .._returned import content_of
 from ._delivery import Delivery, Hook, Native, one_text, refitted
 from ._wrapping import Tool, is_native, off_the_loop, wrapped
 
@@ -38,7 +37,7 @@ def adapt(function: Tool, delivery: Delivery) -> Tool:
     def finish(value: Any, arguments: object) -> Any:
         if is_native(value, (ToolOutputText, ToolOutputImage, ToolOutputFileContent)) or _are_output_dicts(value):
             return value
-        items = delivery.fit(function, content_of(value), failure_media="inside").content.items
+        items = delivery.fit(function, read_value(value).for_model(), failure_media="inside").content.items
         return one_text(items) or [*map(_output, items)]
 
     return wrapped(function, finish)
@@ -123,7 +122,7 @@ def _mcp_block_in(text: str) -> Item | None:
         return None
     if data["type"] not in _DUMPED_TYPES:
         return None
-    result, _ = repaired({"content": [data]}, Place(None))
+    result, _ = repaired({"content": [data]})
     return read_block(result.content[0])
 
 

@@ -26,7 +26,8 @@ from .._content.blocks import FILE, MediaKind, detail_in, kind_of, typed
 from .._content.items import Content, Item, Media, Text
 from .._content.mime import UNKNOWN
 from .._content.payload import Payload
-from .._returned import Returned
+from .._convert.values import Returned, read_value
+from .._result import stored_form
 from ._delivery import Delivery, HookWithStore, Native, refitted
 from ._wrapping import Tool, is_json, is_native, off_the_loop, wrapped
 
@@ -39,14 +40,16 @@ def adapt(function: Tool, delivery: Delivery) -> Tool:
             return value
         # A failure holds only text, and only a tool that takes the context can send more.
         context = next((each for each in arguments if isinstance(each, RunContext)), None)
-        return delivered(delivery, function, Returned(value), context)
+        return delivered(delivery, function, value, read_value(value), context)
 
     return wrapped(function, finish)
 
 
-def delivered(delivery: Delivery, tool: Tool | str, returned: Returned, context: RunContext[Any] | None) -> ToolReturn:
+def delivered(
+    delivery: Delivery, tool: Tool | str, value: Any, returned: Returned, context: RunContext[Any] | None
+) -> ToolReturn:
     """Raises ToolFailed for a failure."""
-    call = delivery.fit(tool, returned.content, failure_media="nowhere" if context is None else "after")
+    call = delivery.fit(tool, returned.for_model(), failure_media="nowhere" if context is None else "after")
     # Several strings would reach the model as one JSON list.
     text = "\n".join(text_beside_media(call.content.items))
     if context is not None and call.after:
@@ -54,7 +57,7 @@ def delivered(delivery: Delivery, tool: Tool | str, returned: Returned, context:
     if call.content.failed:
         raise ToolFailed(text)
     media = [content_for(item) for item in call.content.items if isinstance(item, Media)]
-    return ToolReturn([text, *media] if media else text, metadata=returned.stored_form())
+    return ToolReturn([text, *media] if media else text, metadata=stored_form(value, returned))
 
 
 def content_for(item: Item) -> Any:
@@ -131,10 +134,10 @@ class FitResults(AbstractCapability[Any]):
             value = list(value)  # The framework would use it up too.
         if _blocks_in(value) or is_json(value):
             return self._fitted_native(tool, value)
-        returned = Returned(value)
-        if _is_plain(returned.content) and _can_be_sent(value):
+        returned = read_value(value)
+        if _is_plain(returned.for_model()) and _can_be_sent(value):
             return self._fitted_native(tool, value)
-        return delivered(self.hook, tool, returned, context)
+        return delivered(self.hook, tool, value, returned, context)
 
     def _fitted_native(self, tool: str, value: Any) -> Any:
         """For what the framework can send. It is the same object if it needs no change."""
