@@ -225,11 +225,3 @@ def test_hook_shows_the_same(framework, loop, build, name):
         loop, api_of(framework), [("tool", {})], tools, limits=COMMON_LIMITS | case.limits
     )
     check(case, messages)
-
-
-@pytest.fixture(autouse=True)
-def _known_disagreements(request):
-    parameters = request.node.callspec.params
-    is_own_type = "own_type" in request.node.name
-    if parameters["name"] in ("none", "sloppy MCP object", "too many pictures", "25 wide pictures") or is_own_type:
-        request.applymarker(pytest.mark.xfail(reason="the entry points do not agree on this yet"))

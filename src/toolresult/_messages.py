@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, get_args
 
 from ._apis import ApiName, api_for
-from ._apis.api import Answer
+from ._apis.api import Answer, Capabilities, id_fault
 from ._arguments import require_known
 from ._content.items import Note
 from ._content.visible import seen_by_model, sendable
 from ._content.warning import warn
 from ._conversation.recovery import attributes_holding
 from ._convert.values import read_value
-from ._fit.turn import fit_turn
+from ._fit.loop import fit_answers
+from ._fit.types import TEXT_ONLY, Target
 from ._result import ToolResult, result_with
 
 _Media = Literal["auto", "follow_up", "none"]
@@ -38,32 +39,41 @@ def to_messages(
     beside its blocks. Whatever is changed or left out gives the model a note, and the caller a DeliveryWarning.
     With `model`, the name that the API knows it by, only what that model takes is sent, at the size that it sees.
     """
-    target = api_for(api, model)
+    chosen = api_for(api, model)
+    capabilities = chosen.capabilities
     if media not in _MEDIA or structured not in _STRUCTURED:
         require_known("media", media, _MEDIA)
         require_known("structured", structured, _STRUCTURED)
-    in_force = target.capabilities.limits.overridden(limits) if limits else target.capabilities.limits
+    in_force = capabilities.limits.overridden(limits) if limits else capabilities.limits
+    text_only_because = TEXT_ONLY if media == "none" else None
+    target = Target(
+        capabilities, in_force, capabilities.resolution, text_only_because, media == "follow_up", trusts_types=True
+    )
     answers = []
+    warnings = []
+    ids: set[str] = set()
     for triple in results:
-        match triple:
-            case (call_id, name, result) if isinstance(name, str) and (
-                (call_id and isinstance(call_id, str))
-                or (call_id in (None, "") and not target.capabilities.needs_call_id)
-            ):
-                content = seen_by_model(read_value(result).for_model(structured == "always"))
-                answers.append(Answer(sendable(call_id or ""), sendable(name), content))
-            case _:
-                raise ValueError(
-                    "each result must be a (call_id, tool_name, result) triple that starts with two strings"
-                )
-    if warnings := fit_turn(target.capabilities, answers, media, in_force, spill):
+        answer = _answer_in(triple, capabilities, structured == "always")
+        answers.append(answer)
+        if fault := id_fault(capabilities, answer.id, ids):
+            warnings.append(f"{answer.title}: {fault}")
+    warnings += fit_answers(answers, target, spill)
+    if warnings:
         warn(warnings)
-    messages = target.write(answers) if answers else []
-    if target.capabilities.needs_assistant_after_results:
+    messages = chosen.write(answers) if answers else []
+    if capabilities.needs_assistant_after_results:
         from ._conversation.mending import in_order
 
-        return in_order(target, messages)
+        return in_order(chosen, messages)
     return messages
+
+
+def _answer_in(triple: object, capabilities: Capabilities, with_structured: bool) -> Answer:
+    match triple:
+        case (str() | None as call_id, str(name), value) if call_id or not capabilities.needs_call_id:
+            content = seen_by_model(read_value(value).for_model(with_structured))
+            return Answer(sendable(call_id or ""), sendable(name), content)
+    raise ValueError("each result must be a (call_id, tool_name, result) triple that starts with two strings")
 
 
 def fit_messages(
@@ -108,8 +118,13 @@ def from_messages(api: ApiName | str, messages: Iterable[Any]) -> list[tuple[str
     answers = [
         Answer(each.id, each.name, recovered(target.capabilities, each)) for each in conversation.history.results
     ]
-    warn(f"{call.title}: {item.words}" for call in answers for item in call.content.items if isinstance(item, Note))
-    return [(call.id or None, call.name, result_with(ToolResult, attributes_holding(call.content))) for call in answers]
+    warn(
+        f"{answer.title}: {item.words}" for answer in answers for item in answer.content.items if isinstance(item, Note)
+    )
+    return [
+        (answer.id or None, answer.name, result_with(ToolResult, attributes_holding(answer.content)))
+        for answer in answers
+    ]
 
 
 def _listed(messages: Iterable[Any]) -> list[Any]:

@@ -6,14 +6,16 @@ import sys
 import threading
 from typing import get_args
 
+import agents
 import fastmcp
 import langchain_core
 import langchain_core.tools
+import pydantic_ai
 import pytest
 
 from conversations import with_warnings
 from support import PNG, ROOT, b64, output_of, png
-from toolresult import DeliveryWarning, Store, ToolResult, image_part
+from toolresult import Store, ToolResult, image_part
 from toolresult._apis import APIS, ApiName
 from toolresult.adapters import for_langchain, for_mcp, for_openai_agents, for_pydantic_ai
 
@@ -78,21 +80,27 @@ def test_langchain_tool_is_pointed_to_the_hook():
 
 
 @pytest.mark.parametrize(
-    ("decorate", "package", "old", "least"),
-    [(for_mcp, fastmcp, "3.4.17", "4.0.0"), (for_langchain, langchain_core, "0.3.86", "1.0.0")],
+    ("adapter", "package", "old", "least"),
+    [
+        (for_mcp(), fastmcp, "3.4.17", "4.0.0"),
+        (for_langchain, langchain_core, "0.3.86", "1.0.0"),
+        (for_pydantic_ai, pydantic_ai, "2.10.0", "2.16.0"),
+        (for_openai_agents, agents, "0.3.3", "0.4.0"),
+    ],
 )
-def test_old_framework_draws_a_warning_that_names_the_least_version(decorate, package, old, least, monkeypatch):
+def test_old_framework_is_refused_with_the_least_version(adapter, package, old, least, monkeypatch):
     monkeypatch.setattr(package, "__version__", old)
-    with pytest.warns(DeliveryWarning, match=f"{old}, .*; use version {least} or later"):
-        decorate(returning(1))
+    with pytest.raises(ImportError, match=f"version {least} or later, and found {old}"):
+        adapter(returning(1))
 
 
-def test_old_fastmcp_that_is_imported_after_the_tool_draws_one_warning(monkeypatch):
+def test_old_fastmcp_that_is_imported_after_the_tool_gets_no_result(monkeypatch):
     monkeypatch.delitem(sys.modules, "fastmcp")
     tool = for_mcp(returning(1))
     monkeypatch.setitem(sys.modules, "fastmcp", fastmcp)
     monkeypatch.setattr(fastmcp, "__version__", "2.14.7")
-    assert [len(with_warnings(called, tool)[1]) for _ in range(2)] == [1, 0]
+    with pytest.raises(ImportError, match=r"version 4\.0\.0 or later"):
+        called(tool)
 
 
 def test_editors_are_offered_every_api():

@@ -39,8 +39,8 @@ def test_unreadable_pdf_becomes_a_note(send, raw, why):
 def test_pdfs_of_one_turn_share_the_pages():
     turn = [("c1", "f", multimodal_content(*[file_part(pdf(3))] * 3))]
     messages, warned = with_warnings(to_messages, "anthropic", turn, limits={"pdf_pages": 5})
-    assert [len(pypdf.PdfReader(io.BytesIO(raw)).pages) for raw in media_in(messages)] == [3, 2]
-    assert warned[1].endswith("over the limit pdf_pages, which leaves it 0")
+    assert [len(pypdf.PdfReader(io.BytesIO(raw)).pages) for raw in media_in(messages)] == [2, 3]
+    assert warned[0].endswith("over the limit pdf_pages, which leaves it 0")
 
 
 @hosted_apis

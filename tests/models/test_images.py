@@ -120,7 +120,7 @@ def test_responses_url_stays_within_its_length():
 
 def test_images_and_documents_share_one_count():
     messages, (warning,) = sent("bedrock", PDF, PDF, *[PNG] * 19)
-    assert media_in(messages) == [PDF, PDF] + [PNG] * 18
+    assert media_in(messages) == [PDF] + [PNG] * 19
     assert "images and documents=20" in warning
 
 

@@ -162,10 +162,10 @@ def test_text_only_model_gets_notes(send):
     ("limits", "sent"),
     [
         ({"image_bytes": len(PNG)}, [PNG, PDF]),
-        ({"images": 1}, [PNG, PDF]),
+        ({"images": 1}, [png(3, 40), PDF]),
         ({"files": 0}, [PNG, png(3, 40)]),
         ({"file_bytes": len(PDF) - 1}, [PNG, png(3, 40)]),
-        ({"total_bytes": len(PDF)}, [PNG, png(3, 40)]),
+        ({"total_bytes": len(PDF)}, [PDF]),
     ],
     ids=range(5),
 )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._content.items import Content, Item, Media
+from .._content.mime import essence
 from .limits import ANTHROPIC, Limits, Prices, Resolution
 
 if TYPE_CHECKING:
@@ -61,11 +62,20 @@ class Capabilities(NamedTuple):
     has_error_flag: bool = True
     takes_blank_text: bool = True
     takes_only_blank_text: bool = True
+    takes_any_character: bool = False
     takes_animations: bool = True
     documents_count_as_images: bool = False
     needs_assistant_after_results: bool = False
     resolution: Resolution | None = None
     prices: Prices = ANTHROPIC
+
+    def may_take_unchecked(self, media: Media) -> bool:
+        """Whether we cannot check the media, and the API may well take it."""
+        if media.url is not None:
+            return True
+        if self.takes_inside(media, False) or self.takes_after(media):
+            return False
+        return bool(self.may_take and self.may_take.match(essence(media.mime)) and media.raw)
 
 
 class Layout(enum.Enum):

@@ -99,7 +99,7 @@ def _write_responses(answers: list[Answer]) -> list[Message]:
     return [*map(_responses_output, answers), *_follow_up([*map(_responses_part, items_after(answers))])]
 
 
-def _read_part(part: Fields, path: Path) -> MessageBlock:
+def read_part(part: Fields, path: Path) -> MessageBlock:
     """Chat nests a part's fields under its type, and Responses does not."""
     kind = string(part.get("type"))
     if kind in ("text", "input_text", "output_text"):
@@ -130,8 +130,8 @@ def _is_audio_as_file(media: Media) -> bool:
 
 
 def _result(message: Fields, id_key: str, key: str, path: Path) -> MessageResult:
-    blocks = reading.result_blocks(message, key, path, _read_part)
-    blocks = blocks or reading.content_blocks(message, key, path, _read_part)
+    blocks = reading.result_blocks(message, key, path, read_part)
+    blocks = blocks or reading.content_blocks(message, key, path, read_part)
     failed = text_for(blocks[0].item).startswith(ERROR)
     return MessageResult(string(message.get(id_key)), failed, path, blocks)
 
@@ -144,7 +144,7 @@ def _read_chat(messages: Sequence[Any]) -> Iterator[Event]:
                 yield reading.malformed_content(message, "content", path, str)
             yield _result(message, "tool_call_id", "content", path)
             continue
-        yield from reading.content_blocks(message, "content", path, _read_part)
+        yield from reading.content_blocks(message, "content", path, read_part)
         for call, at in children(message, "tool_calls", path):
             tool = fields(call.get("function") or call.get("custom"))
             yield ToolCall(string(call.get("id")), string(tool.get("name")), at)
@@ -194,7 +194,7 @@ def _read_responses(messages: Sequence[Any]) -> Iterator[Event]:
         elif "call_id" in message and not kind.endswith("_output"):
             yield _read_call(message, kind, path)
         else:
-            yield from reading.content_blocks(message, "content", path, _read_part)
+            yield from reading.content_blocks(message, "content", path, read_part)
 
 
 _by_role = speaker_by_role(

@@ -109,6 +109,8 @@ class Conversation:
     limits: Limits
     names_stored_history: bool = False
     spill: Spill | None = None
+    is_dry_run: bool = False
+    """Whether its problems are only to be named."""
 
     @functools.cached_property
     def history(self) -> History:

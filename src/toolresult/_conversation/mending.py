@@ -82,6 +82,7 @@ _CHECKS: tuple[Check, ...] = (shape_problems, pairing_problems, result_problems,
 
 def problems_in(conversation: Conversation) -> list[Problem]:
     """Those of the messages as they stand, in their order."""
+    conversation = replace(conversation, is_dry_run=True)
     problems = [problem for check in _CHECKS for problem in check(conversation)]
     return sorted(problems, key=lambda problem: message_index(problem.path))
 

@@ -1,165 +1,153 @@
-"""Problems of what a result holds: its media, where that stands, and its text."""
+"""Read a conversation's results for the loop that fits them, and write back what it changed."""
 
+import re
 from collections.abc import Iterator
 
 from .._apis.events import MessageBlock, MessageResult, Path, message_index
-from .._apis.labels import blank_picture, follows, from_call
+from .._apis.labels import blank_picture, is_blank_picture
 from .._content.blocks import IMAGE
-from .._content.items import NO_OUTPUT, Item, Media, Note, Text, is_blank, left_out
-from .._content.visible import FAILED
-from .._fit.cutting import cut, joined, must_cut
-from .block_problems import BlockProblem, block_problem, is_left_alone
-from .budgets import Budget
+from .._content.items import Media, Text, is_blank, left_out
+from .._fit.loop import REFUSED_CHARACTER, fit, warnings_for
+from .._fit.types import Block, Change, ChangeKind, Result, Target
+from .budgets import MediaBudget
 from .edits import Edits
 from .history import Conversation
 from .problems import Problem, Severity
 from .rewriting import Rewriter
 
+_Block = Block[MessageBlock]
+
 
 def result_problems(conversation: Conversation) -> Iterator[Problem]:
-    budget = Budget(conversation)
-    for result in conversation.history.results:
-        yield from _ResultCheck(conversation, result, budget).problems()
+    target = Target(
+        conversation.api.capabilities, conversation.limits, is_lenient=True, is_dry_run=conversation.is_dry_run
+    )
+    results = {found: _read(found) for found in conversation.history.results if not _is_blank_screenshot(found)}
+    budget = MediaBudget(conversation, results, target)
+    for found, result in results.items():
+        yield from _ResultCheck(conversation, found, result, budget).problems()
     yield from budget.problems()
+
+
+def _read(found: MessageResult) -> Result[MessageBlock]:
+    blocks = []
+    for index, block in enumerate(found.blocks):
+        stands_after = index >= len(found.inside)
+        blocks.append(Block(block, block.item, block.fault, is_foreign=block.is_foreign, stands_after=stands_after))
+    is_screenshot = found.write_picture is not None
+    return Result(found.title, blocks, found.failed, found.name, found.id, not found.is_servers, is_screenshot)
+
+
+def _is_blank_screenshot(found: MessageResult) -> bool:
+    """It stands for one that was dropped."""
+    return found.write_picture is not None and is_blank_picture(found.inside[0].item)
 
 
 class _ResultCheck:
     """The problems of one result share one fix, since its texts are cut together and may be one value."""
 
-    def __init__(self, conversation: Conversation, result: MessageResult, budget: Budget) -> None:
+    def __init__(
+        self, conversation: Conversation, found: MessageResult, result: Result[MessageBlock], budget: MediaBudget
+    ) -> None:
         self._conversation = conversation
-        self._capabilities = conversation.api.capabilities
+        self._found = found
         self._result = result
-        self._drops = budget.drops
-        self._limits = budget.limits
-        if result.write_picture:
-            self._limits = self._limits._replace(images=1)  # It has no room for tiles.
-        self._of_blocks: dict[MessageBlock, BlockProblem] = {}
-        for block in result.blocks:
-            is_inside = block.label is None
-            if problem := block_problem(self._capabilities, block, self._limits, is_inside=is_inside):
-                self._of_blocks[block] = problem
+        self._budget = budget
+        self._changes: list[Change] = []
 
-    def problems(self) -> Iterator[Problem]:
-        for path, reason, severity in self._reasons():
-            yield Problem(path, reason, self._fix, severity=severity, stale_thinking=self._thinking_behind())
+    def problems(self) -> list[Problem]:
+        problems = [*self._drop_media(), *self._write_json_as_text(), *self._remove_blank_texts()]
+        self._changes = fit([self._result], self._budget.target, self._conversation.spill, self._budget.shares)
+        return problems + [self._problem_for(change) for change in self._changes]
 
-    def _reasons(self) -> Iterator[tuple[Path, str, Severity]]:
-        result = self._result
-        for block, problem in self._of_blocks.items():
-            yield block.path + block.key, problem.reason, problem.severity
-        for block in result.blocks:
-            if block in self._drops:
-                yield block.path, "there is no room for it", Severity.TOLERATED
-        for block in result.inside:
-            if isinstance(media := block.item, Media) and self._must_follow(block, media):
-                where = "a failed result" if self._capabilities.takes_inside(media, False) else "a result"
-                yield block.path, f"{where} cannot hold this {media.tag}; send it after the results", Severity.REFUSED
-        if result.is_mute_failure:
-            yield result.path, "a failed result must have some text", Severity.REFUSED
-        else:
-            for block in self._blank_blocks():
-                yield block.path, "a text block must not be blank", Severity.REFUSED
-        text = joined(block.item for block in result.inside if not block.is_foreign)
-        if must_cut(text, self._limits, result.name):
-            broken = self._limits.broken_by(text_characters=len(text)) or "over the limit tokens"
-            yield result.path, f"its text is {broken}", Severity.REFUSED
+    def _drop_media(self) -> Iterator[Problem]:
+        """The budget has one warning for all its drops."""
+        for block in self._result.blocks:
+            if isinstance(block.item, Media) and (drop := self._budget.drops.get(block)):
+                block.items = [left_out(block.item.label, f"the conversation was over its limit on {drop.limit}")]
+                yield self._problem(block.source.path, "there is no room for it", Severity.TOLERATED)
+
+    def _write_json_as_text(self) -> Iterator[Problem]:
+        refused_key = self._conversation.api.capabilities.refused_json_key
+        for block in self._result.blocks:
+            if block.source.data is None or block.fault or not isinstance(block.item, Text):
+                continue
+            text = block.item.text
+            if refused_key and re.search(rf'"{re.escape(refused_key)}"\s*:', text):
+                block.items = [Text(text)]
+                yield self._problem(block.source.path, f'JSON with the key "{refused_key}" must be sent as text')
+            elif "\\u0000" in text:
+                block.items = [Text(text)]
+                yield self._problem(block.source.path, REFUSED_CHARACTER, Severity.TOLERATED)
+
+    def _remove_blank_texts(self) -> Iterator[Problem]:
+        """The loop gives words to a result that has none left."""
+        found = self._found
+        inside = self._result.blocks[: len(found.inside)]
+        if found.is_mute_failure:
+            for block in inside:
+                block.items = []
+            yield self._problem(found.path, "a failed result must have some text")
+            return
+        capabilities = self._conversation.api.capabilities
+        if capabilities.takes_blank_text or (len(inside) == 1 and capabilities.takes_only_blank_text):
+            return
+        for block in inside:
+            # A text that is the whole content is no block.
+            if block.source.key == ("text",) and is_blank(block.item):
+                block.items = []
+                yield self._problem(block.source.path, "a text block must not be blank")
+
+    def _problem_for(self, change: Change) -> Problem:
+        if change.block is None:
+            return self._problem(self._found.path, change.reason)
+        source: MessageBlock = change.block.source
+        if change.kind is ChangeKind.PLACE:
+            return self._problem(source.path, change.reason)
+        severity = Severity.TOLERATED if change.kind is ChangeKind.CHARACTERS else Severity.REFUSED
+        return self._problem(source.path + source.key, change.reason, severity)
+
+    def _problem(self, path: Path, reason: str, severity: Severity = Severity.REFUSED) -> Problem:
+        return Problem(path, reason, self._write, severity=severity, stale_thinking=self._thinking_behind())
 
     def _thinking_behind(self) -> list[Path]:
         """A server's result stands in the assistant's message, whose further thinking was written from it."""
-        if not self._result.is_servers:
+        if not self._found.is_servers:
             return []
-        path = self._result.path
+        path = self._found.path
         thinking = self._conversation.history.thinking
         return [each for each in thinking if message_index(each) == message_index(path) and each > path]
 
-    def _must_follow(self, block: MessageBlock, media: Media) -> bool:
-        capabilities = self._capabilities
-        if block.is_foreign or self._result.is_servers or capabilities.takes_inside(media, self._result.failed):
-            return False
-        if capabilities.takes_after(media):
-            return True
-        return (
-            is_left_alone(capabilities, media)
-            and capabilities.refuses_inside(media)
-            and not capabilities.refuses_after(media)
-        )
+    def _write(self, edits: Edits) -> list[str]:
+        warnings = warnings_for(self._changes)
+        for change in self._changes:
+            if change.kind is ChangeKind.CONTENT and change.block and change.block.fault and not change.notes:
+                warnings.append(f"{self._result.title}: a block was rewritten, because {change.reason}")
+        if self._found.write_picture:
+            (block,) = self._result.blocks
+            edits.set(block.source.path, self._found.write_picture(self._only_picture(block, warnings)))
+            return warnings
+        if not self._conversation.api.has_text_blocks:
+            self._gather_texts()
+        rewriter = Rewriter(self._conversation, self._found, edits)
+        for block in self._result.blocks:
+            rewriter.replace(block.source, block.items)
+        rewriter.add_follow_up([(block.source, item) for block in self._result.blocks for item in block.moved])
+        return warnings
 
-    def _blank_blocks(self) -> list[MessageBlock]:
-        """Those that the API refuses. A text that is the whole content is no block."""
-        inside = self._result.inside
-        if self._capabilities.takes_blank_text or (len(inside) == 1 and self._capabilities.takes_only_blank_text):
-            return []
-        return [block for block in inside if block.key == ("text",) and is_blank(block.item)]
-
-    def _fix(self, edits: Edits) -> list[str]:
-        result = self._result
-        rewriter = Rewriter(self._conversation, result, edits)
-        losses: list[str] = []
-        items = {block: self._items_for(block, losses) for block in result.blocks}
-        if result.write_picture:
-            (block,) = result.inside
-            edits.set(block.path, result.write_picture(self._only_picture(items[block], losses)))
-        else:
-            self._mend_blank_texts(items)
-            following = self._take_out_following(items)
-            if not self._conversation.api.has_text_blocks:
-                self._gather_texts(items)
-            texts = [items[block] for block in result.inside if not block.is_foreign]
-            if note := cut(texts, self._limits, result.name, result.id, self._conversation.spill):
-                losses.append(note.words)
-            for block in result.blocks:
-                rewriter.replace(block, items[block])
-            rewriter.add_follow_up(following)
-        return [f"{result.title}: {loss}" for loss in losses]
-
-    def _items_for(self, block: MessageBlock, losses: list[str]) -> list[Item]:
-        """The budget has one warning for all its drops."""
-        if block in self._drops and isinstance(block.item, Media):
-            return [left_out(block.item.label, f"the conversation was over its limit on {self._drops[block].limit}")]
-        if block not in self._of_blocks:
-            return [block.item]
-        items = self._of_blocks[block].fix()
-        notes = [item.words for item in items if isinstance(item, Note)]
-        if block.fault and not notes:
-            notes = [f"a block was rewritten, because {block.fault}"]
-        losses += notes
-        return items
-
-    def _only_picture(self, items: list[Item], losses: list[str]) -> Media:
-        for item in items:
+    def _only_picture(self, block: _Block, warnings: list[str]) -> Media:
+        for item in block.items:
             if isinstance(item, Media) and item.tag == IMAGE:
                 return item
-        if self._result.inside[0] not in self._drops:
-            losses.append("its screenshot became a blank picture, since it can hold no text")
+        if block not in self._budget.drops:
+            warnings.append(f"{self._result.title}: its screenshot became a blank picture, since it can hold no text")
         return blank_picture()
 
-    def _mend_blank_texts(self, items: dict[MessageBlock, list[Item]]) -> None:
-        result = self._result
-        blank = self._blank_blocks()
-        for block in blank:
-            items[block] = []
-        first = result.inside[0]
-        if result.is_mute_failure:
-            items[first] = [Text(FAILED)]
-        elif not any(items[block] for block in result.inside):
-            items[first] = [Text(NO_OUTPUT)]
-
-    def _take_out_following(self, items: dict[MessageBlock, list[Item]]) -> list[tuple[MessageBlock, Item]]:
-        """Media that must follow the results leaves a line in its place. Gives what follows, with its old block."""
-        following = []
-        for block in self._result.inside:
-            for index, item in enumerate(items[block]):
-                if isinstance(item, Media) and self._must_follow(block, item):
-                    items[block][index] = Text(follows(item))
-                    following += [(block, each) for each in from_call(self._result.title, item)]
-        return following
-
-    def _gather_texts(self, items: dict[MessageBlock, list[Item]]) -> None:
+    def _gather_texts(self) -> None:
         """Where a result has one text and then only media, that text takes the notes."""
-        first, *others = self._result.inside
+        first, *others = self._result.blocks[: len(self._found.inside)]
         for block in others:
-            if block.is_foreign and not isinstance(block.item, Media) and items[block] == [block.item]:
+            if block.is_foreign and not block.is_changed:
                 continue
-            items[first] += [item for item in items[block] if not isinstance(item, Media)]
-            items[block] = [item for item in items[block] if isinstance(item, Media)]
+            first.items += [item for item in block.items if not isinstance(item, Media)]
+            block.items = [item for item in block.items if isinstance(item, Media)]

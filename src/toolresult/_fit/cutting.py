@@ -23,7 +23,6 @@ _MOST_JSON_TEXTS = 10  # Each gets a note, so more are better cut as lines.
 _ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[[\d,]{{1,15}} of [\d,]{{1,15}} characters were left out here.{{0,300}}\]")
 
 _NO_MESSAGE = f"{ERROR} the tool failed."
-LONGEST_FLAG = len(_NO_MESSAGE)
 _STRING_OR_SPACE = re.compile(r"""((?:"(?:[^"\\]++|\\.)*+"|[^"\s]++)++)|\s+""")
 _FIELD_SEPARATOR = re.compile(r"[,;|\t]\S")
 _BYTE_ORDER_MARK = "\ufeff"
@@ -45,16 +44,15 @@ def must_cut(text: str, limits: Limits, tool: str) -> bool:
     return not TextLimit(limits.text_characters, limits.tokens).holds(text) and not is_page(text, tool)
 
 
-def cut(groups: Groups, limits: Limits, tool: str, call_id: str, spill: Spill | None) -> Note | None:
+def cut(groups: Groups, limits: Limits, call_id: str, spill: Spill | None) -> Note | None:
     """Shorten the texts in place. Gives the note that says what was lost, if anything was."""
-    whole = _text_of(groups)
-    if not must_cut(whole, limits, tool) or _ONLY_A_NOTE.fullmatch(whole):
+    if _ONLY_A_NOTE.fullmatch(text_of_groups(groups)):
         return None
     limit = TextLimit(limits.text_characters, limits.tokens)
     to_keep = _with_file_names(groups)
     for group in groups:
         group[:] = map(_tidied, group)
-    if limit.holds(_text_of(groups)):
+    if limit.holds(text_of_groups(groups)):
         return None
     place = where_kept(spill, to_keep, call_id)
     shorter, note = _cut_json(groups, limit, place) or _cut_lines(groups, limit, place)
@@ -63,7 +61,7 @@ def cut(groups: Groups, limits: Limits, tool: str, call_id: str, spill: Spill | 
     return note
 
 
-def _text_of(groups: Groups) -> str:
+def text_of_groups(groups: Groups) -> str:
     return joined(itertools.chain(*groups))
 
 
@@ -116,14 +114,14 @@ def _cut_json(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, Not
             return Text(text)
 
         shorter = [list(map(shortened, group)) for group in groups]
-        return (shorter, notes[0]) if limit.holds(_text_of(shorter)) else None
+        return (shorter, notes[0]) if limit.holds(text_of_groups(shorter)) else None
 
     return largest(attempt, limit.most_characters(longest[0]))
 
 
 def _cut_lines(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, Note]:
     """The texts are cut as one. If nothing fits, the note is sent alone."""
-    whole = _text_of(groups)
+    whole = text_of_groups(groups)
     cutter = LineCutter(whole, least_head=len(ERROR) if whole.startswith(ERROR) else 0)
 
     def keeping(size: int) -> tuple[Groups, Note]:
@@ -135,7 +133,7 @@ def _cut_lines(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, No
 
     def attempt(size: int) -> tuple[Groups, Note] | None:
         shorter, note = keeping(size)
-        return (shorter, note) if limit.holds(_text_of(shorter)) else None
+        return (shorter, note) if limit.holds(text_of_groups(shorter)) else None
 
     return largest(attempt, limit.most_characters(whole)) or keeping(0)
 

@@ -1,50 +1,234 @@
-"""Make one piece of media fit an API, and count what it takes of a request."""
+"""Share a turn's limits among its media, and find what can stand for a piece that the target does not take."""
 
-from collections import Counter
+import functools
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from .._apis.api import Capabilities
 from .._apis.limits import Limits, Resolution
 from .._content.blocks import FILE, IMAGE
-from .._content.decoding import Picture, damage, pages_of, pdf_facts, picture_of
+from .._content.cache import Cache, fingerprint
+from .._content.decoding import Picture, damage, pages_of, picture_of
 from .._content.items import Item, Media, Note, Text, left_out, one_line
-from .._content.mime import PDF
+from .._content.mime import PDF, essence
 from .._content.payload import Payload
-from .._content.visible import sendable
+from .._content.visible import readable, sendable
 from . import pdfs
 from .images import Redrawn, is_seen_whole, patches, redraw
+from .types import Block, Result, Share, Shares, Target, Usage
 
-_MOST_PAGES_AS_TEXT = 500  # Reading a page's text takes tens of milliseconds.
 SHARED_COUNT = "images and documents"
+_MOST_PAGES_AS_TEXT = 500  # Reading a page's text takes tens of milliseconds.
+_NOT_TAKEN = "this API or model does not take it there"
+_NOT_SEEN_WHOLE = "the model sees no more than that"
+
+# Media that a conversation dropped long ago is counted on every turn, and need not be redrawn for that.
+_SHARES: Cache[Share] = Cache(20_000)
 
 
-def fit_media(
-    capabilities: Capabilities,
-    media: Media,
-    limits: Limits,
-    *,
-    inside: bool = True,
-    resolution: Resolution | None = None,
-    picture: Picture | None = None,
-) -> list[Item]:
-    """The media itself if the API takes it. Else what is nearest to it, and a note on what was lost.
+def share_limits(results: Sequence[Result[Any]], target: Target) -> Shares:
+    """The last media is served first, since it shows the newest state."""
+    limits = target.limits
+    if not are_many(usage_of(block.item for result in results for block in result.blocks), limits):
+        shares = _shares(results, target)
+        # Tiling can push the count past many_images, which lowers the pixel limit.
+        if not are_many(_total(shares), limits):
+            return shares
+    return _shares(results, target._replace(limits=limits.among_many()))
 
-    With a `resolution`, a picture that the vendor would shrink is shrunk or tiled here, so that the model is told.
-    A caller who has the media's `picture` passes it, so that it is not decoded again.
-    """
-    picture = picture or picture_of(media)
-    why = refusal(capabilities, media, limits, picture, inside)
-    if why is None and (picture is None or resolution is None or is_seen_whole(picture.facts.size, resolution)):
-        return [media]
+
+def _shares(results: Sequence[Result[Any]], target: Target) -> Shares:
+    caps = caps_of(target.capabilities, target.limits)
+    left = dict(caps)
+    shares: Shares = {}
+    for result in reversed(results):
+        for block in reversed(result.blocks):
+            media = block.item
+            if not isinstance(media, Media):
+                continue
+            share = _share(block, media, _target_for(result, block, target, left))
+            if not target.is_dry_run:
+                share = _taken_from(left, share, caps)
+            shares[block] = share
+    return shares
+
+
+def _target_for(result: Result[Any], block: Block[Any], target: Target, left: dict[str, float]) -> Target:
+    images = 1 if result.is_screenshot else min(left["images"], left.get(SHARED_COUNT, math.inf))
+    limits = target.limits._replace(total_bytes=left["total_bytes"], pdf_pages=left["pdf_pages"], images=images)
+    return target._replace(limits=limits, media_follows=target.media_follows or block.stands_after)
+
+
+def _share(block: Block[Any], media: Media, target: Target) -> Share:
+    if block.is_foreign or target.is_dry_run:
+        return Share(target, usage_of([media]), may_need_change=not block.is_foreign)
+
+    def once_fitted() -> Share:
+        remedy = remedy_for(media, target, block.fault)
+        items = [media] if remedy is None else remedy.items()
+        return Share(target, usage_of(items), may_need_change=remedy is not None)
+
+    key = fingerprint(media.raw), media.tag, media.mime, media.name, media.url, media.detail, block.fault, target
+    return _SHARES.recall(key, once_fitted)
+
+
+def _taken_from(left: dict[str, float], share: Share, caps: dict[str, float]) -> Share:
+    """If there is not enough left, nothing is taken, and the share says which limit it is over."""
+    for name, cap in caps.items():
+        if share.usage[name] > max(left[name], 0):
+            return share._replace(usage=Usage(), over_limit=f"it is over the limit {name}={cap:,.0f}")
+    for name in caps:
+        left[name] -= share.usage[name]
+    return share
+
+
+def _total(shares: Shares) -> Usage:
+    total = Usage()
+    for share in shares.values():
+        total.update(share.usage)
+    return total
+
+
+def usage_of(items: Iterable[Item]) -> Usage:
+    usage = Usage()
+    for item in items:
+        if not isinstance(item, Media):
+            continue
+        usage["total_bytes"] += len(item.raw)
+        if item.tag == IMAGE:
+            usage["images"] += 1
+            usage[SHARED_COUNT] += 1
+        elif item.tag == FILE:
+            usage["files"] += 1
+            usage[SHARED_COUNT] += 1
+            usage["pdf_pages"] += pages_of(item)
+    return usage
+
+
+def caps_of(capabilities: Capabilities, limits: Limits) -> dict[str, float]:
+    """The limits on a whole request. A caller who lowers `images` means pictures, and one who raises it means both."""
+    caps = {name: getattr(limits, name) for name in ("images", "files", "total_bytes", "pdf_pages")}
+    if capabilities.documents_count_as_images:
+        caps[SHARED_COUNT] = max(capabilities.limits.images, limits.images)
+    return caps
+
+
+def are_many(usage: Usage, limits: Limits) -> bool:
+    """Whether the lower limit on pixels applies. Some hosts count documents towards it."""
+    return min(usage["images"], limits.images) + min(usage["files"], limits.files) > limits.many_images
+
+
+class Remedy(NamedTuple):
+    """Why media cannot be sent as it is. `items` makes what stands for it, which may mean redrawing a picture."""
+
+    reason: str
+    items: Callable[[], list[Item]]
+
+
+def remedy_for(media: Media, target: Target, fault: str | None = None) -> Remedy | None:
+    """None if the target takes the media as it is. With a `fault`, its block must be written anew in any case."""
+    if target.is_lenient and fault is None and target.capabilities.may_take_unchecked(media):
+        return _remedy_for_unchecked(media, target)
+    items: list[Item] = [media] if target.trusts_types else readable(media)
+    actual = items[0]
+    if isinstance(actual, Note):
+        return Remedy(fault or actual.reason, lambda: items)
+    if not isinstance(actual, Media):
+        return Remedy(fault or f"{media.mime} must be sent as text", lambda: items)
+    if why_text_only := target.text_only_because:
+        return Remedy(why_text_only, lambda: as_text(actual, why_text_only))
+    fault = fault or (None if target.trusts_types else _type_fault(media, actual))
+    picture = picture_of(actual)
+    why = _refusal(actual, target, picture)
+    if why is None and not _is_seen_whole(actual, target, picture):
+        why = _NOT_SEEN_WHOLE
+    if why is not None:
+        reason = fault or _with_its_condition(why, actual, target, picture)
+        return Remedy(reason, functools.partial(_nearest, actual, target, picture, why))
+    return None if fault is None else Remedy(fault, lambda: items)
+
+
+def _remedy_for_unchecked(media: Media, target: Target) -> Remedy | None:
+    capabilities = target.capabilities
+    if capabilities.refuses_after(media) and (capabilities.refuses_inside(media) or target.media_follows):
+        return Remedy(_NOT_TAKEN, lambda: [left_out(media.label, _NOT_TAKEN)])
+    return None
+
+
+def _type_fault(media: Media, actual: Media) -> str | None:
+    declared = essence(media.mime)
+    if actual.tag != media.tag and actual.mime == declared:
+        return f"{actual.mime} cannot be sent as a {media.tag}"
+    # A picture's type must be spelled just so.
+    spelled = media.mime if media.tag == IMAGE else declared
+    if media.url is None and actual.mime != spelled:
+        return f"it is sent as {media.tag} of type {media.mime}, but its bytes are {actual.mime}"
+    return None
+
+
+def _refusal(media: Media, target: Target, picture: Picture | None) -> str | None:
+    capabilities = target.capabilities
+    if fault := picture.facts.fault if picture else damage(media):
+        return fault
+    is_taken_inside = not target.media_follows and capabilities.takes_inside(media, False)
+    if not is_taken_inside and not capabilities.takes_after(media):
+        return _why_not_taken(capabilities, media)
+    size = len(media.raw)
+    if picture is None:
+        broken = target.limits.broken_by(pdf_pages=pages_of(media), total_bytes=size, **{f"{media.tag}_bytes": size})
+    elif picture.facts.has_frames and not capabilities.takes_animations:
+        return "this API takes no animations"
+    else:
+        pixels = picture.facts.size
+        broken = target.limits.broken_by(
+            image_bytes=size, total_bytes=size, image_pixels=max(pixels), image_patches=patches(pixels)
+        )
+    return broken and f"it is {broken}"
+
+
+def _why_not_taken(capabilities: Capabilities, media: Media) -> str:
+    if media.url is not None:
+        return "it cannot be sent to this API by that address"
+    if capabilities.refuses_after(media):
+        return "this model does not take that type"
+    if capabilities.takes_inside(media, False):
+        return "this API takes that type only inside a result"
+    if capabilities.may_take and capabilities.may_take.match(media.mime):
+        return "that type is not sent to this API, since not all of its models take it"
+    return "this API does not take that type"
+
+
+def _with_its_condition(why: str, media: Media, target: Target, picture: Picture | None) -> str:
+    limits = target.limits
+    under_usual_limits = target._replace(limits=target.capabilities.limits)
+    if limits.image_pixels == limits.many_image_pixels and _refusal(media, under_usual_limits, picture) is None:
+        return f"{why}, which holds above {limits.many_images:,.0f} images"
+    return why
+
+
+def _resolution_for(media: Media, target: Target) -> Resolution | None:
+    return None if media.detail == "original" else target.resolution
+
+
+def _is_seen_whole(media: Media, target: Target, picture: Picture | None) -> bool:
+    resolution = _resolution_for(media, target)
+    return picture is None or resolution is None or is_seen_whole(picture.facts.size, resolution)
+
+
+def _nearest(media: Media, target: Target, picture: Picture | None, why: str) -> list[Item]:
+    """What the target takes of the media, and a note on what was lost."""
     if picture and not picture.facts.fault:
-        without_bytes = limits.overridden({"image_bytes": None, "total_bytes": None})
-        only_too_heavy = why is not None and refusal(capabilities, media, without_bytes, picture) is None
-        if redrawn := redraw(picture, limits, only_too_heavy=only_too_heavy, resolution=resolution):
-            return _describe(media, redrawn, picture.facts.has_frames, why or "the model sees no more than that")
-    if why is None:
+        without_bytes = target._replace(limits=target.limits._replace(image_bytes=math.inf, total_bytes=math.inf))
+        only_too_heavy = why != _NOT_SEEN_WHOLE and _refusal(media, without_bytes, picture) is None
+        resolution = _resolution_for(media, target)
+        if redrawn := redraw(picture, target.limits, only_too_heavy=only_too_heavy, resolution=resolution):
+            return _describe(media, redrawn, picture.facts.has_frames, why)
+    if why == _NOT_SEEN_WHOLE:
         return [media]
     if media.mime == PDF and media.payload:
-        return _shorter_pdf(capabilities, media, limits, why)
+        return _shorter_pdf(media, target, why)
     return [left_out(media.label, why)]
 
 
@@ -56,18 +240,18 @@ def lightened(media: Media, limits: Limits, why: str) -> list[Item]:
     return as_text(media, why)
 
 
-def _shorter_pdf(capabilities: Capabilities, media: Media, limits: Limits, why: str) -> list[Item]:
-    if not capabilities.takes_after(media):
+def _shorter_pdf(media: Media, target: Target, why: str) -> list[Item]:
+    if not target.capabilities.takes_after(media):
         return as_text(media, why)
-    pages = pdf_facts(media.raw).pages
-    if not 1 <= limits.pdf_pages < pages:
+    pages = pages_of(media)
+    if not 1 <= target.limits.pdf_pages < pages:
         return [left_out(media.label, why)]
-    kept = int(limits.pdf_pages)
+    kept = int(target.limits.pdf_pages)
     raw = pdfs.first_pages(media.raw, kept)
     if raw is None:
         return [left_out(media.label, why)]
     shorter = replace(media, payload=Payload(raw))
-    if still := refusal(capabilities, shorter, limits, None):
+    if still := _refusal(shorter, target, None):
         return [left_out(media.label, still)]
     return [Note(f"{media.label} has {pages:,} pages, and only the first {kept:,} were sent"), shorter]
 
@@ -85,41 +269,6 @@ def as_text(media: Media, why: str) -> list[Item]:
     return [Note(f"only {part} of {media.label} was sent: {why}"), Text(sendable(file.with_name))]
 
 
-def refusal(
-    capabilities: Capabilities, media: Media, limits: Limits, picture: Picture | None, inside: bool = True
-) -> str | None:
-    """Why the API would refuse the media as it is."""
-    if fault := picture.facts.fault if picture else damage(media):
-        return fault
-    if not (capabilities.takes_after(media) or (inside and capabilities.takes_inside(media, False))):
-        return _why_not_taken(capabilities, media)
-    size = len(media.raw)
-    if picture and picture.facts.has_frames and not capabilities.takes_animations:
-        return "this API takes no animations"
-    if picture:
-        broken = limits.broken_by(
-            image_bytes=size,
-            total_bytes=size,
-            image_pixels=max(picture.facts.size),
-            image_patches=patches(picture.facts.size),
-        )
-    else:
-        broken = limits.broken_by(pdf_pages=pages_of(media), total_bytes=size, **{f"{media.tag}_bytes": size})
-    return broken and f"it is {broken}"
-
-
-def _why_not_taken(capabilities: Capabilities, media: Media) -> str:
-    if media.url is not None:
-        return "it cannot be sent to this API by that address"
-    if capabilities.refuses_after(media):
-        return "this model does not take that type"
-    if capabilities.takes_inside(media, False):
-        return "this API takes that type only inside a result"
-    if capabilities.may_take and capabilities.may_take.match(media.mime):
-        return "that type is not sent to this API, since not all of its models take it"
-    return "this API does not take that type"
-
-
 def _describe(media: Media, redrawn: Redrawn, had_frames: bool, why: str) -> list[Item]:
     """A model needs both sizes to scale the coordinates that it reads off the picture."""
     original, size = ("{}x{} px".format(*each) for each in (redrawn.original, redrawn.size))
@@ -132,26 +281,3 @@ def _describe(media: Media, redrawn: Redrawn, had_frames: bool, why: str) -> lis
             Text(f"[{name} is shown at {size} in {count} tiles from the top, one every {redrawn.tile_height} px]")
         )
     return said + [replace(media, mime=mime, payload=Payload(raw)) for mime, raw in redrawn.tiles]
-
-
-def shares_of(items: list[Item]) -> Counter[str]:
-    """What the items take of each limit on a whole request."""
-    shares: Counter[str] = Counter()
-    for item in items:
-        if isinstance(item, Media):
-            shares.update(images=int(item.tag == IMAGE), files=int(item.tag == FILE), pdf_pages=pages_of(item))
-            shares.update({"total_bytes": len(item.raw), SHARED_COUNT: int(item.tag in (IMAGE, FILE))})
-    return shares
-
-
-def caps_of(capabilities: Capabilities, limits: Limits) -> dict[str, float]:
-    """The limits on a whole request. A caller who lowers `images` means pictures, and one who raises it means both."""
-    caps = {name: getattr(limits, name) for name in ("images", "files", "total_bytes", "pdf_pages")}
-    if capabilities.documents_count_as_images:
-        caps[SHARED_COUNT] = max(capabilities.limits.images, limits.images)
-    return caps
-
-
-def are_many(shares: Counter[str], limits: Limits) -> bool:
-    """Whether the lower limit on pixels applies. Some hosts count documents towards it."""
-    return min(shares["images"], limits.images) + min(shares["files"], limits.files) > limits.many_images

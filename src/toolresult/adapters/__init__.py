@@ -2,7 +2,7 @@
 
 A decorator (`for_...`) is for one function of your own. It takes a sync or async function that returns anything
 `ToolResult.of` reads, and works with or without arguments. The function keeps its name, docstring and parameters. Its
-exceptions, and the framework's own return types, pass through.
+exceptions pass through. A value of the framework's own return types keeps its type, and only its blocks are fitted.
 
 A hook fits the result of every tool of an agent, whoever wrote it. A framework is imported when it is first needed.
 """
@@ -146,9 +146,9 @@ def langchain_middleware(
     `store`, or else to a temporary one. `media="none"` sends notes in place of media.
     """
     LANGCHAIN.load("langchain_middleware")
-    from ._langchain_middleware import FitResults
+    from ._langchain import middleware
 
-    return FitResults(HookWithStore(media, limits, store))
+    return middleware(HookWithStore(media, limits, store))
 
 
 def pydantic_ai_capability(
@@ -156,9 +156,9 @@ def pydantic_ai_capability(
 ) -> "AbstractCapability[Any]":
     """For `Agent(capabilities=[...])`. It does what `langchain_middleware` does."""
     PYDANTIC_AI.load("pydantic_ai_capability")
-    from ._pydantic_ai import FitResults
+    from ._pydantic_ai import FitCapability
 
-    return FitResults(HookWithStore(media, limits, store))
+    return FitCapability(HookWithStore(media, limits, store))
 
 
 def openai_agents_filter(
@@ -169,9 +169,9 @@ def openai_agents_filter(
     A filter cannot add a tool. So pass a `store` only if the agent has `function_tool(store.read_result)`.
     """
     OPENAI_AGENTS.load("openai_agents_filter")
-    from ._openai_agents import FitResults
+    from ._openai_agents import FitFilter
 
-    return FitResults(Hook(media, limits, store))
+    return FitFilter(Hook(media, limits, store))
 
 
 def _decorate(function: _Tool | None, name: str, framework: Framework, *options: object) -> Any:

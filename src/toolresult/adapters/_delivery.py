@@ -1,68 +1,101 @@
 """Fit a result for a framework, which does not tell a tool what model API it talks to."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from math import inf
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
 from .._apis import anthropic, openai
 from .._apis.api import Answer
 from .._apis.limits import FOR_ANY_TOOL, Limits
 from .._arguments import require_known
-from .._content.items import SHOWN_TO_USER, Content, Item, Media, Note, Text, is_blank, left_out
+from .._content.items import Content, Item, Media, Note, Text
 from .._content.mime import UNKNOWN, essence
-from .._content.visible import readable, seen_by_model
+from .._content.visible import seen_by_model
 from .._content.warning import warn
-from .._fit.cutting import cut, flagged
-from .._fit.placing import fit_item
+from .._fit.loop import fit, fit_answers, warnings_for
 from .._fit.store import READ_RESULT, Spill, Store, answer_to, holds
-from .._fit.turn import fit_turn
+from .._fit.types import TEXT_ONLY, Block, Result, Target
 from ._wrapping import Tool, name_of
 
+MediaMode = Literal["auto", "none"]
+FailureMedia = Literal["inside", "after", "nowhere"]
+"""Where a framework can send the media of a failure."""
+
 # What Anthropic and OpenAI both take.
-CAPABILITIES = anthropic.CAPABILITIES._replace(
+_CAPABILITIES = anthropic.CAPABILITIES._replace(
     limits=Limits(*map(min, anthropic.CAPABILITIES.limits, openai.RESPONSES.capabilities.limits)),
     may_take=re.compile(""),  # The API in use may well take any other type.
-    call_id=None,
     has_error_flag=False,
     takes_animations=False,
 )
-_FAILURES_HOLD_MEDIA = CAPABILITIES._replace(takes_inside=lambda media, failed: anthropic.takes(media))
+_FAILURES_HOLD_MEDIA = _CAPABILITIES._replace(takes_inside=lambda media, failed: anthropic.takes(media))
 
 
-MediaMode = Literal["auto", "none"]
-_FailureMedia = Literal["inside", "after", "nowhere"]
-"""Where a framework can send the media of a failure."""
-
-
-class _Run(Answer):
+class _ToolAnswer(Answer):
     @property
     def title(self) -> str:
         return f"tool {self.name}"
 
 
 class Delivery:
-    """The options of one decorator or hook."""
+    """The options of one decorator or hook. `tool` is always the function or, for a hook, its name."""
 
     def __init__(self, media: str, limits: Mapping[str, int | None] | None, spill: Spill | None) -> None:
         require_known("media", media, get_args(MediaMode))
         self.media = media
         self.spill = spill
-        self.limits = CAPABILITIES.limits.overridden(limits or {})
+        self.limits = _CAPABILITIES.limits.overridden(limits or {})
 
-    def fit(self, tool: Tool | str, content: Content, *, failure_media: _FailureMedia) -> Answer:
-        """`tool` is the function or, for a hook, its name."""
-        call = _Run("", name_of(tool), seen_by_model(content))
-        if call.content.failed and failure_media == "nowhere":
-            call.content.items = [*map(text_only, call.content.items)]
-        capabilities = _FAILURES_HOLD_MEDIA if failure_media == "inside" else CAPABILITIES
-        warn(fit_turn(capabilities, [call], self.media, self.limits, self.spill), tool)
-        return call
+    def fit_content(self, tool: Tool | str, content: Content, *, failure_media: FailureMedia) -> Answer:
+        answer = _ToolAnswer("", name_of(tool), seen_by_model(content))
+        target = self._target(content.failed, failure_media)._replace(trusts_types=True)
+        warn(fit_answers([answer], target, self.spill), tool)
+        return answer
+
+    def fit_blocks(
+        self, tool: Tool | str, blocks: list[Block[Any]], write: Callable[[Item], Any], *, failed: bool = False
+    ) -> str | list[Any] | None:
+        """A result in a framework's own blocks, as one text or as blocks. None if it needs no change."""
+        for block in blocks:
+            block.is_foreign = block.is_foreign or self._is_left_alone(block.item)
+        name = name_of(tool)
+        result = Result(f"tool {name}", blocks, failed, name)
+        # Anthropic takes no media in a failure.
+        warn(warnings_for(fit([result], self._target(failed, "nowhere"), self.spill)), tool)
+        if not any(block.is_changed for block in blocks):
+            return None
+        has_foreign = any(block.is_foreign for block in blocks)
+        if not has_foreign and (text := one_text([item for block in blocks for item in block.items])):
+            return text
+        written: list[Any] = []
+        for block in blocks:
+            written += map(write, block.items) if block.is_changed else [block.source]
+        return written
+
+    def _target(self, failed: bool, failure_media: FailureMedia) -> Target:
+        capabilities = _FAILURES_HOLD_MEDIA if failure_media == "inside" else _CAPABILITIES
+        text_only_because = None
+        if failed and failure_media == "nowhere":
+            text_only_because = "a failure can hold only text here"
+        elif self.media == "none":
+            text_only_because = TEXT_ONLY
+        return Target(capabilities, self.limits, text_only_because=text_only_because)
+
+    def _is_left_alone(self, item: Item) -> bool:
+        """The API may well take a file on the web whose type nobody has stated."""
+        is_untyped = isinstance(item, Media) and item.is_web_url and essence(item.mime) == UNKNOWN
+        return is_untyped and self.media != "none"
 
 
-def text_only(item: Item) -> Item:
-    return left_out(item.label, "a failure can hold only text here") if isinstance(item, Media) else item
+def foreign(source: object) -> Block[Any]:
+    """For a block that we cannot read, such as an uploaded file."""
+    return Block(source, Text(""), is_foreign=True)
+
+
+def block_holding(source: object, item: Item) -> Block[Any]:
+    """A note stands for what could not be read, and so must take the place of its source."""
+    return Block(source, item, item.reason if isinstance(item, Note) else None)
 
 
 def one_text(items: list[Item]) -> str | None:
@@ -93,76 +126,3 @@ class HookWithStore(Hook):
 
     def page(self, arguments: Mapping[str, Any]) -> str:
         return answer_to(self.store, arguments)
-
-
-class Native(NamedTuple):
-    """One of a framework's blocks. `item` is None if we cannot read it, as for an uploaded file."""
-
-    block: Any
-    item: Item | None
-
-
-def refitted(
-    delivery: Delivery, tool: Tool | str, natives: list[Native], write: Callable[[Item], Any], *, failed: bool = False
-) -> str | list[Any] | None:
-    """The result as one text or as blocks, or None if it needs no change.
-
-    With `failed`, its text is made to say so. It then holds no media, as Anthropic takes none in a failure.
-    """
-    natives = [
-        Native(block, None) if _is_left_alone(item, delivery) else Native(block, item) for block, item in natives
-    ]
-    used: Counter[str] = Counter()
-    groups = [[] if item is None else _fitted(delivery, item, used, failed) for _, item in natives]
-    if failed:
-        _flag(groups)
-    name = name_of(tool)
-    losses = [item.words for group in groups for item in group if isinstance(item, Note)]
-    if note := cut(groups, delivery.limits, name, "", delivery.spill):
-        losses.append(note.words)
-    warn((f"tool {name}: {loss}" for loss in losses), tool)
-
-    if all(map(_is_unchanged, natives, groups)):
-        return None
-    if all(item is not None for _, item in natives):
-        items = [item for group in groups for item in group]
-        if text := one_text(items or [Text(SHOWN_TO_USER)]):
-            return text
-    blocks: list[Any] = []
-    for native, group in zip(natives, groups, strict=True):
-        blocks += [native.block] if _is_unchanged(native, group) else map(write, group)
-    return blocks
-
-
-def _is_left_alone(item: Item | None, delivery: Delivery) -> bool:
-    """The API may well take a file on the web whose type nobody has stated."""
-    is_untyped = isinstance(item, Media) and item.is_web_url and essence(item.mime) == UNKNOWN
-    return is_untyped and delivery.media != "none"
-
-
-def _fitted(delivery: Delivery, item: Item, used: Counter[str], failed: bool) -> list[Item]:
-    if not item.for_model:
-        return []
-    if is_blank(item):
-        return [item]
-    items = readable(item)
-    if failed:
-        items = [*map(text_only, items)]
-    return [new for each in items for new in fit_item(CAPABILITIES, each, delivery.media, delivery.limits, used)]
-
-
-def _flag(groups: list[list[Item]]) -> None:
-    for group in groups:
-        if group:
-            group[:] = flagged(group)
-            return
-
-
-def _is_unchanged(native: Native, items: list[Item]) -> bool:
-    return native.item is None or list(map(_substance, items)) == [_substance(native.item)]
-
-
-def _substance(item: Item) -> Hashable:
-    if isinstance(item, Media):
-        return item.tag, item.mime if item.url is None else item.url, item.raw
-    return item.text

@@ -2,9 +2,11 @@
 
 import contextlib
 import inspect
-from collections.abc import Iterator
+import operator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextvars import ContextVar
-from typing import Any, assert_never
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, assert_never
 
 from langchain_core.messages.tool import ToolMessage, ToolOutputMixin
 from langchain_core.tools import BaseTool, StructuredTool
@@ -14,12 +16,17 @@ from .._apis.reading import Fields, as_text, fields, media_block, string, url_bl
 from .._content.blocks import AUDIO, FILE, IMAGE, MediaKind, detail_in, kind_of
 from .._content.items import Item, Media, Text
 from .._content.mime import UNKNOWN
+from .._convert.class_names import is_one_of
 from .._convert.values import read_value
+from .._fit.types import Block
 from .._result import stored_form
-from ._delivery import Delivery, Native, one_text, refitted
-from ._frameworks import LANGCHAIN_CORE
-from ._wrapping import Tool, is_native, wrapped
+from ._delivery import Delivery, HookWithStore, block_holding, foreign, one_text
+from ._wrapping import Tool, is_native, off_the_loop, wrapped
 
+if TYPE_CHECKING:
+    from langchain.agents.middleware import AgentMiddleware
+
+_COMMAND = "langgraph.Command"
 _CALL: ContextVar[tuple[str | None, str]] = ContextVar("call", default=(None, ""))
 
 _MEDIA_TAGS = {"image": IMAGE, "image_url": IMAGE, "audio": AUDIO, "file": FILE, "document": FILE}
@@ -55,18 +62,16 @@ class _Tool(StructuredTool):
 
 
 def adapt(function: Tool, delivery: Delivery) -> BaseTool:
-    LANGCHAIN_CORE.warn_if_old(function)
-
     def finish(value: Any, arguments: object) -> Any:
+        call_id, name = _CALL.get()
         if is_native(value, (ToolOutputMixin,)):
-            return value
-        if are_blocks(value):
-            return fitted_content(delivery, function, value, failed=False)
+            return _fitted_answer(delivery, function, value, call_id)
+        if _are_blocks(value):
+            return _fitted_content(delivery, function, value, failed=False)
         returned = read_value(value)
         # A failure's picture would land inside Anthropic's error result, which takes only text.
-        seen = delivery.fit(function, returned.for_model(), failure_media="nowhere").content
-        content: Any = one_text(seen.items) or [*map(block_for, seen.items)]
-        call_id, name = _CALL.get()
+        seen = delivery.fit_content(function, returned.for_model(), failure_media="nowhere").content
+        content: Any = one_text(seen.items) or [*map(_block_for, seen.items)]
         if call_id is None:
             return content
         artifact = _storable(stored_form(value, returned))
@@ -86,7 +91,7 @@ def _storable(data: Any) -> Any:
     return str(data) if isinstance(data, int) and not -(2**63) <= data < 2**64 else data
 
 
-def are_blocks(value: object) -> bool:
+def _are_blocks(value: object) -> bool:
     """Stricter than LangChain, which also takes rows of data for blocks if their `type` is "file"."""
     if not isinstance(value, list | tuple):
         return False
@@ -103,27 +108,75 @@ def _is_block(block: object) -> bool:
     return (kind in _MEDIA_TAGS or kind == "search_result") and not _KEYS_OF_MEDIA.isdisjoint(block)
 
 
-def fitted_content(delivery: Delivery, tool: Tool | str, content: Any, *, failed: bool) -> Any:
+def middleware(hook: HookWithStore) -> "AgentMiddleware[Any, Any]":
+    """Only the hook needs the langchain package. The decorator works with langchain-core alone."""
+    from langchain.agents.middleware import AgentMiddleware
+
+    class FitResults(AgentMiddleware[Any, Any]):
+        def __init__(self) -> None:
+            self.tools = [StructuredTool.from_function(hook.store.read_result, parse_docstring=True)]
+
+        def wrap_tool_call(self, request: Any, handler: Callable[[Any], Any]) -> Any:
+            call = request.tool_call
+            if hook.is_for_store(call["name"], call["args"]):
+                return _page(hook, call)
+            return _fitted_answer(hook, call["name"], handler(request), call["id"])
+
+        async def awrap_tool_call(self, request: Any, handler: Callable[[Any], Awaitable[Any]]) -> Any:
+            call = request.tool_call
+            if hook.is_for_store(call["name"], call["args"]):
+                return await off_the_loop(_page, hook, call)
+            return await off_the_loop(_fitted_answer, hook, call["name"], await handler(request), call["id"])
+
+    return FitResults()
+
+
+def _page(hook: HookWithStore, call: Mapping[str, Any]) -> ToolMessage:
+    return ToolMessage(hook.page(call["args"]), tool_call_id=call["id"], name=call["name"])
+
+
+def _fitted_answer(delivery: Delivery, tool: Tool | str, answer: Any, call_id: str | None) -> Any:
+    """The same object if it needs no change. A command may hold the tool's message, also as a dict."""
+    if isinstance(answer, list):
+        fitted = [_fitted_answer(delivery, tool, each, call_id) for each in answer]
+        return answer if all(map(operator.is_, fitted, answer)) else fitted
+    if is_one_of(answer, [_COMMAND]) and isinstance(answer.update, dict) and "messages" in answer.update:
+        messages = _fitted_answer(delivery, tool, answer.update["messages"], call_id)
+        if messages is answer.update["messages"]:
+            return answer
+        return replace(answer, update=answer.update | {"messages": messages})
+    message = dict(answer) if isinstance(answer, ToolMessage | dict) else {}
+    is_answer = "content" in message and "tool_call_id" in message and call_id in (None, message["tool_call_id"])
+    if not is_answer:
+        return answer
+    content = _fitted_content(delivery, tool, message["content"], failed=message.get("status") == "error")
+    if content is message["content"]:
+        return answer
+    if isinstance(answer, dict):
+        return answer | {"content": content}
+    return answer.model_copy(update={"content": content})
+
+
+def _fitted_content(delivery: Delivery, tool: Tool | str, content: Any, *, failed: bool) -> Any:
     """The content of a message. It is the same object if it needs no change."""
-    blocks = [content] if isinstance(content, str) else content
-    natives = [Native(block, _item_in(block)) for block in blocks]
-    return refitted(delivery, tool, natives, block_for, failed=failed) or content
+    sources = [content] if isinstance(content, str) else content
+    return delivery.fit_blocks(tool, [*map(_read, sources)], _block_for, failed=failed) or content
 
 
-def _item_in(block: Any) -> Item | None:
+def _read(block: Any) -> Block[Any]:
     """A block of another kind, such as a search result, counts as its JSON. It becomes that text only if it is cut."""
     if isinstance(block, str):
-        return Text(block)
+        return Block(block, Text(block))
     kind = string(fields(block).get("type"))
     if kind == "text":
-        return Text(string(block.get("text")))
+        return Block(block, Text(string(block.get("text"))))
     # OpenAI nests the fields of media under the block's type, and Anthropic under `source`.
     known = {**fields(block.get("extras")), **block, **fields(block.get(kind)), **fields(block.get("source"))}
     if "file_id" in known or known.get("source_type") == "id":
-        return None
+        return foreign(block)
     if kind in _MEDIA_TAGS and (media := _media_in(known, _MEDIA_TAGS[kind])):
-        return media
-    return Text(as_text(block))
+        return block_holding(block, media)
+    return Block(block, Text(as_text(block)))
 
 
 def _media_in(known: Fields, tag: str) -> Item | None:
@@ -139,7 +192,7 @@ def _media_in(known: Fields, tag: str) -> Item | None:
     return None
 
 
-def block_for(item: Item) -> dict[str, Any]:
+def _block_for(item: Item) -> dict[str, Any]:
     if not isinstance(item, Media):
         return {"type": "text", "text": item.text}
     block: dict[str, Any] = {"type": item.tag}

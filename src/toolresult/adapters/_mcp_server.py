@@ -10,10 +10,13 @@ from mcp.types import CallToolResult, Result
 from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, RootModel, TypeAdapter
 from pydantic_core import PydanticSerializationError, core_schema
 
+from toolresult_types._support import steps_of
+
 from .._content.attributes import Attributes
 from .._content.items import NO_OUTPUT, Content, Text
 from .._content.warning import warn
 from .._convert.class_names import FASTMCP_TOOL_RESULT, is_one_of
+from .._convert.mcp_objects import wire_form
 from .._convert.values import Returned, read_value
 from .._fit.store import Spill
 from .._mcp.output_schema import OutputSchema
@@ -86,8 +89,8 @@ def _registered(schema: dict[str, Any], handler: GetJsonSchemaHandler) -> Any:
 
 
 def _target(schema: dict[str, Any], reference: str) -> Any:
-    for step in reference.split("/")[1:]:
-        schema = schema[unquote(step).replace("~1", "/").replace("~0", "~")]
+    for step in steps_of(unquote(reference)):
+        schema = schema[step]
     return schema
 
 
@@ -103,18 +106,24 @@ def adapt(
     function: Tool, output: type | None, protocol: str | None, options: Options | None, spill: Spill | None
 ) -> Tool:
     declared = None if output is None else OutputType(output)
-    has_warned = FASTMCP.warn_if_old(function)
+    FASTMCP.refuse_if_old("for_mcp")
 
     def finish(value: Any, arguments: object) -> Any:
-        nonlocal has_warned
-        has_warned = has_warned or FASTMCP.warn_if_old(function)  # The server may be imported after its tools.
-        if isinstance(value, Result) or is_one_of(value, [FASTMCP_TOOL_RESULT]):
+        FASTMCP.refuse_if_old("for_mcp")  # The server may be imported after its tools.
+        is_own_result = isinstance(value, CallToolResult) or is_one_of(value, [FASTMCP_TOOL_RESULT])
+        if is_own_result and options is not None:
+            result, losses = fit_result(wire_form(value), options, protocol, spill)
+            if not losses:
+                return value
+        elif is_own_result or isinstance(value, Result):
             return value
-        content = _content(value, declared)
-        result, losses = call_tool_result(content, protocol).to_dict(), list(content.losses)
-        if options is not None:
-            result, changes = fit_result(result, options, protocol, spill)
-            losses += changes
+        else:
+            content = _content(value, declared)
+            result = call_tool_result(content, protocol).to_dict()
+            losses = list(content.losses)
+            if options is not None:
+                result, changes = fit_result(result, options, protocol, spill)
+                losses += changes
         warn((f"tool {name_of(function)}: {loss}" for loss in losses), function)
         return CallToolResult.model_validate(result)
 

@@ -11,7 +11,7 @@ from agents.run import CallModelData, ModelInputData
 from toolresult_types import AudioContent, EmbeddedResource
 
 from .._apis.events import MessageBlock, MessageResult
-from .._apis.openai import RESPONSES, file_name_of
+from .._apis.openai import RESPONSES, file_name_of, read_part
 from .._apis.reading import fields, node_at
 from .._content.blocks import IMAGE, read_block, tag_of
 from .._content.cache import Cache
@@ -22,10 +22,12 @@ from .._conversation.history import Conversation
 from .._conversation.mending import fitted
 from .._convert.values import read_value
 from .._fit.cutting import json_in
+from .._fit.types import Block
 from .._lint.repairing import repaired
-from ._delivery import Delivery, Hook, Native, one_text, refitted
+from ._delivery import Delivery, Hook, block_holding, foreign, one_text
 from ._wrapping import Tool, is_native, off_the_loop, wrapped
 
+_OUTPUTS = (ToolOutputText, ToolOutputImage, ToolOutputFileContent)
 _Output = str | list[Any] | None
 _MOST_REMEMBERED_BYTES = 128_000_000
 # The SDK dumps every field of a block, so these tell one from a tool's own JSON.
@@ -35,12 +37,27 @@ _DUMPED_TYPES = (tag_of(EmbeddedResource), tag_of(AudioContent))
 
 def adapt(function: Tool, delivery: Delivery) -> Tool:
     def finish(value: Any, arguments: object) -> Any:
-        if is_native(value, (ToolOutputText, ToolOutputImage, ToolOutputFileContent)) or _are_output_dicts(value):
-            return value
-        items = delivery.fit(function, read_value(value).for_model(), failure_media="inside").content.items
+        if is_native(value, _OUTPUTS) or _are_output_dicts(value):
+            return _fitted_outputs(delivery, function, value)
+        items = delivery.fit_content(function, read_value(value).for_model(), failure_media="inside").content.items
         return one_text(items) or [*map(_output, items)]
 
     return wrapped(function, finish)
+
+
+def _fitted_outputs(delivery: Delivery, tool: Tool, value: Any) -> Any:
+    """The same object if it needs no change."""
+    outputs = value if isinstance(value, list | tuple) else [value]
+    return delivery.fit_blocks(tool, [*map(_read_output, outputs)], _output) or value
+
+
+def _read_output(output: Any) -> Block[Any]:
+    if isinstance(output, str):
+        return Block(output, Text(output))
+    # But for its type, it is a part of the Responses API.
+    part = {**fields(output), "type": f"input_{fields(output)['type']}"}
+    found = read_part(part, ())
+    return foreign(output) if found.is_foreign else block_holding(output, found.item)
 
 
 def _are_output_dicts(value: Any) -> bool:
@@ -52,7 +69,7 @@ def _are_output_dicts(value: Any) -> bool:
 
 
 def _is_output_dict(fields: dict[Any, Any]) -> bool:
-    for cls in (ToolOutputText, ToolOutputImage, ToolOutputFileContent):
+    for cls in _OUTPUTS:
         if fields.get("type") == cls.model_fields["type"].default and fields.keys() <= cls.model_fields.keys():
             with contextlib.suppress(ValueError):
                 return bool(cls.model_validate(fields))
@@ -71,7 +88,7 @@ def _output(item: Item) -> Any:
     return ToolOutputFileContent(file_data=item.address(), filename=file_name_of(item))
 
 
-class FitResults:
+class FitFilter:
     def __init__(self, hook: Hook) -> None:
         self._hook = hook
         # The same results come again with every request.
@@ -95,24 +112,20 @@ class FitResults:
 
     def _output_for(self, result: MessageResult, items: list[Any]) -> _Output:
         def fit() -> _Output:
-            natives = [Native(_part_at(items, block), _item_in(block)) for block in result.inside]
-            return refitted(self._hook, result.name or result.id, natives, lambda item: RESPONSES.block(item, ""))
+            blocks = [_read_part(items, block) for block in result.inside]
+            return self._hook.fit_blocks(result.name or result.id, blocks, lambda item: RESPONSES.block(item, ""))
 
         output = fields(node_at(items, result.path)).get("output")
         return self._outputs.recall((result.id, _fingerprint(output)), fit)
 
 
-def _part_at(items: list[Any], block: MessageBlock) -> Any:
-    """None for an output that is one string."""
-    return None if block.wrap else node_at(items, block.path)
-
-
-def _item_in(block: MessageBlock) -> Item | None:
-    if block.is_foreign:
-        return None
-    if isinstance(block.item, Text) and (of_mcp := _mcp_block_in(block.item.text)):
-        return of_mcp
-    return block.item
+def _read_part(items: list[Any], found: MessageBlock) -> Block[Any]:
+    source = None if found.wrap else node_at(items, found.path)  # An output that is one string has no part.
+    if found.is_foreign:
+        return foreign(source)
+    if isinstance(found.item, Text) and (item := _mcp_block_in(found.item.text)):
+        return Block(source, item if item.for_model else Text(""), fault="it is a block of MCP as JSON text")
+    return block_holding(source, found.item)
 
 
 def _mcp_block_in(text: str) -> Item | None:

@@ -27,8 +27,9 @@ from .._content.items import Content, Item, Media, Text
 from .._content.mime import UNKNOWN
 from .._content.payload import Payload
 from .._convert.values import Returned, read_value
+from .._fit.types import Block
 from .._result import stored_form
-from ._delivery import Delivery, HookWithStore, Native, refitted
+from ._delivery import Delivery, HookWithStore, foreign
 from ._wrapping import Tool, is_json, is_native, off_the_loop, wrapped
 
 _BLOCKS = (BinaryContent, FileUrl, UploadedFile, TextContent, CachePoint)
@@ -37,30 +38,30 @@ _BLOCKS = (BinaryContent, FileUrl, UploadedFile, TextContent, CachePoint)
 def adapt(function: Tool, delivery: Delivery) -> Tool:
     def finish(value: Any, arguments: tuple[Any, ...]) -> Any:
         if is_native(value, (ToolReturn, BinaryContent, FileUrl), beside=object):
-            return value
+            return _fitted_own_type(delivery, function, value)
         # A failure holds only text, and only a tool that takes the context can send more.
         context = next((each for each in arguments if isinstance(each, RunContext)), None)
-        return delivered(delivery, function, value, read_value(value), context)
+        return _delivered(delivery, function, value, read_value(value), context)
 
     return wrapped(function, finish)
 
 
-def delivered(
+def _delivered(
     delivery: Delivery, tool: Tool | str, value: Any, returned: Returned, context: RunContext[Any] | None
 ) -> ToolReturn:
     """Raises ToolFailed for a failure."""
-    call = delivery.fit(tool, returned.for_model(), failure_media="nowhere" if context is None else "after")
+    answer = delivery.fit_content(tool, returned.for_model(), failure_media="nowhere" if context is None else "after")
     # Several strings would reach the model as one JSON list.
-    text = "\n".join(text_beside_media(call.content.items))
-    if context is not None and call.after:
-        context.enqueue(*map(content_for, call.after))
-    if call.content.failed:
+    text = "\n".join(text_beside_media(answer.content.items))
+    if context is not None and answer.after:
+        context.enqueue(*map(_content_for, answer.after))
+    if answer.content.failed:
         raise ToolFailed(text)
-    media = [content_for(item) for item in call.content.items if isinstance(item, Media)]
+    media = [_content_for(item) for item in answer.content.items if isinstance(item, Media)]
     return ToolReturn([text, *media] if media else text, metadata=stored_form(value, returned))
 
 
-def content_for(item: Item) -> Any:
+def _content_for(item: Item) -> Any:
     if not isinstance(item, Media):
         return item.text
     hints = {"detail": item.detail} if item.detail else None
@@ -93,7 +94,7 @@ class _WithReader(WrapperToolset[Any]):
 
 
 @dataclass
-class FitResults(AbstractCapability[Any]):
+class FitCapability(AbstractCapability[Any]):
     hook: HookWithStore
 
     @classmethod
@@ -120,41 +121,53 @@ class FitResults(AbstractCapability[Any]):
             value = await handler(args)
         except (ToolRetryError, ToolFailedError) as error:
             part: Any = error.tool_retry if isinstance(error, ToolRetryError) else error.tool_failed
-            part.content = await off_the_loop(self._fitted_native, call.tool_name, part.content)
+            part.content = await off_the_loop(_fitted_value, self.hook, call.tool_name, part.content)
             raise
         return await off_the_loop(self._fitted, call.tool_name, value, ctx)
 
     def _fitted(self, tool: str, value: Any, context: RunContext[Any]) -> Any:
-        if isinstance(value, ToolReturn):
-            content = value.content
-            if content:
-                content = self._fitted_blocks(tool, [content] if isinstance(content, str) else content) or content
-            return replace(value, return_value=self._fitted_native(tool, value.return_value), content=content)
         if isinstance(value, Iterator):
             value = list(value)  # The framework would use it up too.
-        if _blocks_in(value) or is_json(value):
-            return self._fitted_native(tool, value)
+        if isinstance(value, ToolReturn) or _blocks_in(value) or is_json(value):
+            return _fitted_own_type(self.hook, tool, value)
         returned = read_value(value)
         if _is_plain(returned.for_model()) and _can_be_sent(value):
-            return self._fitted_native(tool, value)
-        return delivered(self.hook, tool, value, returned, context)
+            return _fitted_value(self.hook, tool, value)
+        return _delivered(self.hook, tool, value, returned, context)
 
-    def _fitted_native(self, tool: str, value: Any) -> Any:
-        """For what the framework can send. It is the same object if it needs no change."""
-        return self._fitted_blocks(tool, _blocks_in(value) or [value]) or value
 
-    def _fitted_blocks(self, tool: str, blocks: Iterable[Any]) -> str | list[Any] | None:
-        return refitted(self.hook, tool, [Native(block, self._item_in(block)) for block in blocks], content_for)
+def _fitted_own_type(delivery: Delivery, tool: Tool | str, value: Any) -> Any:
+    """For what the framework can send. It is the same object if it needs no change."""
+    if not isinstance(value, ToolReturn):
+        return _fitted_value(delivery, tool, value)
+    return_value = _fitted_value(delivery, tool, value.return_value)
+    content = value.content
+    if content:
+        content = _fitted_blocks(delivery, tool, [content] if isinstance(content, str) else content) or content
+    if return_value is value.return_value and content is value.content:
+        return value
+    return replace(value, return_value=return_value, content=content)
 
-    def _item_in(self, block: Any) -> Item | None:
-        if isinstance(block, BinaryContent):
-            media = Media(FILE, block.media_type, payload=Payload(block.data), detail=detail_in(block.vendor_metadata))
-            return typed(media, block.media_type)
-        if isinstance(block, TextContent):
-            return Text(block.content)
-        if isinstance(block, FileUrl) and self.hook.media == "none":
-            return Media(FILE, UNKNOWN, url=block.url)
-        return None if isinstance(block, _BLOCKS) else Text(_as_sent(block))
+
+def _fitted_value(delivery: Delivery, tool: Tool | str, value: Any) -> Any:
+    return _fitted_blocks(delivery, tool, _blocks_in(value) or [value]) or value
+
+
+def _fitted_blocks(delivery: Delivery, tool: Tool | str, sources: Iterable[Any]) -> str | list[Any] | None:
+    return delivery.fit_blocks(tool, [_read(delivery, source) for source in sources], _content_for)
+
+
+def _read(delivery: Delivery, source: Any) -> Block[Any]:
+    if isinstance(source, BinaryContent):
+        media = Media(FILE, source.media_type, payload=Payload(source.data), detail=detail_in(source.vendor_metadata))
+        return Block(source, typed(media, source.media_type))
+    if isinstance(source, TextContent):
+        return Block(source, Text(source.content))
+    if isinstance(source, FileUrl) and delivery.media == "none":
+        return Block(source, Media(FILE, UNKNOWN, url=source.url))
+    if isinstance(source, _BLOCKS):
+        return foreign(source)
+    return Block(source, Text(_as_sent(source)))
 
 
 def _blocks_in(value: Any) -> list[Any]:
