@@ -41,7 +41,7 @@ def api_for(name: str, model: str | None) -> Api:
 
 def api_of(messages: Sequence[Any]) -> str | None:
     """The first API whose tool results are among these messages."""
-    from .events import MessageResult
+    from .reading import MessageResult
 
     for name in APIS:
         if any(isinstance(event, MessageResult) for event in api_named(name).read(messages)):

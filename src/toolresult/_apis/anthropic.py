@@ -9,9 +9,20 @@ from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN, WEB_IMAGES
 from . import reading
 from .api import Answer, Api, Capabilities, Layout, Message, Speaker, speaker_by_role
-from .events import Event, Malformed, MessageBlock, MessageResult, Path, Thinking, ToolCall
 from .limits import Limits
-from .reading import Fields, children, fields, string
+from .reading import (
+    Event,
+    Fields,
+    Malformed,
+    MessageBlock,
+    MessageResult,
+    Path,
+    Thinking,
+    ToolCall,
+    children,
+    fields,
+    string,
+)
 
 _RESULT_KEYS = ("type", "tool_use_id", "content", "is_error", "status", "toolset_name", "cache_control")
 _BLOCK_KEYS = {

@@ -11,7 +11,7 @@ from .._content.mime import essence
 from .limits import ANTHROPIC, Limits, Prices, Resolution
 
 if TYPE_CHECKING:
-    from .events import Event
+    from .reading import Event
 
 Message = dict[str, Any]
 

@@ -10,9 +10,20 @@ from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES, from_name
 from . import anthropic, reading
 from .api import Answer, Api, Capabilities, Layout, Message, Speaker, speaker_by_role
-from .events import Event, Malformed, MessageBlock, MessageResult, Path, Thinking, ToolCall
 from .labels import text_for
-from .reading import Fields, children, fields, string
+from .reading import (
+    Event,
+    Fields,
+    Malformed,
+    MessageBlock,
+    MessageResult,
+    Path,
+    Thinking,
+    ToolCall,
+    children,
+    fields,
+    string,
+)
 
 _FORMATS = {
     PDF: "pdf",

@@ -9,10 +9,9 @@ from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN
 from . import reading
 from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after
-from .events import Event, Malformed, MessageBlock, MessageResult, Path, ToolCall
 from .labels import UNNAMED, text_beside_media
 from .limits import GEMINI, Limits
-from .reading import Fields, children, fields, string
+from .reading import Event, Fields, Malformed, MessageBlock, MessageResult, Path, ToolCall, children, fields, string
 
 _INSIDE = frozenset({"image/png", "image/jpeg", "image/webp", PDF})
 _AUDIO = frozenset({"audio/wav", "audio/mpeg", "audio/aiff", "audio/aac", "audio/ogg", "audio/flac"})

@@ -9,10 +9,9 @@ from .._content.mime import actual_type
 from .._content.payload import HEAD
 from . import reading
 from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after, speaker_by_role
-from .events import Event, Malformed, MessageBlock, MessageResult, Path, ToolCall
 from .labels import ERROR, text_beside_media
 from .limits import OLLAMA, Limits
-from .reading import Fields, children, fields, string
+from .reading import Event, Fields, Malformed, MessageBlock, MessageResult, Path, ToolCall, children, fields, string
 
 _PICTURES = ("image/png", "image/jpeg", "image/webp")
 

@@ -9,10 +9,9 @@ from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES, from_name
 from . import reading
 from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after, speaker_by_role
-from .events import Event, MessageBlock, MessageResult, Path, ToolCall
 from .labels import ERROR, blank_picture, text_for
 from .limits import OPENAI, Limits
-from .reading import Fields, children, fields, string
+from .reading import Event, Fields, MessageBlock, MessageResult, Path, ToolCall, children, fields, string
 
 # 50 MB of base64 for the request, and a little under the 10,485,760 characters of one text.
 _LIMITS = Limits(total_bytes=37_500_000, image_patches=30_000, images=500, text_characters=10_485_000)

@@ -1,28 +1,117 @@
-"""What the readers of all APIs share: looking into messages that may hold anything, and making blocks of them."""
+"""What the reader of an API finds in messages, each thing with its path, and the steps that all readers share."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from toolresult_types import CallToolResult, ValidationError
 
 from .._content.blocks import IS_ERROR, read_block
 from .._content.cache import Cache
-from .._content.items import NO_OUTPUT, Media, Text, left_out, to_text
+from .._content.items import NO_OUTPUT, Item, Media, Text, is_blank, left_out, to_text
 from .._content.mime import UNKNOWN
 from .._content.payload import BYTES, Payload, is_data_uri, read_payload
 from .._convert.outputs import OutputConverter
-from .events import REMOVE, Malformed, MessageBlock, Path
 from .labels import ERROR
 
+Path = tuple[str | int, ...]
+
 Fields = Mapping[str, Any]
-ReadBlock = Callable[[Fields, Path], MessageBlock]
 
 # Each entry keeps the bytes, and as its key their base64.
 _DECODED: Cache[tuple[Payload, str | None]] = Cache(64_000_000, lambda read: 1000 + len(read[0].raw) * 7 // 3)
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:")
 _MCP_TYPES = ("text", "image", "audio", "resource", "resource_link")
 _MCP_KEYS = ("data", "resource", "uri", "annotations", "_meta")
+
+
+@dataclass(slots=True, eq=False)
+class MessageBlock:
+    """One item, and the path of the block that holds it."""
+
+    item: Item
+    path: Path
+    key: Path = ()
+    """Where in the block the text or the bytes are."""
+    wrap: Callable[[str], Any] | None = None
+    """If the path is of one value and not of a block in a list, this makes that value from a text."""
+    data: Any = None
+    """The JSON value, if the text is there as one."""
+    is_foreign: bool = False
+    """True for what we cannot read or write, such as an uploaded file. It is never rewritten."""
+    fault: str | None = None
+    """Why the API refuses the way in which it is written."""
+    label: "MessageBlock | None" = None
+    """The line that names the call, for media behind the results."""
+
+
+class ToolCall(NamedTuple):
+    """`result_fields` are what its result must have beyond an ordinary one."""
+
+    id: str
+    name: str
+    path: Path
+    needs_result: bool = True
+    result_fields: Mapping[str, Any] = {}
+
+
+@dataclass(slots=True, eq=False)
+class MessageResult:
+    """A tool result. `inside` are its own blocks, and `after` those that follow its turn under a label."""
+
+    id: str
+    failed: bool
+    path: Path
+    inside: list[MessageBlock]
+    name: str = ""
+    after: list[MessageBlock] = field(default_factory=list)
+    end: Path = ()
+    """The path behind which whatever follows its turn stands."""
+    name_path: Path | None = None
+    """Set if the API wants the tool's name there, and it is missing."""
+    is_servers: bool = False
+    """True if the vendor ran the tool, so that the result stands in the assistant's turn."""
+    is_running: bool = False
+    write_picture: Callable[[Media], Any] | None = None
+    """Set if it holds one picture and nothing else. It makes the value at its block's path."""
+
+    @property
+    def title(self) -> str:
+        return f"tool call {self.id} ({self.name})"
+
+    @property
+    def blocks(self) -> list[MessageBlock]:
+        return self.inside + self.after
+
+    @property
+    def is_mute_failure(self) -> bool:
+        return self.failed and all(is_blank(block.item) for block in self.inside)
+
+
+class Thinking(NamedTuple):
+    path: Path
+
+
+REMOVE: Any = object()
+
+
+class Malformed(NamedTuple):
+    """A value that the API refuses, and the one to put in its place, or REMOVE."""
+
+    path: Path
+    reason: str
+    mended: Any
+
+
+Event = ToolCall | MessageResult | MessageBlock | Thinking | Malformed
+
+
+def message_index(path: Path) -> int:
+    return int(path[0])
+
+
+ReadBlock = Callable[[Fields, Path], MessageBlock]
 
 
 def fields(node: Any) -> Fields:

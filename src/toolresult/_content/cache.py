@@ -1,4 +1,4 @@
-"""A bounded memory of media that was seen before, since a conversation is fitted again on every turn."""
+"""A bounded cache for media that was seen before, since a conversation is fitted again on every turn."""
 
 import os
 import threading
@@ -14,11 +14,11 @@ def fingerprint(raw: bytes) -> Hashable:
 
 
 class Cache(Generic[_V]):
-    """Forgets what was used least recently, once the weights add up to more than `capacity`."""
+    """Forgets what was used least recently, once the sizes add up to more than `capacity`."""
 
-    def __init__(self, capacity: int, weigh: Callable[[_V], int] = lambda _: 1) -> None:
-        self._room = capacity
-        self._weigh = weigh
+    def __init__(self, capacity: int, size_of: Callable[[_V], int] = lambda _: 1) -> None:
+        self._free = capacity
+        self._size_of = size_of
         self._values: OrderedDict[Hashable, _V] = OrderedDict()
         self._locks: dict[int, threading.Lock] = {}
 
@@ -42,6 +42,6 @@ class Cache(Generic[_V]):
         with self._lock():
             if key not in self._values:
                 self._values[key] = value
-                self._room -= self._weigh(value)
-            while self._room < 0 and self._values:
-                self._room += self._weigh(self._values.popitem(last=False)[1])
+                self._free -= self._size_of(value)
+            while self._free < 0 and self._values:
+                self._free += self._size_of(self._values.popitem(last=False)[1])

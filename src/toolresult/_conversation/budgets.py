@@ -12,10 +12,9 @@ from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from .._apis.events import MessageBlock, MessageResult, Path, message_index
 from .._apis.labels import blank_picture, is_blank_picture
 from .._apis.limits import Limits
-from .._apis.reading import fields, node_at
+from .._apis.reading import MessageBlock, MessageResult, Path, fields, message_index, node_at
 from .._content.blocks import IMAGE
 from .._content.cache import Cache
 from .._content.decoding import pages_of, picture_of

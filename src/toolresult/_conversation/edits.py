@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .._apis.events import REMOVE, Path
-from .._apis.reading import fields
+from .._apis.reading import REMOVE, Path, fields
 
 _KEYS_OF_CONTENT = ("content", "parts")
 

@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .._apis.api import Api, Speaker
-from .._apis.events import Event, Malformed, MessageBlock, MessageResult, Path, Thinking, ToolCall, message_index
 from .._apis.labels import parse_follow_up, parse_label, placeholders_in
 from .._apis.limits import Limits
-from .._apis.reading import fields
+from .._apis.reading import (
+    Event,
+    Malformed,
+    MessageBlock,
+    MessageResult,
+    Path,
+    Thinking,
+    ToolCall,
+    fields,
+    message_index,
+)
 from .._content.items import Media, Text
 from .._fit.store import Spill
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._apis import api_of
 from .._apis.api import Api, Speaker
-from .._apis.events import Malformed, Path, message_index
+from .._apis.reading import Malformed, Path, message_index
 from .budgets import token_problems
 from .edits import Edits
 from .history import Conversation

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._apis.api import Answer, Layout, Speaker, id_fault
-from .._apis.events import MessageBlock, MessageResult, Path, ToolCall, message_index
 from .._apis.labels import UNNAMED
-from .._apis.reading import fields, items_in, node_at
+from .._apis.reading import MessageBlock, MessageResult, Path, ToolCall, fields, items_in, message_index, node_at
 from .._content.items import Content, Item, Text, left_out
 from .._fit.cutting import flagged
 from .edits import Edits

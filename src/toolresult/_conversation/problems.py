@@ -4,7 +4,7 @@ import enum
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from .._apis.events import Path
+from .._apis.reading import Path
 from .edits import Edits
 from .history import Conversation
 

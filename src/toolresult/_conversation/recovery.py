@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from .._apis.api import Capabilities
-from .._apis.events import MessageBlock, MessageResult
 from .._apis.labels import ERROR, Label, placeholders_in
+from .._apis.reading import MessageBlock, MessageResult
 from .._content.attributes import Attributes
 from .._content.items import Content, Item, Media, Text, is_blank, left_out, one_line, words
 from .._content.parts import part_of

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .._apis.events import MessageBlock, MessageResult, Path, message_index
 from .._apis.labels import blank_picture, is_blank_picture
+from .._apis.reading import MessageBlock, MessageResult, Path, message_index
 from .._content.blocks import IMAGE
 from .._content.items import Media, Text, is_blank, left_out
 from .._fit.loop import REFUSED_CHARACTER, fit, warnings_for

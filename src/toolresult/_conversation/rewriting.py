@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .._apis.events import MessageBlock, MessageResult, Path
 from .._apis.labels import from_call, text_for
-from .._apis.reading import fields, node_at
+from .._apis.reading import MessageBlock, MessageResult, Path, fields, node_at
 from .._content.items import Item, Media, Text
 from .edits import Edits
 from .history import Conversation

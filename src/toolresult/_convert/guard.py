@@ -18,10 +18,10 @@ _LARGE_CONTAINER = 100
 _START = 20  # So many of a result's first characters show that a text has it in part.
 
 
-def guarded(holder: object, text: str) -> str | Spliced | Unsupported:
-    """The holder's text, with each result in it converted like any other."""
+def guarded(owner: object, text: str) -> str | Spliced | Unsupported:
+    """The owner's text, with each result in it converted like any other."""
     # A text cannot spell out many more objects than it has characters.
-    results = list(_results_in(holder, most_objects=200 + 4 * len(text)))
+    results = list(_results_in(owner, most_objects=200 + 4 * len(text)))
     if not results:
         return text
     by_spelling: dict[str, object] = {}
@@ -35,7 +35,7 @@ def guarded(holder: object, text: str) -> str | Spliced | Unsupported:
     signs = {f"{type(result).__name__}(" for result in results}
     signs.update(spelling[:_START] for spelling in by_spelling if len(spelling) > _START)
     if any(sign in rest for sign in signs):
-        what = f"an object of type {type(holder).__name__}"
+        what = f"an object of type {type(owner).__name__}"
         return Unsupported(what, "its text may show what a result in it hides; name a converter with register_output")
     return Spliced(pieces)
 
@@ -52,11 +52,11 @@ def _split(pieces: list[Any], spelling: str, result: object) -> Iterator[Any]:
             yield other
 
 
-def _results_in(holder: object, most_objects: int) -> Iterator[object]:
+def _results_in(owner: object, most_objects: int) -> Iterator[object]:
     """The nearest first, but for the members of large containers, which come last."""
-    waiting = deque([holder])
+    waiting = deque([owner])
     of_large_containers: deque[object] = deque()
-    seen = {id(holder)}
+    seen = {id(owner)}
     while most_objects > 0 and (waiting or of_large_containers):
         members = _members((waiting or of_large_containers).popleft())
         unseen = {id(inner): inner for inner in members if id(inner) not in seen and _may_hold(inner)}

@@ -104,7 +104,7 @@ def from_row(value: Any) -> Any:
     return NotImplemented
 
 
-class Placeholder:
+class HeldValue:
     """Stands in for a value while the object around it is written."""
 
     def __init__(self, value: Any) -> None:
@@ -134,7 +134,7 @@ def dump_generated(value: Any, has_converter: _HasConverter) -> Any:
 
     def hold(inner: Any) -> Any:
         if is_record(inner) and has_converter(type(inner)):
-            return Placeholder(inner)
+            return HeldValue(inner)
         return inner
 
     return _hiding_meta(_swapped(value, hold).to_dict())
@@ -153,17 +153,17 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
     def hold(inner: Any) -> Any:
         # Pydantic would write bytes as text, use an iterator up, and open a result with all that it hides.
         if isinstance(inner, BYTES) and bytes(inner) in unserialized():
-            return Placeholder(inner)
+            return HeldValue(inner)
         if isinstance(inner, Iterator) or _is_generated(inner):
-            return Placeholder(inner)
+            return HeldValue(inner)
         if is_record(inner) and (hasattr(inner, "model_output") or has_converter(type(inner))):
-            return Placeholder(inner)
+            return HeldValue(inner)
         if isinstance(inner, str | int | float) and is_registered(type(inner)):
-            return Placeholder(inner)
+            return HeldValue(inner)
         if isinstance(inner, dict) and any(is_registered(type(key)) for key in inner):
-            return Placeholder(inner)
+            return HeldValue(inner)
         if _computed_with_held(inner, hold):
-            return Placeholder(inner)
+            return HeldValue(inner)
         return inner
 
     def token(inner: Any) -> str:
@@ -171,14 +171,14 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
         by_token[key] = inner
         return key
 
-    with_placeholders = _swapped(model, hold)
+    with_held_values = _swapped(model, hold)
     computed = _computed_with_held(model, hold)
     options = {"by_alias": by_alias, "exclude": set(computed)} if computed else {"by_alias": by_alias}
     try:
-        data = with_placeholders.model_dump(mode="json", warnings=False, fallback=token, **options)
+        data = with_held_values.model_dump(mode="json", warnings=False, fallback=token, **options)
     except (TypeError, ValueError):
         # Before pydantic 2.11 there is no `fallback`, and JSON mode refuses some values that we can carry.
-        data = with_placeholders.model_dump(**options)
+        data = with_held_values.model_dump(**options)
     if by_token:
         (data,) = _swapped([data], lambda inner: by_token.get(inner, inner) if isinstance(inner, str) else inner)
     for name, value in computed.items():

@@ -18,7 +18,7 @@ from . import arrays, outcomes
 from .class_names import ATTACHMENTS, BLOCKS, MCP_RESULTS, RESOURCES, class_names
 from .guard import guarded
 from .markers import ABSENT, NestedResult, ShownAndStored, Unordered, Unsupported
-from .objects import Placeholder, dump_generated, dump_model, from_fields, from_row
+from .objects import HeldValue, dump_generated, dump_model, from_fields, from_row
 from .pictures import Undrawable, picture_data
 
 Converter = Callable[[Any], Any]
@@ -121,7 +121,7 @@ _TABLE: tuple[_Row, ...] = (
     (MCP_RESULTS + BLOCKS + RESOURCES + ATTACHMENTS, _mcp_object),
     ([ToolResultRecord], from_stored_result),
     (get_args(ResultPart), from_part),
-    ([Placeholder], lambda placeholder: placeholder.original),
+    ([HeldValue], lambda held: held.original),
     # The standard library. Plain JSON data never gets here, but its subclasses do.
     ([type], str),
     ([enum.Enum], lambda member: member.value),

@@ -10,12 +10,12 @@ from toolresult_types._support import CLASSES, pointer, printable
 
 from .._content.blocks import IS_ERROR, ORIGINAL_KEY, RESULT_TYPE, user_only
 from .._content.items import left_out, to_text
-from . import audience
 from .faults import (
     REPAIRED_LINTS,
     Check,
     address,
     applies,
+    audience_of,
     base64_form,
     block_list,
     block_tag,
@@ -26,6 +26,7 @@ from .faults import (
     scalar,
     structured_without_blocks,
     text_block,
+    unreadable_audience,
 )
 from .nodes import BLOCK_CLASSES, DROP, Fault, Node, Unmendable, is_valid, meant_key
 from .read import refuse_unfinished
@@ -42,7 +43,7 @@ def _lint(rule: str) -> tuple[str, Check | None, str | None]:
 # Each counts on those before it.
 _STEPS = [
     _lint("near-miss-key"),
-    (_SCHEMA, audience.unreadable_audience, "annotations"),
+    (_SCHEMA, unreadable_audience, "annotations"),
     _lint("null-field"),
     _lint("audience-misplaced"),
     (_SCHEMA, error_flag, IS_ERROR),
@@ -170,5 +171,5 @@ def _note(original: Any, why: str) -> dict[str, Any]:
     kind = original.get("type") if isinstance(original, dict) else None
     what = "a block" if kind is None else f"a block of type {printable(to_text(kind), 40)}"
     note = text_block(left_out(what, why).text) | {"_meta": {ORIGINAL_KEY: original}}
-    roles = audience.audience_of(original)
+    roles = audience_of(original)
     return note if roles is None else note | {"annotations": {"audience": roles} if roles else user_only().to_dict()}

@@ -10,9 +10,8 @@ from agents.run import CallModelData, ModelInputData
 
 from toolresult_types import AudioContent, EmbeddedResource
 
-from .._apis.events import MessageBlock, MessageResult
 from .._apis.openai import RESPONSES, file_name_of, read_part
-from .._apis.reading import fields, node_at
+from .._apis.reading import MessageBlock, MessageResult, fields, node_at
 from .._content.blocks import IMAGE, read_block, tag_of
 from .._content.cache import Cache
 from .._content.items import Item, Media, Text
