@@ -5,7 +5,6 @@ from typing import Any, Literal, get_args
 
 from ._apis import ApiName, api_for
 from ._apis.api import Answer, Capabilities, id_fault
-from ._arguments import require_known
 from ._content.items import Note
 from ._content.visible import seen_by_model, sendable
 from ._content.warning import warn
@@ -13,6 +12,7 @@ from ._conversation.recovery import attributes_holding
 from ._convert.values import read_value
 from ._fit.loop import fit_answers
 from ._fit.types import TEXT_ONLY, Target
+from ._requirements import require_known
 from ._result import ToolResult, result_with
 
 _Media = Literal["auto", "follow_up", "none"]

@@ -11,13 +11,13 @@ from toolresult_files.records import Value
 from toolresult_types import CallToolResult
 
 from ._apis import ApiName, api_for
-from ._arguments import require_known
 from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
 from ._convert.mcp_objects import wire_form
 from ._lint import classes
 from ._lint.checking import ToolResults
 from ._lint.repairing import repaired_with_findings
 from ._mcp.revisions import check_revision
+from ._requirements import require_known
 
 if TYPE_CHECKING:
     from ._generator import OwnClass

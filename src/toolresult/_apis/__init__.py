@@ -5,7 +5,7 @@ import importlib
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from .._arguments import require_known
+from .._requirements import require_known
 from .api import Api
 
 ApiName = Literal["anthropic", "openai_chat", "openai_responses", "gemini", "bedrock", "ollama"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from math import inf
 from typing import NamedTuple
 
-from .._arguments import require_known
+from .._requirements import require_known
 
 FOR_ANY_TOOL: Mapping[str, int | None] = {"tokens": 15_000, "image_pixels": 2000}
 """The defaults of the proxy and the hooks. Anthropic takes pictures of this size however many there are."""

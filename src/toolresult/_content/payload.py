@@ -1,6 +1,5 @@
 """The bytes of a part or block, from every form in which they come."""
 
-import re
 from typing import NamedTuple
 
 import pybase64
@@ -80,9 +79,11 @@ def first_bytes(data: object) -> bytes:
 def text_of(raw: bytes, mime: str) -> str:
     """Bytes as text, with U+FFFD for what does not decode. An unknown charset raises LookupError."""
     import json
+    from email.message import Message
 
-    charset = re.search(r"charset=\"?([\w-]+)", mime, re.IGNORECASE)
-    return well_formed(raw.decode(charset[1] if charset else json.detect_encoding(raw), "replace"))
+    header = Message()
+    header["content-type"] = mime
+    return well_formed(raw.decode(header.get_content_charset() or json.detect_encoding(raw), "replace"))
 
 
 def well_formed(text: str) -> str:

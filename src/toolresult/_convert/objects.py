@@ -7,13 +7,17 @@ import copy
 import dataclasses
 import functools
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
 
 from .._content.payload import BYTES
+from .._requirements import is_older
 from .markers import ABSENT, ShownAndStored
+
+_LEAST_PYDANTIC = "2.12"
 
 _Swap = Callable[[Any], Any]
 _HasConverter = Callable[[type], bool]
@@ -88,8 +92,14 @@ def _is_excluded(value: Any, name: str) -> bool:
     field = getattr(type(value), "__pydantic_fields__", {}).get(name)
     if field is None:
         return False
-    exclude_if = getattr(field, "exclude_if", None)  # Since pydantic 2.12.
-    return bool(field.exclude or (exclude_if and exclude_if(getattr(value, name))))
+    _refuse_old_pydantic()
+    return bool(field.exclude or (field.exclude_if and field.exclude_if(getattr(value, name))))
+
+
+def _refuse_old_pydantic() -> None:
+    version = getattr(sys.modules.get("pydantic"), "VERSION", _LEAST_PYDANTIC)
+    if is_older(version, _LEAST_PYDANTIC):
+        raise ImportError(f"an output of pydantic's needs version {_LEAST_PYDANTIC} or later, and found {version}")
 
 
 def from_row(value: Any) -> Any:
@@ -143,6 +153,7 @@ def dump_generated(value: Any, has_converter: _HasConverter) -> Any:
 def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConverter) -> Any:
     if not hasattr(type(model), "model_dump"):
         return NotImplemented
+    _refuse_old_pydantic()
     by_alias = getattr(model, "model_config", {}).get("serialize_by_alias", True)
     by_token: dict[str, Any] = {}
 
@@ -176,8 +187,7 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
     options = {"by_alias": by_alias, "exclude": set(computed)} if computed else {"by_alias": by_alias}
     try:
         data = with_held_values.model_dump(mode="json", warnings=False, fallback=token, **options)
-    except (TypeError, ValueError):
-        # Before pydantic 2.11 there is no `fallback`, and JSON mode refuses some values that we can carry.
+    except ValueError:  # JSON mode refuses some values that we can carry.
         data = with_held_values.model_dump(**options)
     if by_token:
         (data,) = _swapped([data], lambda inner: by_token.get(inner, inner) if isinstance(inner, str) else inner)

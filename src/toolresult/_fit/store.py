@@ -99,17 +99,13 @@ class Store:
             self._write(text_id, well_formed(text).encode())
 
     def _write(self, text_id: str, raw: bytes) -> None:
-        """Under another name first, so that no other process reads half of it."""
-        if self._is_temporary:
-            self._make_room(len(raw))
-        unfinished = self._folder / f".{os.urandom(8).hex()}"
-        try:
-            unfinished.write_bytes(raw)
-            unfinished.replace(self._folder / text_id)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        from toolresult_files.writing import write_atomically
 
-    def _make_room(self, needed: int) -> None:
+        if self._is_temporary:
+            self._free_space(len(raw))
+        write_atomically(self._folder / text_id, raw)
+
+    def _free_space(self, needed: int) -> None:
         if needed > _MOST_TEMPORARY_BYTES:
             raise OSError("the text is larger than a temporary store")
         self._temporary_bytes += needed

@@ -1,6 +1,8 @@
 """Estimate a text's tokens from the kinds of its characters, with no vocabulary."""
 
 import binascii
+import bisect
+import functools
 import math
 import string
 from collections.abc import Callable
@@ -32,6 +34,7 @@ KINDS = {
 }
 _LATER_BYTES = bytes(range(0x80, 0xC0))
 _MOST_CHARACTERS_A_TOKEN = 16
+_SIZES_TO_TRY = 1000  # A finer step is not worth further attempts.
 
 _T = TypeVar("_T")
 
@@ -81,15 +84,7 @@ def is_within(text: str, tokens: float) -> bool:
 
 def largest(attempt: Callable[[int], _T | None], most: int) -> _T | None:
     """The attempt with about the largest size up to `most` that gives anything."""
-    best = None
-    low, high = 0, most
-    # The last hundredth is not worth further attempts.
-    while low <= high and (best is None or high - low >= low // 100):
-        size = (low + high) // 2
-        outcome = attempt(size)
-        if outcome is None:
-            high = size - 1
-        else:
-            best = outcome
-            low = size + 1
-    return best
+    outcome_at = functools.cache(attempt)
+    sizes = range(0, most + 1, max(1, most // _SIZES_TO_TRY))
+    first_failure = bisect.bisect_left(sizes, True, key=lambda size: outcome_at(size) is None)
+    return outcome_at(sizes[first_failure - 1]) if first_failure else None

@@ -18,9 +18,9 @@ from toolresult_types import (
 )
 from toolresult_types._support import CLASSES, ClassInfo, SlotInfo
 
-from .._arguments import require_known
 from .._content.blocks import BLOCK_KEY, NAME_KEY, RESULT_SLOTS, RESULT_TYPE, is_for_model, own_uri, tag_of, user_only
 from .._content.items import Link
+from .._requirements import require_known
 
 REVISIONS: tuple[str, ...] = get_args(ProtocolRevision)
 _RESULT_TYPES = RESULT_SLOTS[RESULT_TYPE].annotations

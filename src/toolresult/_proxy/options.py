@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from .._apis.limits import FOR_ANY_TOOL, Limits
-from .._arguments import require_known
+from .._requirements import require_known
 
 _MESSAGE_BYTES = "message_bytes"
 DEFAULT_LIMITS = {**FOR_ANY_TOOL, _MESSAGE_BYTES: 1_000_000}  # Claude Desktop refuses a result of over 1,048,576.

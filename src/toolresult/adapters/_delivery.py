@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args
 from .._apis import anthropic, openai
 from .._apis.api import Answer
 from .._apis.limits import FOR_ANY_TOOL, Limits
-from .._arguments import require_known
 from .._content.items import Content, Item, Media, Note, Text
 from .._content.mime import UNKNOWN, essence
 from .._content.visible import seen_by_model
@@ -16,6 +15,7 @@ from .._content.warning import warn
 from .._fit.loop import fit, fit_answers, warnings_for
 from .._fit.store import READ_RESULT, Spill, Store, answer_to, holds
 from .._fit.types import TEXT_ONLY, Block, Result, Target
+from .._requirements import require_known
 from ._wrapping import Tool, name_of
 
 MediaMode = Literal["auto", "none"]

@@ -2,10 +2,11 @@
 
 import importlib
 import importlib.metadata
-import re
 import sys
 from types import ModuleType
 from typing import NamedTuple
+
+from .._requirements import is_older
 
 
 class Framework(NamedTuple):
@@ -29,7 +30,7 @@ class Framework(NamedTuple):
     def refuse_if_old(self, user: str) -> None:
         """Only if the program has imported it. An old one may leak metadata, or make a success of a failure."""
         version = self._imported_version()
-        if version is not None and _numbers(version) < _numbers(self.least):
+        if version is not None and is_older(version, self.least):
             raise ImportError(f"{self._needed_by(user)}, and found {version}", name=self.module)
 
     def _imported_version(self) -> str | None:
@@ -43,10 +44,6 @@ class Framework(NamedTuple):
 
     def _needed_by(self, user: str) -> str:
         return f"{user} needs the {self.package} package, version {self.least} or later"
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 MCP = Framework("_mcp_server", "mcp", "mcp", "1.21.1")
