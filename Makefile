@@ -50,7 +50,7 @@ test-library: ## Run only the library's tests, without those of the generator an
 test-lowest: $(TOOLS) ## Run the library's tests with the lowest version of each dependency
 	@rm -rf build/lowest
 	$(BIN)/python -m pip install --quiet --no-deps --target build/lowest $$($(BIN)/python scripts/lowest_versions.py)
-	@PYTHONPATH="$(CURDIR)/build/lowest" $(PYTEST) tests/checks/test_command.py
+	@PYTHONPATH="$(CURDIR)/build/lowest" $(PYTEST) tests/cli/test_command.py
 	@# LinkML, which many tests compare us with, needs a later click than our commands do.
 	@rm -r build/lowest/click*
 	@PYTHONPATH="$(CURDIR)/build/lowest" $(MAKE) --no-print-directory test-library

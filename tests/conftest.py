@@ -2,8 +2,11 @@ import gc
 
 import pytest
 from hypothesis import HealthCheck, settings
+from PIL import Image
 
 from checkout import Checkout
+from support import APIS
+from toolresult import to_messages
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
@@ -33,3 +36,23 @@ def _scratch_cache(tmp_path_factory):
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path)
+
+
+@pytest.fixture(params=APIS)
+def api(request):
+    return request.param
+
+
+@pytest.fixture
+def send(api):
+    from conversations import checked  # It loads the SDKs of all vendors.
+
+    return lambda result, **options: checked(api, to_messages(api, [("c1", "f", result)], **options))
+
+
+@pytest.fixture
+def decodes(monkeypatch):
+    """Grows by one whenever Pillow opens a picture."""
+    opened, original = [], Image.open
+    monkeypatch.setattr(Image, "open", lambda *given, **named: opened.append(1) or original(*given, **named))
+    return opened
