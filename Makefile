@@ -82,7 +82,7 @@ upstream: $(READY) ## List what MCP's own JSON Schema MCP=... has and ours lacks
 
 docs: generate $(TOOLS) ## Build the manual and the reference into build/site
 	@rm -rf build/pages && mkdir -p build/pages/generated
-	@cp -R README.md CONTRIBUTING.md docs build/pages && cp -R generated/docs build/pages/generated
+	@cp -R README.md CHANGELOG.md CONTRIBUTING.md docs build/pages && cp -R generated/docs build/pages/generated
 	$(BIN)/mkdocs build --strict
 
 $(VOCABULARY): | $(READY)

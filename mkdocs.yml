@@ -27,6 +27,7 @@ nav:
   - docs/performance.md
   - docs/reference.md
   - Schema reference: generated/docs/index.md
+  - CHANGELOG.md
   - CONTRIBUTING.md
 not_in_nav: /generated/
 
