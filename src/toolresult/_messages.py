@@ -1,5 +1,6 @@
 """Put results in front of a model, keep a conversation within its API's limits, and read results back out of one."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, get_args
 
@@ -39,16 +40,14 @@ def to_messages(
     beside its blocks. Whatever is changed or left out gives the model a note, and the caller a DeliveryWarning.
     With `model`, the name that the API knows it by, only what that model takes is sent, at the size that it sees.
     """
-    chosen = api_for(api, model)
-    capabilities = chosen.capabilities
-    if media not in _MEDIA or structured not in _STRUCTURED:
+    if structured not in _STRUCTURED or media not in _MEDIA:
         require_known("media", media, _MEDIA)
         require_known("structured", structured, _STRUCTURED)
-    in_force = capabilities.limits.overridden(limits) if limits else capabilities.limits
-    text_only_because = TEXT_ONLY if media == "none" else None
-    target = Target(
-        capabilities, in_force, capabilities.resolution, text_only_because, media == "follow_up", trusts_types=True
-    )
+    chosen = api_for(api, model)
+    capabilities = chosen.capabilities
+    target = _target_for(api, model, media)
+    if limits:
+        target = target._replace(limits=target.limits.overridden(limits))
     answers = []
     warnings = []
     ids: set[str] = set()
@@ -68,12 +67,31 @@ def to_messages(
     return messages
 
 
-def _answer_in(triple: object, capabilities: Capabilities, with_structured: bool) -> Answer:
+@functools.lru_cache(maxsize=256)
+def _target_for(api: str, model: str | None, media: str) -> Target:
+    capabilities = api_for(api, model).capabilities
+    return Target(
+        capabilities,
+        capabilities.limits,
+        capabilities.resolution,
+        text_only_because=TEXT_ONLY if media == "none" else None,
+        media_follows=media == "follow_up",
+        trusts_types=True,
+    )
+
+
+def _answer_in(triple: Any, capabilities: Capabilities, with_structured: bool) -> Answer:
     match triple:
-        case (str() | None as call_id, str(name), value) if call_id or not capabilities.needs_call_id:
+        case (call_id, name, value) if isinstance(name, str) and _is_call_id(call_id, capabilities):
             content = seen_by_model(read_value(value).for_model(with_structured))
             return Answer(sendable(call_id or ""), sendable(name), content)
     raise ValueError("each result must be a (call_id, tool_name, result) triple that starts with two strings")
+
+
+def _is_call_id(call_id: object, capabilities: Capabilities) -> bool:
+    if call_id is None or call_id == "":
+        return not capabilities.needs_call_id
+    return isinstance(call_id, str)
 
 
 def fit_messages(

@@ -31,6 +31,8 @@ def seen_by_model(content: Content) -> Content:
 
 def sendable(text: str) -> str:
     """Some backends refuse NUL, so it is shown by its symbol."""
+    if text.isascii() and "\0" not in text:
+        return text
     return well_formed(text).replace("\0", "\u2400")
 
 

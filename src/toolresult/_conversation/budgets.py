@@ -70,7 +70,7 @@ def _replay(
     added: Iterable[Mapping[str, int]], oldest_first: list[_Droppable[_Key]], caps: dict[str, float]
 ) -> _Replay[_Key]:
     """`added` is what each message takes of the limits."""
-    used = Usage()
+    used = Usage(dict.fromkeys(caps, 0))  # A Counter is slow to find that it lacks a key.
     drops: dict[_Key, Drop] = {}
     queues = {name: deque(each for each in oldest_first if each.frees.get(name, 0) > 0) for name in caps}
     for step, usage in enumerate(added):
@@ -302,12 +302,14 @@ def _json_size(node: Any) -> int:
     """About the bytes that a part of a conversation takes as JSON."""
     if isinstance(node, str):
         return len(node) if node.isascii() else len(node.encode(errors="replace"))
-    if isinstance(node, BYTES):
-        return len(node) * 4 // 3
-    if isinstance(node, (list, tuple)):
-        return sum(map(_json_size, node))
+    if type(node) is not dict:  # Most are, and this test is by far the quickest.
+        if isinstance(node, BYTES):
+            return len(node) * 4 // 3
+        if isinstance(node, (list, tuple)):
+            return sum(map(_json_size, node))
+        node = fields(node)
     size = 8
-    for key, value in fields(node).items():
+    for key, value in node.items():
         size += len(str(key)) + _json_size(value)
     return size
 
@@ -360,7 +362,9 @@ def _tokens_by_message(conversation: Conversation) -> list[int]:
 def _tokens_of_node(node: Any, skipped: set[int]) -> int:
     if id(node) in skipped:
         return 0
-    if isinstance(node, (str, int, float)):
+    if isinstance(node, str):
+        return _tokens_of_text(node)
+    if isinstance(node, (int, float)):
         return _tokens_of_text(str(node))
     tokens = 0
     if isinstance(node, (list, tuple)):

@@ -1,12 +1,14 @@
 """Classes by their names, as "package.Class", so that their packages need not be imported."""
 
+import functools
 from typing import get_args
 
 from toolresult_types import BlobResourceContents, CallToolResult, ContentBlock, TextResourceContents, ToolResultContent
 
 
-def class_names(cls: type) -> list[str]:
-    return [f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in cls.__mro__]
+@functools.lru_cache(maxsize=1024)
+def class_names(cls: type) -> tuple[str, ...]:
+    return tuple(f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in cls.__mro__)
 
 
 MCP_PACKAGES = ("toolresult_types", "mcp", "mcp_types", "fastmcp")
@@ -27,4 +29,5 @@ ATTACHMENTS = [f"{package}.{name}" for package in ("mcp", "fastmcp") for name in
 
 
 def is_one_of(value: object, names: list[str]) -> bool:
-    return not set(names).isdisjoint(class_names(type(value)))
+    cls: type = type(value)
+    return not set(names).isdisjoint(class_names(cls))

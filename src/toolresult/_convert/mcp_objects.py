@@ -1,5 +1,6 @@
 """Read MCP's objects: ours, the mcp SDK's of 1.x or 2.x, and FastMCP's. Neither of those packages is imported."""
 
+from dataclasses import replace
 from typing import Any
 
 from toolresult_types import CallToolResult, EmbeddedResource, ValidationError
@@ -42,7 +43,7 @@ def read_mcp_object(value: Any) -> McpResult | None:
         from .._mcp.repair import repair_in_place  # Most programs never need the rules.
 
         result, repairs = repair_in_place(stored_value(_mcp_data(value), "result"))
-    return read_mcp(result)._replace(repairs=tuple(repair.summary for repair in repairs))
+    return replace(read_mcp(result), repairs=tuple(repair.summary for repair in repairs))
 
 
 def _mcp_data(value: Any) -> Any:

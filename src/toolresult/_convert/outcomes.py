@@ -12,7 +12,7 @@ from .._content.attributes import Attributes
 from .._content.blocks import FILE, typed
 from .._content.items import Media
 from .._content.payload import HEAD, Payload
-from .class_names import class_names
+from .class_names import is_one_of
 from .guard import guarded
 from .markers import Spliced, Unsupported
 
@@ -36,7 +36,7 @@ def _causes(error: BaseException) -> Iterator[Any]:
     if isinstance(error, BaseExceptionGroup):
         for cause in error.exceptions:
             yield from ("\n", cause)
-    elif "subprocess.SubprocessError" in class_names(type(error)):
+    elif is_one_of(error, ["subprocess.SubprocessError"]):
         yield from _streams(error)
 
 

@@ -1,6 +1,7 @@
 """An MCP result as content, and as the attributes of a ToolResult."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from toolresult_types import CallToolResult, TextContent, ToolResultContent, ValidationError
 from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
@@ -23,7 +24,8 @@ from .revisions import UNFINISHED_TYPES, restored
 _HANDLED = ("content", STRUCTURED_CONTENT, IS_ERROR, "_meta", RESULT_TYPE, "type", TOOL_USE_ID)
 
 
-class McpResult(NamedTuple):
+@dataclass(slots=True, eq=False, repr=False)
+class McpResult:
     """A valid result, and its blocks as items. `repairs` say what it took to make it valid."""
 
     result: CallToolResult
@@ -75,13 +77,14 @@ def _read_blocks(result: CallToolResult) -> list[Item]:
 
 def content_from(mcp: McpResult, with_structured: bool = False) -> Content:
     """The blocks as they came. Unless it is asked for, `structuredContent` is shown only if they show nothing."""
-    result, items, repairs = mcp
+    result = mcp.result
+    items = mcp.items
     data = result.structured_content
     if data is not None and all(map(is_blank, items)):
         items = [Text(to_text(cleaned(data))), *items]
     elif data is not None and with_structured and not _is_said(data, items):
         items = [*items, Text(to_text(cleaned(data)))]
-    return Content(items, bool(result.is_error), data, result.meta, repairs)
+    return Content(items, bool(result.is_error), data, result.meta, mcp.repairs)
 
 
 def added_keys(cls: type) -> list[str]:

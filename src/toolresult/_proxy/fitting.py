@@ -166,8 +166,9 @@ class _FittedContent:
         self._spill = spill
         parsed = CallToolResult.from_dict({"content": content}).content
         self._blocks = [_read(json, block) for json, block in zip(content, parsed, strict=True)]
-        # The texts stay whole here, since each attempt must cut and store the original.
-        _fit(self._blocks, limits._replace(text_characters=inf, tokens=inf), Limits(), None)
+        if any(isinstance(block.item, Media) for block in self._blocks):
+            # The texts stay whole here, since each attempt must cut and store the original.
+            _fit(self._blocks, limits._replace(text_characters=inf, tokens=inf), Limits(), None)
         self._write()
 
     def forget_originals(self) -> None:
