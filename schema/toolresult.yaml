@@ -50,13 +50,20 @@ classes:
           extra_key: toolresult/extra
           block_key: toolresult/block
           original_key: toolresult/original
+          # What a model may not see travels under this key of the result's own _meta.
+          hidden_key: toolresult/hidden
       model_output:
         description: What the model gets in place of the output.
         all_of:
           - description: Any JSON value.
         annotations: {wrapper_argument: true}
       mcp_fields:
-        description: The declared fields of an MCP result for which a ToolResult has no attribute, under their keys.
+        description: The fields of an MCP result for which a ToolResult has no attribute, under their keys.
+        range: MetaObject
+      mcp_original:
+        description: >-
+          The MCP result that this one was read from, if writing it anew would give another. Where a block's bytes are
+          those of a part, the index of that part stands in their place.
         range: MetaObject
 
   HasMedia:

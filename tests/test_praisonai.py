@@ -13,7 +13,7 @@ URL = "https://example.org/a.png"
 PROGRAMS = {
     "plain": lambda lib: lib.ToolResult("ok"),
     "none": lambda lib: lib.ToolResult(None),
-    "positional": lambda lib: lib.ToolResult({"n": 1}, True, None, {"ms": 3}, None, "short"),
+    "positional": lambda lib: lib.ToolResult({"n": 1}, True, None, {"ms": 3}, None, None),
     "failure": lambda lib: lib.ToolResult(None, success=False, error="boom"),
     "silent failure": lambda lib: lib.ToolResult(None, success=False),
     "no parts": lambda lib: lib.multimodal_content(),

@@ -121,3 +121,8 @@ def test_stored_result_still_shows_a_model_the_same(name, seen):
     opened = ToolResult.from_dict(load(DATA / "stored" / f"ToolResultRecord-{name}.json"))
     messages = to_messages("anthropic", [("c1", "f", opened)])
     assert (text_in(messages), len(media_in(messages))) == (seen, seen.count("[image"))
+
+
+def test_stored_mcp_result_gives_back_what_it_hid():
+    opened = ToolResult.from_mcp(load(DATA / "stored" / "CallToolResult-hidden.json"))
+    assert (opened.output, opened.model_output, opened.content[0]["text"]) == ({"n": 1}, "", "For you.")

@@ -59,7 +59,10 @@ def test_is_multimodal_follows_the_parts():
         (multimodal_content(text_part("a"), text_part(""), image_part(PNG), text_part("b")), "a\nb"),
         (multimodal_content(image_part(PNG)), "[multimodal tool result]"),
         (ToolResult("secret", model_output="", content=[text_part("a")]), "a"),
-        (ToolResult(b"abc"), "[3 bytes of binary data left out]"),
+        (ToolResult([b"abc"]), '["[3 bytes of binary data left out]"]'),
+        (ToolResult("secret", model_output={"n": 1}), "{'n': 1}"),
+        (ToolResult("secret", model_output=""), "[no output]"),
+        (multimodal_content(text_part("a"), text_part("secret") | {"annotations": {"audience": ["user"]}}), "a"),
     ],
 )
 def test_str(result, expected):
@@ -74,12 +77,12 @@ def test_resolve_model_output_takes_any_object():
 @pytest.mark.parametrize(
     ("output", "stored"),
     [
-        ((1, float("nan")), [1, None]),
+        ((1, float("nan"), float("inf"), -float("inf")), [1, None, "Infinity", "-Infinity"]),
         ({1: True, None: 2}, {"1": True, "null": 2}),
-        (Point(1), {"x": 1, "raw": "[3 bytes of binary data left out]"}),
+        (Point(1), {"x": 1, "raw": "data:application/octet-stream;base64,YWJj"}),
         (
             Order(orderId=7, day=datetime.date(2026, 1, 2), raw=b"ab"),
-            {"orderId": 7, "day": "2026-01-02", "raw": "[2 bytes of binary data left out]"},
+            {"orderId": 7, "day": "2026-01-02", "raw": "data:application/octet-stream;base64,YWI="},
         ),
         (Annotations(last_modified="today"), {"lastModified": "today"}),
         (datetime.datetime(2026, 1, 2, 3, 4, tzinfo=datetime.UTC), "2026-01-02T03:04:00+00:00"),

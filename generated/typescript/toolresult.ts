@@ -229,8 +229,13 @@ export interface ToolResultRecord {
   content?: ResultPart[] | null;
   /** What the model gets in place of the output. */
   model_output?: unknown;
-  /** The declared fields of an MCP result for which a ToolResult has no attribute, under their keys. */
+  /** The fields of an MCP result for which a ToolResult has no attribute, under their keys. */
   mcp_fields?: MetaObject | null;
+  /**
+   * The MCP result that this one was read from, if writing it anew would give another. Where a block's bytes are
+   * those of a part, the index of that part stands in their place.
+   */
+  mcp_original?: MetaObject | null;
 }
 
 /** A piece of text in a ToolResult. */

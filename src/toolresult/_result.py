@@ -4,20 +4,21 @@ import os
 import reprlib
 from typing import Any, Self, TypeVar
 
-from toolresult_types import CallToolResult, ToolResultContent, ToolResultRecord
+from toolresult_types import CallToolResult, ToolResultContent
 from toolresult_types._support import parse, write
 
 from ._content import mime as mimes
-from ._content.attributes import ARGUMENTS, FURTHER_SLOTS, Attributes, attributes_of, stored_attributes
-from ._content.blocks import AUDIO, FILE, IMAGE, TEXT, TOOL_USE_ID
+from ._content.attributes import ARGUMENTS, FURTHER_SLOTS, Attributes, attributes_of
+from ._content.blocks import AUDIO, FILE, HIDDEN_KEY, IMAGE, TEXT, TOOL_USE_ID
 from ._content.parts import read_parts
-from ._content.payload import first_bytes, well_formed
+from ._content.payload import first_bytes
+from ._content.warning import warn
 from ._convert.class_names import MCP_RESULTS, UNFINISHED, is_one_of
-from ._convert.display import to_display, to_html
+from ._convert.display import to_html, to_repr, to_str
 from ._convert.mcp_objects import attached_part, wire_form
 from ._convert.outputs import OutputConverter
 from ._convert.pictures import picture_data
-from ._convert.values import Returned, error_text, has_media, read_value
+from ._convert.values import ORIGINAL_SLOT, Returned, has_media, opened, read_value
 from ._mcp import revisions
 from ._mcp import write as mcp
 from ._mcp.read import attributes_from, read_mcp
@@ -31,7 +32,10 @@ class ToolResult:
     """
 
     mcp_fields: dict[str, Any] | None = None
-    """Fields that `from_mcp` read, that a schema edit has declared, and that `to_call_tool_result` writes again."""
+    """The other keys of the MCP result that this one was read from. `to_call_tool_result` writes them again."""
+
+    mcp_original: dict[str, Any] | None = None
+    """The MCP result that this one was read from, which is written in its place until it is edited."""
 
     def __init__(
         self,
@@ -55,8 +59,8 @@ class ToolResult:
         """A result from whatever a tool returned.
 
         A result stays that result, be it ours, another library's with the same attributes, or MCP's, which is repaired
-        if it is sloppy. An exception is a failure, and an HTTP response or a finished process may be one. Anything
-        else, and any dict, is the output.
+        if it is sloppy. An exception is a failure, and an HTTP response or a finished process may be one. A dict
+        that is a valid MCP result or stored form is that result. Anything else is the output.
         """
         if isinstance(value, ToolResult):
             return value
@@ -78,8 +82,7 @@ class ToolResult:
     @classmethod
     def from_dict(cls, data: Any) -> Self:
         """Open a stored form."""
-        ToolResultRecord.from_dict(data)
-        return result_with(cls, stored_attributes(data))
+        return result_with(cls, opened(data))
 
     @classmethod
     def from_json(cls, text_or_bytes: str | bytes | bytearray) -> Self:
@@ -92,17 +95,29 @@ class ToolResult:
         data = wire_form(value) if is_one_of(value, MCP_RESULTS + UNFINISHED) else value
         return result_with(cls, attributes_from(read_mcp(data)))
 
-    def to_tool_result_content(self, tool_use_id: str) -> ToolResultContent:
+    def to_tool_result_content(self, tool_use_id: str, *, trust_audience: bool = False) -> ToolResultContent:
         """The block that answers a tool use in a sampling conversation."""
         use_id = OutputConverter().read(tool_use_id, TOOL_USE_ID).stored
-        return mcp.tool_result_content(Returned(attributes_of(self)).for_mcp(), use_id)
+        returned = read_value(self)
+        original = _original(returned, trust_audience)
+        if original and (block := mcp.original_tool_result_content(original, use_id)):
+            return block
+        content = returned.for_mcp()
+        warn(mcp.unseen_parts_warning(content, trust_audience))
+        return mcp.tool_result_content(content, use_id, trust_audience)
 
-    def to_call_tool_result(self, protocol: str | None = None) -> CallToolResult:
-        """The answer to `tools/call` for one protocol revision, or for all that have structured results."""
-        revisions.check_revision(protocol)
-        return mcp.call_tool_result(Returned(attributes_of(self)).for_mcp(), protocol)
+    def to_call_tool_result(self, protocol: str | None = None, *, trust_audience: bool = False) -> CallToolResult:
+        """The answer to `tools/call` for one protocol revision, or for all that have structured results.
 
-    def to_mcp_sdk(self, protocol: str | None = None) -> Any:
+        A hidden output and the parts for the user travel in its `_meta`, where clients do not show them to a model.
+        With `trust_audience`, such a part is a block with its `audience`, for a client that is known to honour that.
+        A result that came from MCP is written as it came, until it is edited.
+        """
+        result, warnings = written_for_mcp(self, protocol, trust_audience)
+        warn(warnings)
+        return result
+
+    def to_mcp_sdk(self, protocol: str | None = None, *, trust_audience: bool = False) -> Any:
         """The mcp SDK's own CallToolResult, the one thing that its servers do not flatten into a text block."""
         try:
             from mcp.types import CallToolResult as SdkResult
@@ -110,26 +125,21 @@ class ToolResult:
             if (error.name or "").partition(".")[0] != "mcp":
                 raise
             raise ImportError("to_mcp_sdk needs the mcp package, which toolresult's mcp extra installs") from error
-        return SdkResult.model_validate(self.to_call_tool_result(protocol).to_dict())
+        result, warnings = written_for_mcp(self, protocol, trust_audience)
+        warn(warnings)
+        return SdkResult.model_validate(result.to_dict())
 
     def __str__(self) -> str:
-        if not self.success:
-            return f"Error: {error_text(self.error)}"
-        output = None if isinstance(self.model_output, str) and not self.model_output else self.output
-        if output is not None or not self.content:
-            return to_display(output)
-        texts = [part["text"] for part in self.content if part["type"] == TEXT]
-        return well_formed("\n".join(filter(None, texts))) if texts else "[multimodal tool result]"
+        return to_str(attributes_of(self))
 
+    @reprlib.recursive_repr()
     def __repr__(self) -> str:
-        short = reprlib.Repr()
-        short.maxstring = short.maxother = 200
-        failure = "" if self.success else f", error={short.repr(self.error)}"
-        parts = f", parts={len(self.content)}" if self.content else ""
-        return f"ToolResult(success={self.success}, output={short.repr(self.output)}{failure}{parts})"
+        return to_repr(attributes_of(self))
 
     def __eq__(self, other: object) -> bool:
-        return self.to_dict() == other.to_dict() if isinstance(other, ToolResult) else NotImplemented
+        if not isinstance(other, ToolResult):
+            return NotImplemented
+        return _values_of(self) == _values_of(other)
 
     def __hash__(self) -> int:
         # PraisonAI's class is hashable. Every attribute can change, so none can go into the hash.
@@ -149,6 +159,30 @@ def result_with(cls: type[_Result], attributes: Attributes) -> _Result:
         if value is not None or not hasattr(result, name):
             vars(result)[name] = value
     return result
+
+
+def _values_of(result: ToolResult) -> dict[str, Any]:
+    """Where a result came from does not count."""
+    return {key: value for key, value in result.to_dict().items() if key != ORIGINAL_SLOT}
+
+
+def written_for_mcp(result: ToolResult, protocol: str | None, trust_audience: bool) -> tuple[CallToolResult, list[str]]:
+    """With the warnings for the caller."""
+    revisions.check_revision(protocol)
+    returned = read_value(result)
+    original = _original(returned, trust_audience)
+    if original and (as_it_came := mcp.original_call_tool_result(original, protocol)):
+        return as_it_came, []
+    content = returned.for_mcp()
+    return mcp.call_tool_result(content, protocol, trust_audience), mcp.unseen_parts_warning(content, trust_audience)
+
+
+def _original(returned: Returned, trust_audience: bool) -> dict[str, Any] | None:
+    """One that has parts for the user in its `_meta` will not do for a caller who wants them as blocks."""
+    original = returned.mcp_original()
+    if original and trust_audience and HIDDEN_KEY in original.get("_meta", {}):
+        return None
+    return original
 
 
 def stored_form(value: Any, returned: Returned) -> dict[str, Any]:

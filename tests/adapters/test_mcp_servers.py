@@ -70,7 +70,7 @@ def test_result_arrives_whole(serve):
     result = ToolResult({"n": 1}, metadata={"k": "v"}, content=[image_part(PNG, name="a.png")])
     listed, answer = serve(returning(result))
     opened = ToolResult.from_mcp(answer)
-    assert (listed.output_schema, opened.output, opened.metadata["k"]) == (None, {"n": 1}, "v")
+    assert (listed.output_schema, opened.output, opened.metadata["k"]) == (None, '{"n":1}', "v")
     assert opened.to_dict()["content"] == result.to_dict()["content"]
 
 
@@ -191,3 +191,34 @@ def test_class_may_come_first():
 def test_output_that_is_no_class_of_objects_is_refused(output):
     with pytest.raises(TypeError, match=r"must (be|describe)"):
         returning(None, output=output)
+
+
+FOR_USER = {"annotations": {"audience": ["user"]}}
+
+
+@pytest.mark.parametrize(
+    ("result", "structured"),
+    [
+        ({"n": 1}, {"n": 1}),
+        (ToolResult({"n": 1}, content=[text("Mind the gap.")]), None),
+        (ToolResult({"n": 1}, content=[image_part(PNG)]), None),
+        (ToolResult({"n": 1}, error="One page was skipped."), None),
+    ],
+)
+def test_structured_content_is_sent_only_if_it_says_all(serve, result, structured):
+    assert serve(returning(result))[1].structured_content == structured
+
+
+def test_part_for_the_user_is_a_block_only_for_a_trusted_client(serve):
+    result = ToolResult("Done.", content=[text("secret", **FOR_USER)])
+    with pytest.warns(DeliveryWarning, match="trust_audience=True"):
+        _, answer = serve(returning(result))
+    assert [block.text for block in answer.content] == ["Done."]
+    assert ToolResult.from_mcp(answer).content == result.content
+    _, answer = serve(returning(result, trust_audience=True))
+    assert answer.content[1].annotations.audience == ["user"]
+
+
+def test_result_from_another_server_is_hidden_too(serve):
+    theirs = ToolResult.from_mcp({"content": [text("Saved.")], "structuredContent": {"k": "secret"}})
+    assert "secret" not in serve(returning(theirs))[1].model_dump_json()

@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import re
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,12 +11,16 @@ import mcp.types
 import numpy as np
 import pandas as pd
 import pydantic
+import pydantic_ai
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from praisonaiagents.tools import base as theirs
 
+from frameworks import returning
 from support import APIS, PNG, b64, image, png, text
 from toolresult import CallToolResult, DeliveryWarning, ToolResult, image_part, to_messages
+from toolresult.adapters import for_langchain, for_mcp, for_openai_agents, for_pydantic_ai
 from toolresult_types import SamplingMessage, TextContent, ToolResultRecord
 from vendors import media_in
 
@@ -184,7 +189,7 @@ def holders(inner):
         st.builds(ToolResult, inner, **common),
         st.builds(ToolResult, secrets | inner, model_output=st.just("") | inner, **common),
         st.builds(ToolResult, st.none(), st.just(False), inner, **common),
-        st.builds(ToolResult, st.just("ok"), st.just(True), secrets, **common),
+        st.builds(ToolResult, st.just("ok"), st.just(True), inner, **common),
     )
     return st.one_of(
         results,
@@ -199,6 +204,7 @@ def holders(inner):
 @given(st.recursive(mcp_objects | st.just("ok"), holders, max_leaves=4))
 def test_nothing_hidden_reaches_a_model(value):
     check_nothing_leaks(value)
+    check_no_writer_leaks(value)
 
 
 @pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
@@ -217,7 +223,10 @@ def test_holders_text_keeps_what_may_be_seen():
 @pytest.mark.parametrize("holder", [Shortened, Abridged, lambda inner: Said(pd.Series(in_array(inner)))])
 @pytest.mark.parametrize(
     "result",
-    [ToolResult([MARKER] * 9, model_output="ok"), mcp.types.CallToolResult.model_validate({"content": []} | META)],
+    [
+        theirs.ToolResult([MARKER] * 9, model_output="ok"),
+        mcp.types.CallToolResult.model_validate({"content": []} | META),
+    ],
 )
 def test_holder_that_spells_a_result_in_its_own_way_becomes_a_note(holder, result):
     with pytest.warns(DeliveryWarning, match="may show what a result in it hides"):
@@ -233,3 +242,41 @@ def check_nothing_leaks(value):
             assert MARKER not in str(messages)
             assert set(media_in(messages)) <= {PNG}
             assert str(messages).count("iVBOR") == (0 if api == "bedrock" else len(media_in(messages)))
+
+
+def check_no_writer_leaks(value):
+    result = ToolResult.of(value)
+    result.mcp_original = None  # Else it is written as the server wrote it.
+    written = [
+        result.to_call_tool_result(),
+        result.to_call_tool_result("2024-11-05"),
+        result.to_tool_result_content("c"),
+    ]
+    wires = [each.to_dict() for each in written]
+    wires += [each.model_dump(by_alias=True) for each in (result.to_mcp_sdk(), for_mcp(returning(result))())]
+    texts = [str(result), repr(result), str([result]), *(str(without_meta(wire)) for wire in wires)]
+    texts += [str(for_langchain(returning(value)).invoke({})), str(for_openai_agents(returning(value))())]
+    try:
+        texts.append(str(for_pydantic_ai(returning(value))().return_value))
+    except pydantic_ai.ToolFailed as failure:
+        texts.append(failure.message)
+    for each in texts:
+        assert MARKER not in each and b64(SECRET_PICTURE) not in each
+    # The wrapper puts nothing hidden into a block's _meta, which some clients show.
+    assert not any(re.search(rf"(?<!'k': '){MARKER}", str(wire["content"])) for wire in wires)
+
+
+def without_meta(data):
+    if isinstance(data, dict):
+        return {key: without_meta(value) for key, value in data.items() if key != "_meta"}
+    return [*map(without_meta, data)] if isinstance(data, list) else data
+
+
+class Login(pydantic.BaseModel):
+    user: str = "ann"
+    password: str = pydantic.Field(MARKER, exclude=True)
+
+
+@pytest.mark.parametrize("output", [Login(), [Model(inner=Login())], theirs.ToolResult(MARKER, model_output="ok")])
+def test_str_and_repr_show_no_more_of_an_output_than_a_model_sees(output):
+    assert MARKER not in str(ToolResult(output)) + repr(ToolResult(output)) + repr(ToolResult(None, False, output))

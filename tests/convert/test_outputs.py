@@ -102,7 +102,7 @@ class Job(pydantic.BaseModel, arbitrary_types_allowed=True):
 def test_pydantic_model_is_its_own_json_but_for_bytes():
     notes = ["[2 bytes of binary data left out]", "[4 bytes of binary data left out]"]
     expected = {"took": "PT1M30S", "jobId": 7, "key": "/w==", "day": 9999, "raw": notes, "other": [0, 1]}
-    assert stored(Job(other=np.arange(2))) == expected
+    assert ToolResult(Job(other=np.arange(2))).to_dict()["model_output"] == expected
 
     class ByName(Job, serialize_by_alias=False): ...
 
@@ -158,7 +158,7 @@ def test_picture_in_a_hidden_output_is_for_the_user():
     result = ToolResult([chart()], model_output="Drawn.")
     assert result.is_multimodal
     assert result.to_dict()["content"][0]["annotations"] == {"audience": ["user"]}
-    assert result.to_call_tool_result().content[1].annotations.audience == ["user"]
+    assert result.to_call_tool_result(trust_audience=True).content[1].annotations.audience == ["user"]
     assert (text_in(send(result)), media_in(send(result))) == ("Drawn.", [])
 
 
@@ -191,7 +191,7 @@ def test_model_sees_a_nested_result_with_its_media(nested, seen, pictures):
 def test_nested_mcp_result_is_stored_whole():
     wire = {"content": [text("a", annotations={"audience": ["user"]}), image()], "_meta": {"k": 1}}
     result = ToolResult({"step": CallToolResult.from_dict(wire)})
-    assert result.to_dict()["output"] == result.to_call_tool_result().structured_content == {"step": wire}
+    assert result.to_dict()["output"] == ToolResult.from_mcp(result.to_call_tool_result()).output == {"step": wire}
 
 
 def test_generator_and_coroutine_are_not_used_up():
@@ -292,12 +292,11 @@ LONG = b64(bytes(range(250)) * 12)
 @pytest.mark.parametrize(
     ("result", "words"),
     [
-        (ToolResult("ok", error="boom"), "success is true"),
         (LONG, "base64"),
         ({"shot": f"data:image/png;base64,{LONG}"}, "base64"),
         ({"shot": "\n".join(LONG[n : n + 76] for n in range(0, 4000, 76))}, "base64"),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_likely_slip_draws_a_warning(result, words):
     with pytest.warns(DeliveryWarning, match=words):
@@ -313,7 +312,7 @@ def test_warnings_name_the_caller_and_do_not_pile_up():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         for number in range(50):
-            to_messages("anthropic", [(f"c{number}", "f", b"raw")])
+            to_messages("anthropic", [(f"c{number}", "f", [b"raw"])])
     assert (len(caught), caught[0].filename) == (50, __file__)
     assert len(globals().get("__warningregistry__", ())) <= 1
 

@@ -39,8 +39,12 @@ EVERYTHING = ToolResult(
 )
 
 
+def hiding(**hidden):
+    return {"_meta": {"toolresult/hidden": hidden}}
+
+
 def wire(result, protocol=None):
-    data = result.to_call_tool_result(protocol).to_dict()
+    data = result.to_call_tool_result(protocol, trust_audience=True).to_dict()
     data.pop("resultType", None)
     return data
 
@@ -52,9 +56,15 @@ def wire(result, protocol=None):
         (ToolResult(None), {"content": []}),
         (ToolResult([1]), {"content": [text("[1]")]}),
         (ToolResult({"n": 1}), {"content": [text('{"n":1}')], "structuredContent": {"n": 1}}),
-        (ToolResult({"n": 1}, model_output="one"), {"content": [text("one")], "structuredContent": {"n": 1}}),
-        (ToolResult({"n": 1}, model_output=""), {"content": [text("[no output]")], "structuredContent": {"n": 1}}),
-        (ToolResult("secret", model_output="", content=[image_part(PNG)]), {"content": [image()]}),
+        (ToolResult({"n": 1}, model_output="one"), {"content": [text("one")]} | hiding(output={"n": 1})),
+        (
+            ToolResult({"n": 1}, model_output=""),
+            {"content": [text("[no output]")]} | hiding(output={"n": 1}, filler=True),
+        ),
+        (
+            ToolResult("secret", model_output="", content=[image_part(PNG)]),
+            {"content": [image()]} | hiding(output="secret"),
+        ),
         (ToolResult("half", False, "boom"), {"content": [text("boom"), text("half")], "isError": True}),
         (ToolResult(None, False, "boom", content=[text_part("boom")]), {"content": [text("boom")], "isError": True}),
         (ToolResult("ok", metadata={"k": 1}), {"content": [text("ok")], "_meta": {"k": 1}}),
@@ -112,6 +122,7 @@ def test_only_the_newest_revision_takes_a_list_as_structured_content():
 
 
 @needs_official
+@pytest.mark.filterwarnings("ignore:a part for the user")
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_output_is_valid_in_each_revision(revision):
     official(revision, "CallToolResult").validate(EVERYTHING.to_call_tool_result(revision).to_dict())
@@ -227,7 +238,7 @@ def test_real_client_gets_the_picture_and_the_failure():
             return [await client.call_tool("plot", {"values": values}) for values in ([3, 9], [])]
 
     chart, failure = map(ToolResult.from_mcp, asyncio.run(call()))
-    assert chart.output == {"highest": 9}
+    assert chart.output == '{"highest":9}'
     assert chart.content[0]["name"] == "chart.png"
     assert Image.open(io.BytesIO(base64.b64decode(chart.content[0]["data"]))).size == (40, 100)
     assert (failure.success, failure.error) == (False, "There is nothing to plot.")

@@ -18,15 +18,11 @@ def is_text(block):
 
 @given(mcp_results)
 @example({"content": [text("boom"), text("boom")], "isError": True})
-def test_mcp_to_wrapper_to_mcp(original):
-    back = ToolResult.from_mcp(original).to_call_tool_result("2026-07-28").to_dict()
-    for key in ("isError", "_meta", "structuredContent"):
-        assert (back.get(key) or None) == (original.get(key) or None)
-    structured = original.get("structuredContent")
-    repeats = {json.dumps(structured, separators=(",", ":"), ensure_ascii=False)}
-    if structured is not None and all(is_text(block) and not block["text"].strip() for block in original["content"]):
-        assert back["content"].pop(0)["text"] in repeats
-    assert back["content"] == original["content"]
+@example({"content": [text('{ "n": 1 }')], "structuredContent": {"n": 1}, "isError": False, "vendor": [None]})
+def test_result_from_mcp_is_written_as_it_came(original):
+    result = ToolResult.from_mcp(original)
+    for each in (result, ToolResult.from_json(result.to_json())):
+        assert each.to_call_tool_result().to_dict() == original | {"resultType": "complete"}
 
 
 def media_of(result):
@@ -40,7 +36,7 @@ def test_wrapper_to_mcp_to_wrapper(original, protocol):
     assert (back.success, back.metadata) == (original.success, original.metadata)
     if not original.success and (original.error or "").strip():
         assert back.error == original.error
-    if isinstance(original.output, dict):
+    if isinstance(original.output, dict) or (original.output is not None and original.model_output is not None):
         assert back.output == original.output
     assert media_of(back) == media_of(original)
     # Not Gemini or Bedrock, where the same JSON may go as text on one side and as an object on the other.
@@ -52,7 +48,7 @@ def test_wrapper_to_mcp_to_wrapper(original, protocol):
 def test_hidden_output_stays_hidden(result, protocol, output):
     result.output, result.model_output = output, result.model_output or ""
     sent = result.to_call_tool_result(protocol)
-    assert "hidden" not in str(sent.to_dict()["content"])
+    assert "hidden" not in str(sent.to_dict() | {"_meta": None}) and sent.content
     assert "hidden" not in str(to_messages("openai_chat", [("c1", "f", sent)]))
 
 

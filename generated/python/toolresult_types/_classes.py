@@ -1241,9 +1241,13 @@ class ToolResultRecord(_rt.Record):
     model_output: Any = None
     """What the model gets in place of the output."""
     mcp_fields: MetaObject | None = None
-    """The declared fields of an MCP result for which a ToolResult has no attribute, under their keys."""
+    """The fields of an MCP result for which a ToolResult has no attribute, under their keys."""
+    mcp_original: MetaObject | None = None
+    """The MCP result that this one was read from, if writing it anew would give another. Where a block's bytes are
+    those of a part, the index of that part stands in their place.
+    """
 
-    _KEYS: ClassVar[_rt.Keys] = frozenset(("output", "success", "error", "metadata", "content", "model_output", "mcp_fields"))
+    _KEYS: ClassVar[_rt.Keys] = frozenset(("output", "success", "error", "metadata", "content", "model_output", "mcp_fields", "mcp_original"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ToolResultRecord",)
 
     def __post_init__(self) -> None:
@@ -1269,6 +1273,10 @@ class ToolResultRecord(_rt.Record):
             if not isinstance(self.mcp_fields, dict):
                 raise _rt.mismatch("an object", self.mcp_fields, "mcp_fields")
             _rt.check_json(self.mcp_fields, "mcp_fields")
+        if self.mcp_original is not None:
+            if not isinstance(self.mcp_original, dict):
+                raise _rt.mismatch("an object", self.mcp_original, "mcp_original")
+            _rt.check_json(self.mcp_original, "mcp_original")
 
     @classmethod
     def _read(cls, data: Any, depth: _rt.Depth) -> Self:
@@ -1330,6 +1338,14 @@ class ToolResultRecord(_rt.Record):
                 _rt.check_json_at(value, depth + 1)
             known += 1
         self.mcp_fields = value
+        value = data.get("mcp_original")
+        if value is not None:
+            if not isinstance(value, dict):
+                raise _rt.bad_field(data, "mcp_original", "an object", cls._KEYS)
+            if depth >= 0:
+                _rt.check_json_at(value, depth + 1)
+            known += 1
+        self.mcp_original = value
         if len(data) != known and not cls._KEYS.issuperset(data):
             raise _rt.unknown_key(data, cls._KEYS)
         return self
@@ -1350,6 +1366,8 @@ class ToolResultRecord(_rt.Record):
             data["model_output"] = self.model_output
         if self.mcp_fields is not None:
             data["mcp_fields"] = self.mcp_fields
+        if self.mcp_original is not None:
+            data["mcp_original"] = self.mcp_original
         return data
 
 

@@ -256,6 +256,7 @@ class ToolResultRecord(_all.Reader):
             "content": _all.Field(_read_content_4),
             "model_output": _all.Field(_read_structured_content),
             "mcp_fields": _all.Field(_read_meta),
+            "mcp_original": _all.Field(_read_meta),
         }
 
 
@@ -708,7 +709,7 @@ targets: dict[str, _all.Target] = {
     "Icon": _all.Target(Icon._read, frozenset(("mimeType", "sizes", "src", "theme")), frozenset(()), frozenset(("sizes",))),
     "ContentBlock": _all.Target(_read_content_block, frozenset(("_meta", "annotations", "data", "description", "icons", "mimeType", "name", "resource", "size", "text", "title", "type", "uri")), frozenset(("size",)), frozenset(("_meta", "annotations", "icons", "resource"))),
     "SamplingMessageContentBlock": _all.Target(_read_sampling_message_content_block, frozenset(("_meta", "annotations", "content", "data", "id", "input", "isError", "mimeType", "name", "structuredContent", "text", "toolUseId", "type")), frozenset(()), frozenset(("_meta", "annotations", "content", "input", "isError", "structuredContent"))),
-    "ToolResultRecord": _all.Target(ToolResultRecord._read, frozenset(("content", "error", "mcp_fields", "metadata", "model_output", "output", "success")), frozenset(()), frozenset(("content", "mcp_fields", "metadata", "success"))),
+    "ToolResultRecord": _all.Target(ToolResultRecord._read, frozenset(("content", "error", "mcp_fields", "mcp_original", "metadata", "model_output", "output", "success")), frozenset(()), frozenset(("content", "mcp_fields", "mcp_original", "metadata", "success"))),
     "HasMedia": _all.Target(_read_has_media, frozenset(("_meta", "annotations", "data", "mime", "mimeType", "name", "type", "uri", "url")), frozenset(()), frozenset(("_meta", "annotations"))),
     "TextPart": _all.Target(TextPart._read, frozenset(("_meta", "annotations", "text", "type")), frozenset(()), frozenset(("_meta", "annotations"))),
     "ImagePart": _all.Target(ImagePart._read, frozenset(("_meta", "annotations", "data", "mime", "mimeType", "name", "type", "url")), frozenset(()), frozenset(("_meta", "annotations"))),

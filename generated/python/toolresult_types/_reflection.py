@@ -181,9 +181,10 @@ CLASSES: dict[str, ClassInfo] = {
             "success": SlotInfo("success", True, ("boolean",), None, {"wrapper_argument": "True", "always_written": "True"}),
             "error": SlotInfo("error", False, ("string",), None, {"wrapper_argument": "True", "always_written": "True"}),
             "metadata": SlotInfo("metadata", False, ("MetaObject",), None, {"wrapper_argument": "True", "always_written": "True"}),
-            "content": SlotInfo("content", False, ("ResultPart",), None, {"wrapper_argument": "True", "name_key": "toolresult/name", "type_key": "toolresult/type", "extra_key": "toolresult/extra", "block_key": "toolresult/block", "original_key": "toolresult/original"}),
+            "content": SlotInfo("content", False, ("ResultPart",), None, {"wrapper_argument": "True", "name_key": "toolresult/name", "type_key": "toolresult/type", "extra_key": "toolresult/extra", "block_key": "toolresult/block", "original_key": "toolresult/original", "hidden_key": "toolresult/hidden"}),
             "model_output": SlotInfo("model_output", False, (), None, {"wrapper_argument": "True"}),
             "mcp_fields": SlotInfo("mcp_fields", False, ("MetaObject",), None, {}),
+            "mcp_original": SlotInfo("mcp_original", False, ("MetaObject",), None, {}),
         },
     ),
     "TextPart": ClassInfo(

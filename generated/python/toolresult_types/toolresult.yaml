@@ -634,6 +634,8 @@ classes:
             value: toolresult/block
           original_key:
             value: toolresult/original
+          hidden_key:
+            value: toolresult/hidden
       model_output:
         description: What the model gets in place of the output.
         all_of:
@@ -642,7 +644,11 @@ classes:
           wrapper_argument:
             value: true
       mcp_fields:
-        description: The declared fields of an MCP result for which a ToolResult has no attribute, under their keys.
+        description: The fields of an MCP result for which a ToolResult has no attribute, under their keys.
+        range: MetaObject
+      mcp_original:
+        description: The MCP result that this one was read from, if writing it anew would give another. Where a block's bytes
+          are those of a part, the index of that part stands in their place.
         range: MetaObject
   HasMedia:
     description: Gives a part its bytes or their address, with a type and a name.

@@ -64,6 +64,7 @@ TYPE_KEY = _META_KEYS["type_key"]
 EXTRA_KEY = _META_KEYS["extra_key"]
 BLOCK_KEY = _META_KEYS["block_key"]
 ORIGINAL_KEY = _META_KEYS["original_key"]
+HIDDEN_KEY = _META_KEYS["hidden_key"]
 
 _DETAILS = ("low", "high", "original")
 

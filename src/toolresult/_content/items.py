@@ -30,6 +30,7 @@ _SYMBOLS = str.maketrans("\n\r\v\f\x85\u2028\u2029", "\u240a\u240d\u240b\u240c\u
 _LINE_BREAKS = str.maketrans("\u240a\u240d\u240b\u240c", "\n\r\v\f")
 
 NO_OUTPUT = "[no output]"
+ERROR_OF_A_SUCCESS = "[the tool also gave this error] "
 SHOWN_TO_USER = "[the result was shown to the user]"
 
 
@@ -149,7 +150,8 @@ Item = Text | Link | Media | Note
 class Content:
     """`data` is the whole output as JSON data, hidden or not. `losses` are those that no Note stands for.
 
-    `mcp_fields` are the declared fields of an MCP result that nothing else here holds.
+    `hides_data` is true if a model may not see all of the data. `mcp_fields` are the fields of an MCP result that
+    nothing else here holds.
     """
 
     items: list[Item]
@@ -158,6 +160,7 @@ class Content:
     meta: dict[str, Any] | None = None
     losses: tuple[str, ...] = ()
     mcp_fields: dict[str, Any] | None = None
+    hides_data: bool = False
 
     def leading_data(self) -> Any:
         """The data, if the first item is its JSON and so gives nothing away. Else None."""

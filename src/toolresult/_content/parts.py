@@ -47,15 +47,24 @@ _COMMON_KEYS = ("type", "annotations", "_meta")
 """What every part and every block has."""
 
 
+def json_number(number: float) -> float | str | None:
+    """JSON has neither NaN nor the infinities. NaN is a gap in data, but an infinity is a value."""
+    if math.isfinite(number):
+        return number
+    if math.isnan(number):
+        return None
+    return "Infinity" if number > 0 else "-Infinity"
+
+
 def cleaned(value: Any, depth: int = 0) -> Any:
-    """A copy without NaN or half surrogate pairs. What else JSON cannot hold is left for the classes to refuse."""
+    """A copy whose numbers and texts JSON can hold. What else it cannot hold is left for the classes to refuse."""
     if isinstance(value, str):
         return well_formed(str.__str__(value))
     if isinstance(value, dict) and depth < MAX_DEPTH:
         return {cleaned(key): cleaned(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list) and depth < MAX_DEPTH:
         return [cleaned(item, depth + 1) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return json_number(value) if isinstance(value, float) else value
 
 
 def read_parts(parts: object) -> list[Item]:

@@ -1,10 +1,10 @@
-"""An object's `str` may spell out a result that it holds, with all that the result hides from a model."""
+"""An object's `str` may spell out an MCP object or another library's result, with all that it hides from a model."""
 
 import gc
 import inspect
 import types
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .class_names import MCP_PACKAGES
@@ -20,8 +20,7 @@ _START = 20  # So many of a result's first characters show that a text has it in
 
 def guarded(owner: object, text: str) -> str | Spliced | Unsupported:
     """The owner's text, with each result in it converted like any other."""
-    # A text cannot spell out many more objects than it has characters.
-    results = list(_results_in(owner, most_objects=200 + 4 * len(text)))
+    results = list(objects_in(owner, text, shows_what_it_hides))
     if not results:
         return text
     by_spelling: dict[str, object] = {}
@@ -52,8 +51,9 @@ def _split(pieces: list[Any], spelling: str, result: object) -> Iterator[Any]:
             yield other
 
 
-def _results_in(owner: object, most_objects: int) -> Iterator[object]:
-    """The nearest first, but for the members of large containers, which come last."""
+def objects_in(owner: object, text: str, is_wanted: Callable[[object], bool]) -> Iterator[object]:
+    """Those that its text may spell out. The nearest come first, and the members of large containers last."""
+    most_objects = 200 + 4 * len(text)  # A text cannot spell out many more objects than it has characters.
     waiting = deque([owner])
     of_large_containers: deque[object] = deque()
     seen = {id(owner)}
@@ -65,14 +65,20 @@ def _results_in(owner: object, most_objects: int) -> Iterator[object]:
         most_objects -= min(len(unseen), _LARGE_CONTAINER)
         queue = waiting if len(unseen) <= _LARGE_CONTAINER else of_large_containers
         for inner in unseen.values():
-            if _may_hide(inner):
+            if is_wanted(inner):
                 yield inner
             else:
                 queue.append(inner)
 
 
 def _may_hold(value: object) -> bool:
-    return type(value) not in _PLAIN and not issubclass(type(value), _PROGRAM)
+    cls = type(value)
+    return cls not in _PLAIN and not issubclass(cls, _PROGRAM) and not _prints_as_our_result(cls)
+
+
+def _prints_as_our_result(cls: type) -> bool:
+    """Then it shows only what a model may see."""
+    return all(getattr(method, "__module__", None) == "toolresult._result" for method in (cls.__str__, cls.__repr__))
 
 
 def _members(value: Any) -> list[object]:
@@ -82,7 +88,7 @@ def _members(value: Any) -> list[object]:
     return gc.get_referents(value)
 
 
-def _may_hide(value: object) -> bool:
+def shows_what_it_hides(value: object) -> bool:
     cls = type(value)
     if cls in _CONTAINERS:
         return False

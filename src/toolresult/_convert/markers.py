@@ -13,6 +13,10 @@ class ShownAndStored(NamedTuple):
     stored: Any
 
 
+class Restated(ShownAndStored):
+    """The same, where the stored value has another shape, but nothing that is kept from a model."""
+
+
 class NestedResult(NamedTuple):
     """What a result inside an output consists of."""
 
@@ -25,7 +29,6 @@ class Unsupported(NamedTuple):
 
     what: str
     advice: str
-    is_binary: bool = False
 
 
 class Unordered(NamedTuple):

@@ -5,14 +5,14 @@ from typing import Any
 
 from toolresult_types import CallToolResult, EmbeddedResource, ValidationError
 
-from .._content.blocks import IS_ERROR, STRUCTURED_CONTENT, tag_of
+from .._content.blocks import IS_ERROR, RESULT_SLOTS, STRUCTURED_CONTENT, tag_of
 from .._content.items import Item, Note, is_blank
 from .._content.mime import UNKNOWN, actual_type
 from .._content.parts import Part, cleaned, part_of, read_parts
 from .._content.payload import Payload, first_bytes
 from .._mcp.read import McpResult, content_from, read_mcp
 from .class_names import ATTACHMENTS, BLOCKS, FASTMCP_RESULTS, MCP_RESULTS, UNFINISHED, is_one_of
-from .markers import NestedResult, ShownAndStored
+from .markers import NestedResult, Restated, ShownAndStored
 from .outputs import stored_value
 
 
@@ -24,6 +24,8 @@ def wire_form(value: Any) -> Any:
         data |= fields
     elif hasattr(value, "model_dump"):
         data = value.model_dump(by_alias=True, exclude_none=True)
+        if data.get(IS_ERROR) is False and not value.model_fields_set & {IS_ERROR, RESULT_SLOTS[IS_ERROR].attribute}:
+            del data[IS_ERROR]  # It is the SDK's default, and did not come with the result.
     else:
         return value.to_dict()
     return stored_value(data, "result")
@@ -72,7 +74,16 @@ def nested_result(value: Any) -> Item | ShownAndStored:
     if leading_data is not None and content.items[0].for_model:
         values[0] = leading_data
     values += [Note(repair) for repair in mcp.repairs]
-    return ShownAndStored(NestedResult(values, content.failed), stored)
+    hides_data = content.data is not None and leading_data is None
+    hides_blocks = not all(item.for_model for item in content.items)
+    marker = ShownAndStored if hides_data or hides_blocks or _has_meta(stored) else Restated
+    return marker(NestedResult(values, content.failed), stored)
+
+
+def _has_meta(data: Any) -> bool:
+    if isinstance(data, dict):
+        return bool(data.get("_meta")) or any(map(_has_meta, data.values()))
+    return isinstance(data, list) and any(map(_has_meta, data))
 
 
 def attached_part(helper: Any) -> Part | None:

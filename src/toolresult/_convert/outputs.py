@@ -1,18 +1,18 @@
 """Whatever a tool returns, as JSON data and the media that was in it."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 from toolresult_types import ValidationError
 from toolresult_types._support import MAX_DEPTH, TOO_DEEP, within
 
+from .._content.attributes import ReadItems
 from .._content.blocks import user_only
 from .._content.items import NO_OUTPUT, SHOWN_TO_USER, Item, Link, Media, Note, Text, left_out, to_text
-from .._content.parts import part_of
+from .._content.parts import json_number, part_of, read_parts
 from .._content.payload import well_formed
-from .markers import ABSENT, NestedResult, ShownAndStored, Spliced, Unordered, Unsupported
+from .markers import ABSENT, NestedResult, Restated, ShownAndStored, Spliced, Unordered, Unsupported
 from .table import convert_object, register
 
 _T = TypeVar("_T")
@@ -43,7 +43,7 @@ class OutputConverter:
     def __init__(self, *, inline: bool = False) -> None:
         self.media: list[Item] = []
         self.losses: list[str] = []
-        self.met_bytes = False
+        self.withheld_something = False
         self._inline = inline
         self._for_model = True
         self._has_markers = False
@@ -69,7 +69,7 @@ class OutputConverter:
         if value is None or cls is int or cls is bool:
             return value
         if cls is float:
-            return value if math.isfinite(value) else None
+            return json_number(value)
         if cls is not dict and cls is not list:
             return self._convert_object(value, depth)
         if depth >= MAX_DEPTH:
@@ -97,12 +97,16 @@ class OutputConverter:
                 return self._spliced(pieces, depth)
             case Unordered(members):
                 return self._convert(sorted(members, key=_set_order), depth)
+            case ReadItems() if value.has_more:
+                note = left_out(f"all after the first {len(value):,} items", "no more of an iterator is read")
+                return self._convert([*value, note], depth)
             case Unsupported():
                 return self._unsupported(value)
             case Text() | Link() | Note() | Media():
                 if value.for_model:
                     return self._item(value)
                 self._has_markers = True
+                self.withheld_something = True
                 return ShownAndStored(ABSENT, self._item(value))
         return self._opened(value, depth)
 
@@ -118,6 +122,8 @@ class OutputConverter:
 
     def _both_forms(self, value: ShownAndStored, depth: int) -> ShownAndStored:
         self._has_markers = True
+        if self._for_model and not isinstance(value, Restated):
+            self.withheld_something = True
         shown = stored = ABSENT
         if self._for_model and value.shown is not ABSENT:
             shown = self._convert(value.shown, depth)
@@ -138,8 +144,6 @@ class OutputConverter:
     def _unsupported(self, value: Unsupported) -> str:
         if self._for_model:
             self.losses.append(left_out(value.what, value.advice).words)
-        if value.is_binary:
-            self.met_bytes = True
         return f"[{value.what} left out]"
 
     def _item(self, item: Item) -> Any:
@@ -154,6 +158,8 @@ class OutputConverter:
     def _media(self, media: Media) -> Any:
         if self._inline:
             return part_of(media, 0)
+        if media.origin is None:
+            (media,) = cast(list[Media], read_parts([part_of(media, 0)]))
         if media.for_model and not self._for_model:
             media = replace(media, for_model=False, annotations=user_only())
         self.media.append(media)

@@ -9,15 +9,15 @@ from typing import Any, get_args
 from toolresult_types import ResultPart, ToolResultRecord
 
 from .._content.attributes import Attributes, attributes_of, is_wrapper
-from .._content.blocks import IMAGE
-from .._content.items import is_blank
-from .._content.mime import actual_type
+from .._content.blocks import FILE, IMAGE
+from .._content.items import ERROR_OF_A_SUCCESS, Media, is_blank
+from .._content.mime import UNKNOWN, actual_type
 from .._content.parts import read_parts
-from .._content.payload import BYTES, first_bytes
+from .._content.payload import BYTES, Payload, first_bytes
 from . import arrays, outcomes
 from .class_names import ATTACHMENTS, BLOCKS, MCP_RESULTS, RESOURCES, class_names
 from .guard import guarded
-from .markers import ABSENT, NestedResult, ShownAndStored, Unordered, Unsupported
+from .markers import ABSENT, NestedResult, ShownAndStored, Spliced, Unordered, Unsupported
 from .objects import HeldValue, dump_generated, dump_model, from_fields, from_row
 from .pictures import Undrawable, picture_data
 
@@ -44,6 +44,8 @@ def from_wrapper(value: Any) -> Any:
         values.append(ShownAndStored(shown, stored))
     elif result.output is not None:
         values.append(result.output)
+    if result.success and result.error:
+        values.append(Spliced([ERROR_OF_A_SUCCESS, as_error(result.error)]))
     for item in read_parts(result.content):
         if not is_blank(item):
             values.append(item)
@@ -104,9 +106,10 @@ def _anything(value: Any) -> Any:
     return guarded(value, text)
 
 
-def _binary(value: Any) -> Unsupported:
-    what = f"{memoryview(value).nbytes:,} bytes of binary data"
-    return Unsupported(what, "to send bytes, make them a part", is_binary=True)
+def _binary(value: Any) -> ShownAndStored:
+    payload = Payload(bytes(value))
+    note = Unsupported(f"{len(payload.raw):,} bytes of binary data", "to send bytes, make them a part")
+    return ShownAndStored(note, Media(FILE, UNKNOWN, payload=payload).address())
 
 
 def _mcp_object(value: Any) -> Any:
@@ -153,7 +156,7 @@ _TABLE: tuple[_Row, ...] = (
     ([object], lambda value: dump_generated(value, _has_own_converter)),
     ([object], from_fields),
     ([object], from_row),
-    ([object], lambda value: dump_model(value, _has_own_converter, _is_registered)),
+    ([object], lambda value: dump_model(value, _has_own_converter, is_registered)),
     ([object], _collection),
     ([object], _anything),
 )
@@ -192,7 +195,7 @@ def _has_own_converter(cls: type) -> bool:
     return len(converters_for(cls)) > len(converters_for(object))
 
 
-def _is_registered(cls: type) -> bool:
+def is_registered(cls: type) -> bool:
     return any(convert is converters_for(cls)[0] for _, convert in _registered)
 
 
@@ -205,7 +208,7 @@ def outcome_of(value: object) -> Attributes | None:
 
 def as_error(value: object) -> object:
     """An exception in a result's `error` gives its message, without its type."""
-    if isinstance(value, BaseException) and not _is_registered(type(value)):
+    if isinstance(value, BaseException) and not is_registered(type(value)):
         return outcomes.message_of(value)
     return value
 

@@ -13,7 +13,7 @@ from .._convert.outputs import stored_value
 from .._mcp.faults import REPAIRED_LINTS, text_block
 from .._mcp.nodes import is_valid, meant_key
 from .._mcp.repair import Repair, repair_in_place
-from .._result import ToolResult
+from .._result import ToolResult, written_for_mcp
 from .classes import RESULT, STORED, is_stored_form
 
 
@@ -65,7 +65,8 @@ def _unwrapped(data: Any, path: str, repairs: list[Repair]) -> tuple[dict[str, A
         return _unwrapped(fields["result"], f"{path}/result", repairs)
     if is_stored_form(fields) or ("content" not in fields and is_valid(fields, STORED)):
         repairs.append(Repair(path, "wrote this stored ToolResult as an MCP result"))
-        return ToolResult.from_dict(fields).to_call_tool_result().to_dict(), path
+        result, _ = written_for_mcp(ToolResult.from_dict(fields), None, trust_audience=False)
+        return result.to_dict(), path
     if not any(_is_results_key(key, value) for key, value in fields.items()):
         found = "an object without content" if isinstance(data, dict) else describe(data)
         raise ValidationError(f"expected a tool result, found {found}")

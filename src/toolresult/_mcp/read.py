@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from toolresult_types import CallToolResult, TextContent, ToolResultContent, ValidationError
-from toolresult_types._support import CLASSES, near_miss, parse, pointer, within
+from toolresult_types import CallToolResult, TextContent, ValidationError
+from toolresult_types._support import near_miss, parse, pointer, within
 
 from .._content.attributes import Attributes
 from .._content.blocks import (
@@ -12,16 +12,15 @@ from .._content.blocks import (
     RESULT_SLOTS,
     RESULT_TYPE,
     STRUCTURED_CONTENT,
+    TOOL_RESULT,
     TOOL_USE_ID,
     other_fields,
     read_block,
-    tag_of,
 )
 from .._content.items import Content, Item, Text, is_blank, texts_for_model, to_text, words
 from .._content.parts import cleaned, part_of
+from .hidden import revealed
 from .revisions import UNFINISHED_TYPES, restored
-
-_HANDLED = ("content", STRUCTURED_CONTENT, IS_ERROR, "_meta", RESULT_TYPE, "type", TOOL_USE_ID)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -87,22 +86,14 @@ def content_from(mcp: McpResult, with_structured: bool = False) -> Content:
     return Content(items, bool(result.is_error), data, result.meta, mcp.repairs)
 
 
-def added_keys(cls: type) -> list[str]:
-    """Those that a schema edit has added to a result's class. A ToolResult carries their values in `mcp_fields`."""
-    return [key for key in CLASSES[cls.__name__].slots if key not in _HANDLED]
-
-
-def _added_fields_of(result: CallToolResult) -> dict[str, Any]:
-    is_block = result.extra.get("type") == tag_of(ToolResultContent)
-    keys = added_keys(ToolResultContent if is_block else CallToolResult)
-    data = result.to_dict() if keys else {}
-    return {key: data[key] for key in keys if data.get(key) is not None}
-
-
 def attributes_from(mcp: McpResult) -> Attributes:
     """The attributes of the ToolResult that gives these blocks back."""
     result = mcp.result
     items = list(mcp.items)
+    hidden_output = None
+    if before_hiding := revealed(result):
+        result, hidden_output = before_hiding
+        items = _read_blocks(result)
     shows_nothing = all(map(is_blank, items))
     texts = [words(item) for item in texts_for_model(items)]
     error = texts[0] if result.is_error and texts else None
@@ -112,7 +103,10 @@ def attributes_from(mcp: McpResult) -> Attributes:
         del items[0]
     leading = _leading_text(items) if may_take else None
     output, model_output = result.structured_content, None
-    if output is None:
+    if hidden_output is not None:
+        output = hidden_output
+        model_output = words(items.pop(0)) if leading and leading.strip() else ""
+    elif output is None:
         if leading or (leading == "" and len(result.content) == 1):
             output = words(items.pop(0))
     elif leading and leading.strip():
@@ -121,6 +115,7 @@ def attributes_from(mcp: McpResult) -> Attributes:
     elif not shows_nothing:
         model_output = ""
     parts = [part_of(item, index) for index, item in enumerate(items)]
+    original = _as_call_tool_result(mcp.result)
     return Attributes(
         output=output,
         success=not result.is_error,
@@ -128,7 +123,8 @@ def attributes_from(mcp: McpResult) -> Attributes:
         metadata=result.meta,
         content=parts or None,
         model_output=model_output,
-        mcp_fields=_added_fields_of(result) or None,
+        mcp_fields=other_fields_in(original) or None,
+        mcp_original=cleaned(original),
     )
 
 
@@ -160,3 +156,18 @@ def _same_json(left: Any, right: Any) -> bool:
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(_same_json, left, right))
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+
+
+def _as_call_tool_result(result: CallToolResult) -> dict[str, Any]:
+    """Its JSON, without what made it a block of a sampling message."""
+    data = result.to_dict()
+    if data.get("type") == TOOL_RESULT:
+        del data["type"]
+        data.pop(TOOL_USE_ID, None)
+    return data
+
+
+def other_fields_in(result: dict[str, Any]) -> dict[str, Any]:
+    """Unknown keys, and those that a schema edit has added. A ToolResult carries them in `mcp_fields`."""
+    handled = ("content", STRUCTURED_CONTENT, IS_ERROR, RESULT_TYPE, "_meta")
+    return {key: cleaned(value) for key, value in result.items() if key not in handled}

@@ -1,8 +1,10 @@
 """Content as an MCP result."""
 
+from dataclasses import replace
 from typing import Any
 
 from toolresult_types import (
+    Annotations,
     BlobResourceContents,
     CallToolResult,
     ContentBlock,
@@ -12,6 +14,7 @@ from toolresult_types import (
     TextPart,
     ToolResultContent,
 )
+from toolresult_types._support import CLASSES
 
 from .._content.blocks import (
     IS_ERROR,
@@ -19,6 +22,7 @@ from .._content.blocks import (
     RESULT_SLOTS,
     RESULT_TYPE,
     STRUCTURED_CONTENT,
+    TOOL_RESULT,
     TOOL_USE_ID,
     annotated,
     link_name,
@@ -30,48 +34,108 @@ from .._content.blocks import (
 )
 from .._content.items import NO_OUTPUT, Content, Item, Media, MediaPart
 from .._content.mime import actual_type
-from .._content.parts import annotations_json
+from .._content.parts import annotations_json, cleaned
 from .._content.payload import HEAD
-from .read import added_keys
+from .hidden import hide
+from .read import other_fields_in
 from .revisions import FINISHED_TYPE, REVISIONS, downgraded, is_before, requires
 
 
-def call_tool_result(content: Content, protocol: str | None) -> CallToolResult:
-    blocks = _blocks(content)
-    if protocol is not None:
-        blocks = [downgraded(block, protocol, index) for index, block in enumerate(blocks)]
-    any_json = protocol is not None and not is_before(protocol, RESULT_SLOTS[STRUCTURED_CONTENT], "any_json_since")
-    result_type = FINISHED_TYPE if requires(protocol or max(REVISIONS), RESULT_SLOTS[RESULT_TYPE]) else None
-    fields = _fields(content, CallToolResult, any_json=any_json)
-    result = CallToolResult.from_dict(fields | {"content": [], RESULT_TYPE: result_type})
-    result.content = blocks
+def call_tool_result(content: Content, protocol: str | None, trust_audience: bool = False) -> CallToolResult:
+    any_json = protocol is not None and _takes_any_json(protocol)
+    result = CallToolResult.from_dict(_fields(content, any_json=any_json) | {"content": []})
+    result.content = _blocks(content, trust_audience)
+    _put_in_revision(result, protocol)
+    _hide_from_model(result, content, trust_audience)
     return result
 
 
-def tool_result_content(content: Content, tool_use_id: str) -> ToolResultContent:
+def tool_result_content(content: Content, tool_use_id: str, trust_audience: bool = False) -> ToolResultContent:
     nothing = TextContent(text=NO_OUTPUT)
-    fields = _fields(content, ToolResultContent, any_json=False)
-    fields |= {"type": tag_of(ToolResultContent), TOOL_USE_ID: tool_use_id, "content": [nothing.to_dict()]}
-    result = ToolResultContent.from_dict(fields)
-    result.content = _blocks(content) or [nothing]
+    result = _as_block(_fields(content, any_json=False) | {"content": [nothing.to_dict()]}, tool_use_id)
+    result.content = _blocks(content, trust_audience)
+    _hide_from_model(result, content, trust_audience)
+    result.content = result.content or [nothing]
     return result
 
 
-def _fields(content: Content, cls: type, *, any_json: bool) -> dict[str, Any]:
+def original_call_tool_result(original: dict[str, Any], protocol: str | None) -> CallToolResult | None:
+    """None if the revision cannot hold it."""
+    is_object = isinstance(original.get(STRUCTURED_CONTENT, {}), dict)
+    if protocol is not None and not is_object and not _takes_any_json(protocol):
+        return None
+    result = CallToolResult.from_dict(cleaned(original))
+    _put_in_revision(result, protocol)
+    return result
+
+
+def original_tool_result_content(original: dict[str, Any], tool_use_id: str) -> ToolResultContent | None:
+    """None if that class cannot hold it."""
+    if not original["content"] or not isinstance(original.get(STRUCTURED_CONTENT, {}), dict):
+        return None
+    return _as_block(cleaned(original), tool_use_id)
+
+
+def unseen_parts_warning(content: Content, trust_audience: bool) -> list[str]:
+    count = 0 if trust_audience else sum(not item.for_model for item in content.items)
+    if not count:
+        return []
+    parts = "a part" if count == 1 else f"{count:,} parts"
+    return [
+        f"{parts} for the user went into the result's _meta, which no client displays; "
+        "for a client that keeps such blocks from its model, pass trust_audience=True"
+    ]
+
+
+def _takes_any_json(protocol: str) -> bool:
+    return not is_before(protocol, RESULT_SLOTS[STRUCTURED_CONTENT], "any_json_since")
+
+
+def _put_in_revision(result: CallToolResult, protocol: str | None) -> None:
+    if protocol is not None:
+        result.content = [downgraded(block, protocol, index) for index, block in enumerate(result.content)]
+    if requires(protocol or max(REVISIONS), RESULT_SLOTS[RESULT_TYPE]):
+        result.result_type = result.result_type or FINISHED_TYPE
+
+
+def _as_block(fields: dict[str, Any], tool_use_id: str) -> ToolResultContent:
+    """The class is closed, so it has no place for unknown keys."""
+    slots = CLASSES[ToolResultContent.__name__].slots
+    known = {key: value for key, value in fields.items() if key in slots}
+    return ToolResultContent.from_dict(known | {"type": TOOL_RESULT, TOOL_USE_ID: tool_use_id})
+
+
+def _hide_from_model(result: CallToolResult | ToolResultContent, content: Content, trust_audience: bool) -> None:
+    for_user = {}
+    if not trust_audience:
+        for_user = {index: result.content[index] for index, item in enumerate(content.items) if not item.for_model}
+    hide(result, content.data if content.hides_data else None, for_user)
+
+
+def _fields(content: Content, *, any_json: bool) -> dict[str, Any]:
     """The blocks are checked already, so they go in after the class has read these."""
     is_structured = isinstance(content.data, dict) or (any_json and not isinstance(content.data, str))
-    added = {key: value for key, value in (content.mcp_fields or {}).items() if key in added_keys(cls)}
-    return added | {
-        STRUCTURED_CONTENT: content.data if is_structured else None,
+    return other_fields_in(content.mcp_fields or {}) | {
+        STRUCTURED_CONTENT: content.data if is_structured and not content.hides_data else None,
         IS_ERROR: content.failed or None,
         "_meta": content.meta or None,
     }
 
 
-def _blocks(content: Content) -> list[ContentBlock]:
+def _blocks(content: Content, trust_audience: bool) -> list[ContentBlock]:
     # The error and the output come first, and are no parts, so the parts count from 0 behind them.
     leading_texts = sum(item.origin is None for item in content.items)
-    return [_block(item, position - leading_texts) for position, item in enumerate(content.items)]
+    items = map(_with_stated_audience, content.items) if trust_audience else content.items
+    return [_block(item, position - leading_texts) for position, item in enumerate(items)]
+
+
+def _with_stated_audience(item: Item) -> Item:
+    """An audience in another place keeps an item from our models, but a client looks only in `annotations`."""
+    annotations = item.annotations or Annotations()
+    is_stated = bool(annotations.audience) and "assistant" not in (annotations.audience or ())
+    if item.for_model or is_stated:
+        return item
+    return replace(item, annotations=replace(annotations, audience=user_only().audience))
 
 
 def _block(item: Item, index: int) -> ContentBlock:

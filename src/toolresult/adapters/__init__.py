@@ -53,6 +53,7 @@ def for_mcp(
     output: type | None = None,
     limits: _Limits = None,
     spill: Spill | None = None,
+    trust_audience: bool = False,
 ) -> _Decorator: ...
 @overload
 def for_mcp(
@@ -63,6 +64,7 @@ def for_mcp(
     output: type | None = None,
     limits: _Limits = None,
     spill: Spill | None = None,
+    trust_audience: bool = False,
 ) -> Callable[_P, Any]: ...
 def for_mcp(
     function: _Tool | None = None,
@@ -72,12 +74,14 @@ def for_mcp(
     output: type | None = None,
     limits: _Limits = None,
     spill: Spill | None = None,
+    trust_audience: bool = False,
 ) -> Any:
     """A function for `server.tool()`, in the mcp SDK's server or in FastMCP.
 
     `output` is a generated class, a pydantic model or a dataclass. It is published as the tool's `outputSchema`, and
     an output that does not fit it becomes a failure. `protocol` is the revision of MCP to fit the result to.
     With `limits`, the result is fitted to them as the proxy would fit it, and `spill` gets the text that is cut.
+    With `trust_audience`, a part for the user is a block with its `audience`, for a client known to honour that.
     """
     from .._proxy.options import options_with
 
@@ -85,7 +89,7 @@ def for_mcp(
     if isinstance(function, type) and output is None:
         function, output = None, function
     options = options_with(limits, keeps_structured=output is not None) if limits else None
-    return _decorate(function, "for_mcp", MCP, output, protocol, options, spill)
+    return _decorate(function, "for_mcp", MCP, output, protocol, options, spill, trust_audience)
 
 
 @overload

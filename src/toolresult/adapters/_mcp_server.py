@@ -13,16 +13,17 @@ from pydantic_core import PydanticSerializationError, core_schema
 from toolresult_types._support import steps_of
 
 from .._content.attributes import Attributes
-from .._content.items import NO_OUTPUT, Content, Text
+from .._content.items import NO_OUTPUT, Content, Text, is_blank
 from .._content.warning import warn
 from .._convert.class_names import FASTMCP_TOOL_RESULT, is_one_of
 from .._convert.mcp_objects import wire_form
-from .._convert.values import Returned, read_value
+from .._convert.values import Returned, read_value, result_in
 from .._fit.store import Spill
 from .._mcp.output_schema import OutputSchema
-from .._mcp.write import call_tool_result
+from .._mcp.write import call_tool_result, unseen_parts_warning
 from .._proxy.fitting import fit_result
 from .._proxy.options import Options
+from .._result import ToolResult
 from ._frameworks import FASTMCP
 from ._wrapping import Tool, name_of, wrapped
 
@@ -47,6 +48,9 @@ class OutputType:
             return cls.json_schema()
         self._adapter = TypeAdapter(cls)
         return self._adapter.json_schema(mode="serialization")
+
+    def fits(self, data: Any) -> bool:
+        return not self._validator.faults(data)
 
     def check(self, output: Any, data: Any) -> tuple[Any, list[str]]:
         """The structuredContent for an output whose JSON is `data`, and its faults."""
@@ -103,7 +107,12 @@ def _relinked(node: Any, reference: Callable[[str], str]) -> Any:
 
 
 def adapt(
-    function: Tool, output: type | None, protocol: str | None, options: Options | None, spill: Spill | None
+    function: Tool,
+    output: type | None,
+    protocol: str | None,
+    options: Options | None,
+    spill: Spill | None,
+    trust_audience: bool,
 ) -> Tool:
     declared = None if output is None else OutputType(output)
     FASTMCP.refuse_if_old("for_mcp")
@@ -118,9 +127,12 @@ def adapt(
         elif is_own_result or isinstance(value, Result):
             return value
         else:
-            content = _content(value, declared)
-            result = call_tool_result(content, protocol).to_dict()
-            losses = list(content.losses)
+            # A declared class may have the keys of a result.
+            is_declared_dict = declared and isinstance(value, dict) and result_in(value) and declared.fits(value)
+            returned = read_value(ToolResult(value) if is_declared_dict else value)
+            content = _content(returned, declared, trust_audience)
+            result = call_tool_result(content, protocol, trust_audience).to_dict()
+            losses = [*content.losses, *unseen_parts_warning(content, trust_audience)]
             if options is not None:
                 result, changes = fit_result(result, options, protocol, spill)
                 losses += changes
@@ -131,21 +143,33 @@ def adapt(
     return wrapped(function, finish, annotated[CallToolResult, declared.publisher()] if declared else CallToolResult)
 
 
-def _content(value: Any, declared: OutputType | None) -> Content:
-    returned = read_value(value)
+def _content(returned: Returned, declared: OutputType | None, trust_audience: bool) -> Content:
+    """A hidden output stays on the server, unless the tool declares it."""
     result = returned.attributes()
-    content = returned.for_mcp()
+    if declared and result.success:
+        return _declared_content(returned, declared)
+    content = returned.for_mcp(with_hidden_output=False)
     if not content.items and not content.failed:
         content.items = [Text(NO_OUTPUT)]
-    if declared and not content.failed:
-        content.data, faults = declared.check(result.output, content.data)
-        if not faults:
-            return content
-        error = f"The tool's output does not fit its schema: {'; '.join(faults)}"
-        failure = Attributes(success=False, error=error, metadata=result.metadata, content=result.content)
-        return Returned(failure).for_mcp()
     # Strict clients hide the message of a failure whose structuredContent breaks the schema. Others show a model the
-    # structuredContent in place of the text, so it must hide nothing. FastMCP takes only an object.
-    if content.failed or result.model_output is not None or not isinstance(content.leading_data(), dict):
+    # structuredContent and nothing else, so it must say all that the blocks do. FastMCP takes only an object.
+    block_count = sum(item.for_model or trust_audience for item in content.items)
+    if content.failed or block_count != 1 or not isinstance(content.leading_data(), dict):
         content.data = None
+    return content
+
+
+def _declared_content(returned: Returned, declared: OutputType) -> Content:
+    result = returned.attributes()
+    content = returned.for_mcp()
+    content.hides_data = False
+    content.data, faults = declared.check(result.output, content.data)
+    if faults:
+        error = f"The tool's output does not fit its schema: {'; '.join(faults)}"
+        return Returned(
+            Attributes(success=False, error=error, metadata=result.metadata, content=result.content)
+        ).for_mcp()
+    if all(map(is_blank, content.items)):
+        # With nothing to read, a client would show its model the structuredContent.
+        content.items = [Text(NO_OUTPUT)]
     return content

@@ -128,10 +128,11 @@ class FitCapability(AbstractCapability[Any]):
     def _fitted(self, tool: str, value: Any, context: RunContext[Any]) -> Any:
         if isinstance(value, Iterator):
             value = list(value)  # The framework would use it up too.
-        if isinstance(value, ToolReturn) or _blocks_in(value) or is_json(value):
+        if isinstance(value, ToolReturn) or _blocks_in(value):
             return _fitted_own_type(self.hook, tool, value)
         returned = read_value(value)
-        if _is_plain(returned.for_model()) and _can_be_sent(value):
+        is_output = returned.attributes().output is value
+        if is_output and (is_json(value) or (_is_plain(returned.for_model()) and _can_be_sent(value))):
             return _fitted_value(self.hook, tool, value)
         return _delivered(self.hook, tool, value, returned, context)
 
