@@ -5,8 +5,6 @@ import functools
 import os
 import re
 
-from .payload import text_of
-
 UNKNOWN = "application/octet-stream"
 PDF = "application/pdf"
 WEB_IMAGES = frozenset({"image/png", "image/jpeg", "image/gif", "image/webp"})
@@ -53,7 +51,7 @@ _TEXT = re.compile(
 )
 # The header of a frame of layer II or III, in any version, with a checksum or without. `filetype` knows only three.
 _MPEG_FRAME = re.compile(rb"\xff[\xe2-\xe5\xf2-\xf5\xfa-\xfd][\x00-\xeb]")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]")
 
 
 def essence(mime: str | None) -> str:
@@ -101,8 +99,11 @@ def _from_signature(start: bytes) -> str | None:
 def _reads_as_text(start: bytes) -> bool:
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
-    text = text_of(start, "text/plain; charset=utf-8")
-    return not _CONTROL.search(text.removesuffix("\ufffd") or text)  # The last character may be cut in two.
+    if _CONTROL.search(start):
+        return False
+    # Text in another encoding is mostly ASCII. In UTF-8, the last character may be cut in two.
+    text = start.decode(errors="replace")
+    return text.count("\ufffd") <= len(text) / 4
 
 
 def actual_type(start: bytes, declared: str | None, name: str | None = None) -> str:

@@ -1,5 +1,6 @@
 """The bytes of a part or block, from every form in which they come."""
 
+import codecs
 from typing import NamedTuple
 
 import pybase64
@@ -12,6 +13,14 @@ HEAD = 6144
 """How many bytes it takes to tell a file's type."""
 
 _TO_STANDARD = str.maketrans("-_", "+/", "\r\n")
+# One mark of UTF-32 starts with one of UTF-16, and so comes first.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 
 class Payload(NamedTuple):
@@ -76,14 +85,41 @@ def first_bytes(data: object) -> bytes:
     return payload.raw[:HEAD] if payload else b""
 
 
-def text_of(raw: bytes, mime: str) -> str:
-    """Bytes as text, with U+FFFD for what does not decode. An unknown charset raises LookupError."""
-    import json
+class DecodedText(NamedTuple):
+    """`fault` has the words for a note, if some bytes stand in the text as escapes."""
+
+    text: str
+    fault: str | None = None
+
+
+def decode_text(raw: bytes, mime: str = "text/plain") -> DecodedText:
+    """In the charset that a byte-order mark or the MIME type declares, else in UTF-8. No encoding is guessed."""
+    charset = _charset_of(raw, mime)
+    try:
+        return DecodedText(well_formed(raw.decode(charset)))
+    except UnicodeError:
+        fault = f"bytes that do not fit the charset {charset.removesuffix('-sig')} are shown as \\x and two hex digits"
+        return DecodedText(well_formed(raw.decode(charset, "backslashreplace")), fault)
+
+
+def _charset_of(raw: bytes, mime: str) -> str:
     from email.message import Message
 
+    for mark, charset in _BYTE_ORDER_MARKS.items():
+        if raw.startswith(mark):
+            return charset
     header = Message()
     header["content-type"] = mime
-    return well_formed(raw.decode(header.get_content_charset() or json.detect_encoding(raw), "replace"))
+    declared = header.get_content_charset("utf-8")
+    try:
+        b"\xff".decode(declared, "backslashreplace")
+    except (LookupError, ValueError):  # It is unknown, or a codec that is no charset.
+        return "utf-8"
+    return declared
+
+
+def text_of(raw: bytes, mime: str) -> str:
+    return decode_text(raw, mime).text
 
 
 def well_formed(text: str) -> str:

@@ -5,8 +5,8 @@ from typing import assert_never
 
 from . import mime
 from .blocks import MediaKind, file_name, kind_of, typed
-from .items import NO_OUTPUT, SHOWN_TO_USER, Content, Item, Media, Note, Text, is_blank, left_out
-from .payload import HEAD, text_of, well_formed
+from .items import NO_OUTPUT, SHOWN_TO_USER, Content, Item, Media, Note, Text, is_blank, left_out, one_line
+from .payload import HEAD, decode_text, well_formed
 
 FAILED = "[the tool failed and gave no message]"
 
@@ -83,16 +83,12 @@ def _inline(media: Media) -> list[Item]:
 
 
 def _decoded(media: Media) -> list[Item]:
-    try:
-        text = text_of(media.raw, media.mime).removeprefix("\ufeff")
-    except (LookupError, UnicodeError):
-        return [left_out(media.name or "a text file", f"the charset in {media.mime} is unknown")]
+    text, fault = decode_text(media.raw, media.mime)
     if "\0" in text:
         return [left_out(media.name or "a text file", "its bytes are not text")]
     items: list[Item] = [_text_file(media.name, text)]
-    if "\ufffd" in text:
-        why = "it does not decode, and the MIME type names no better charset"
-        items.append(left_out(f"each character of {media.name or 'the file'} shown as \ufffd", why))
+    if fault:
+        items.append(Note(f"in {one_line(media.name or 'the file')}, {fault}", reason=fault))
     return items
 
 
