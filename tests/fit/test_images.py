@@ -167,11 +167,40 @@ def test_limit_applies_by_default_and_none_lifts_it():
     assert media_in(to_messages("anthropic", turn, limits={"image_pixels": None})) == [png(8001, 1)]
 
 
-def test_tiff_with_several_pages_goes_as_its_first_with_a_note(api):
-    first = noise(8, 8)
-    messages, _ = sent(api, saved(first, "TIFF", save_all=True, append_images=[noise(20, 9)]))
-    assert [picture.tobytes() for picture in pictures_in(messages)] == [first.tobytes()]
-    assert "only the first frame" in text_in(messages)
+PAGES = [noise(8, 8), noise(20, 9), noise(5, 6, seed=1)]
+SCAN = saved(PAGES[0], "TIFF", save_all=True, append_images=PAGES[1:])
+
+
+def test_tiff_with_several_pages_goes_as_each_page(api):
+    messages, warned = sent(api, SCAN)
+    assert [picture.tobytes() for picture in pictures_in(messages)] == [page.tobytes() for page in PAGES]
+    assert "[page 3 of shot]" in text_in(messages) and warned == []
+
+
+def test_tiff_with_more_pages_than_pictures_are_allowed_goes_as_its_first_with_a_note():
+    messages, (warning,) = sent("anthropic", SCAN, limits={"images": 2})
+    assert [picture.size for picture in pictures_in(messages)] == [(8, 8), (20, 9)]
+    assert "shot has 3 pages, and only the first 2 were sent" in warning
+
+
+def test_pages_of_a_tiff_share_the_limit_on_bytes():
+    scan = saved(noise(200, 200), "TIFF", save_all=True, append_images=[noise(200, 200, seed=1)])
+    messages, warned = sent("anthropic", scan, limits={"total_bytes": 30_000})
+    assert len(media_in(messages)) == len(warned) == 2
+    assert sum(map(len, media_in(messages))) <= 30_000
+
+
+@pytest.mark.parametrize("is_lenient", [False, True])
+def test_png_goes_without_an_optional_chunk_that_has_a_bad_checksum(api, is_lenient, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", is_lenient)
+    sound = saved(noise(9, 9 + is_lenient))
+    messages, warned = sent(api, sound[:33] + b"\0\0\0\3iCCPabc\0\0\0\0" + sound[33:])
+    assert (media_in(messages), warned) == ([sound], [])
+
+
+def test_png_with_a_bad_checksum_in_its_header_is_damaged():
+    messages, (warning,) = sent("anthropic", PNG[:29] + bytes(4) + PNG[33:])
+    assert media_in(messages) == [] and "damaged" in warning
 
 
 @pytest.mark.parametrize(("value", "shade"), [(65535, 255), (32896, 128), (0, 0)])

@@ -7,6 +7,7 @@ Pillow would warn about is kept from it, and what it may have been told to overl
 import io
 import math
 import struct
+import zlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -48,6 +49,7 @@ class PictureFacts(NamedTuple):
     size: tuple[int, int] = (0, 0)
     has_frames: bool = False
     fault: str | None = None
+    has_bad_checksum: bool = False
 
 
 PICTURE_FACTS: Cache[PictureFacts] = Cache(20_000)
@@ -68,12 +70,34 @@ class Picture:
             self._decode()
         return self._image
 
-    def _decode(self) -> PictureFacts:
+    def page_count(self) -> int:
+        """Only a TIFF's frames are pages. Those of other formats are an animation."""
+        if self.mime != "image/tiff" or not self.facts.has_frames:
+            return 1
+        count: int = _read_header(self.raw, "TIFF").n_frames
+        return count
+
+    def page(self, index: int) -> Any:
+        """As a Pillow image. None if it cannot be decoded."""
+        if index == 0:
+            return self.first_frame()
         try:
-            self._image, has_frames = decode(self.raw, FORMATS[self.mime])
+            image = _open(self.raw, FORMATS[self.mime])
+            image.seek(index)
+            if math.prod(image.size) > MAX_PIXELS:
+                return None
+            _load(image, self.raw)
+        except Exception:  # Pillow's readers raise all kinds on bad bytes.
+            return None
+        return image
+
+    def _decode(self) -> PictureFacts:
+        sound = png_without_bad_chunks(self.raw) if self.mime == "image/png" else self.raw
+        try:
+            self._image, has_frames = decode(sound, FORMATS[self.mime])
         except Undecodable as why:
             return PictureFacts(fault=str(why))
-        return PictureFacts(self._image.size, has_frames)
+        return PictureFacts(self._image.size, has_frames, has_bad_checksum=len(sound) < len(self.raw))
 
 
 def picture_of(media: Media) -> Picture | None:
@@ -237,7 +261,7 @@ def _load(image: Any, raw: bytes) -> None:
 
 def png_without_notes(raw: bytes) -> bytes:
     """Also without a count of zero frames, which makes the file a still picture."""
-    kept = [raw[:_PNG_SIGNATURE_BYTES]]
+    kept: list[bytes | memoryview] = [raw[:_PNG_SIGNATURE_BYTES]]
     for kind, chunk in _png_chunks(raw):
         counts_no_frames = kind == b"acTL" and chunk[8:12] == bytes(4)
         if kind not in _PNG_NOTES and not counts_no_frames:
@@ -245,12 +269,30 @@ def png_without_notes(raw: bytes) -> bytes:
     return b"".join(kept)
 
 
-def _png_chunks(raw: bytes) -> Iterator[tuple[bytes, bytes]]:
+def png_without_bad_chunks(raw: bytes) -> bytes:
+    """Without each optional chunk whose checksum is wrong. Some readers skip those, and others refuse the file."""
+    kept: list[bytes | memoryview] = [raw[:_PNG_SIGNATURE_BYTES]]
+    is_sound = True
+    for kind, chunk in _png_chunks(raw):
+        is_optional = kind.isalpha() and kind[:1].islower()
+        if is_optional and zlib.crc32(chunk[4:-4]) != int.from_bytes(chunk[-4:]):
+            is_sound = False
+        else:
+            kept.append(chunk)
+    return raw if is_sound else b"".join(kept)
+
+
+def _png_chunks(raw: bytes) -> Iterator[tuple[bytes, memoryview]]:
     start = _PNG_SIGNATURE_BYTES
-    while start < len(raw):
+    kind = b""
+    while start < len(raw) and kind != b"IEND":
         length = int.from_bytes(raw[start : start + 4])
+        kind = raw[start + 4 : start + 8]
+        if not kind.isalpha():  # What follows is no chunk.
+            yield kind, memoryview(raw)[start:]
+            return
         end = start + length + 12  # The length, the kind and the checksum have four bytes each.
-        yield raw[start + 4 : start + 8], raw[start:end]
+        yield kind, memoryview(raw)[start:end]
         start = end
 
 

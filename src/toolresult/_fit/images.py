@@ -108,15 +108,17 @@ _REDRAWN: Cache[Redrawn | None] = Cache(
 
 
 def redraw(
-    picture: Picture, limits: Limits, *, only_too_heavy: bool, resolution: Resolution | None = None
+    picture: Picture, limits: Limits, *, only_too_heavy: bool, resolution: Resolution | None = None, page: int = 0
 ) -> Redrawn | None:
     """As PNG, or as JPEG where that saves pixels. None if nothing useful is within the limits and the resolution."""
-    key = fingerprint(picture.raw), limits, only_too_heavy, resolution
-    return _REDRAWN.recall(key, lambda: _redraw(picture, limits, only_too_heavy, resolution))
+    key = fingerprint(picture.raw), limits, only_too_heavy, resolution, page
+    return _REDRAWN.recall(key, lambda: _redraw(picture, limits, only_too_heavy, resolution, page))
 
 
-def _redraw(picture: Picture, limits: Limits, only_too_heavy: bool, resolution: Resolution | None) -> Redrawn | None:
-    original = picture.first_frame()
+def _redraw(
+    picture: Picture, limits: Limits, only_too_heavy: bool, resolution: Resolution | None, page: int
+) -> Redrawn | None:
+    original = picture.page(page)
     if original is None:
         return None
     _set_upright(original)

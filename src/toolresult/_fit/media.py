@@ -10,7 +10,7 @@ from .._apis.api import Capabilities
 from .._apis.limits import Limits, Resolution
 from .._content.blocks import FILE, IMAGE
 from .._content.cache import Cache, fingerprint
-from .._content.decoding import Picture, damage, pages_of, picture_of
+from .._content.decoding import MAX_PIXELS, Picture, damage, pages_of, picture_of, png_without_bad_chunks
 from .._content.items import Item, Media, Note, Text, left_out, one_line
 from .._content.mime import PDF, essence
 from .._content.payload import Payload
@@ -21,6 +21,8 @@ from .types import Block, Result, Share, Shares, Target, Usage
 
 SHARED_COUNT = "images and documents"
 _MOST_PAGES_AS_TEXT = 500  # Reading a page's text takes tens of milliseconds.
+_MOST_TIFF_PAGES = 100
+_MOST_TIFF_PIXELS = 10 * MAX_PIXELS  # A hundred sheets of A4 at 300 dpi.
 _NOT_TAKEN = "this API or model does not take it there"
 _NOT_SEEN_WHOLE = "the model sees no more than that"
 
@@ -147,6 +149,9 @@ def remedy_for(media: Media, target: Target, fault: str | None = None) -> Remedy
     if why is not None:
         reason = fault or _with_its_condition(why, actual, target, picture)
         return Remedy(reason, functools.partial(_nearest, actual, target, picture, why))
+    if picture and picture.facts.has_bad_checksum and not target.is_lenient:
+        sound = replace(actual, payload=Payload(png_without_bad_chunks(actual.raw)))
+        return Remedy(fault or "an optional chunk of it has a bad checksum", lambda: [sound])
     return None if fault is None else Remedy(fault, lambda: items)
 
 
@@ -223,6 +228,8 @@ def _nearest(media: Media, target: Target, picture: Picture | None, why: str) ->
         without_bytes = target._replace(limits=target.limits._replace(image_bytes=math.inf, total_bytes=math.inf))
         only_too_heavy = why != _NOT_SEEN_WHOLE and _refusal(media, without_bytes, picture) is None
         resolution = _resolution_for(media, target)
+        if picture.page_count() > 1:
+            return _each_page(media, picture, target.limits, resolution, why)
         if redrawn := redraw(picture, target.limits, only_too_heavy=only_too_heavy, resolution=resolution):
             return _describe(media, redrawn, picture.facts.has_frames, why)
     if why == _NOT_SEEN_WHOLE:
@@ -235,9 +242,41 @@ def _nearest(media: Media, target: Target, picture: Picture | None, why: str) ->
 def lightened(media: Media, limits: Limits, why: str) -> list[Item]:
     """For media that is too heavy by a limit of the caller's own. A picture is redrawn within `total_bytes`."""
     picture = picture_of(media)
+    if picture and picture.page_count() > 1:
+        return _each_page(media, picture, limits, None, why)
     if picture and (redrawn := redraw(picture, limits, only_too_heavy=True)):
         return _describe(media, redrawn, picture.facts.has_frames, why)
     return as_text(media, why)
+
+
+def _each_page(media: Media, picture: Picture, limits: Limits, resolution: Resolution | None, why: str) -> list[Item]:
+    """The first pages of a TIFF, as many as the limits allow. They share the bytes and the count of pictures."""
+    name = one_line(media.name or media.tag)
+    count = picture.page_count()
+    wanted = int(max(1, min(count, limits.images, _MOST_TIFF_PAGES)))
+    items: list[Item] = []
+    pixels = 0
+    done = 0
+    while done < wanted and pixels <= _MOST_TIFF_PIXELS:
+        used = usage_of(items)
+        pages_left = wanted - done
+        share = limits._replace(
+            images=(limits.images - used["images"]) / pages_left,
+            total_bytes=(limits.total_bytes - used["total_bytes"]) / pages_left,
+        )
+        redrawn = redraw(picture, share, only_too_heavy=False, resolution=resolution, page=done)
+        done += 1
+        title = f"page {done} of {name}"
+        if redrawn is None:
+            items.append(left_out(title, "it is damaged, or over the limits"))
+            pixels += MAX_PIXELS  # It may have been decoded all the same.
+            continue
+        pixels += math.prod(redrawn.original)
+        items.append(Text(f"[{title}]"))
+        items += _describe(media, redrawn, False, why, title)
+    if done < count:
+        items.insert(0, Note(f"{name} has {count:,} pages, and only the first {done:,} were sent"))
+    return items
 
 
 def _shorter_pdf(media: Media, target: Target, why: str) -> list[Item]:
@@ -269,10 +308,10 @@ def as_text(media: Media, why: str) -> list[Item]:
     return [Note(f"only {part} of {media.label} was sent: {why}"), Text(sendable(file.with_name))]
 
 
-def _describe(media: Media, redrawn: Redrawn, had_frames: bool, why: str) -> list[Item]:
+def _describe(media: Media, redrawn: Redrawn, had_frames: bool, why: str, title: str | None = None) -> list[Item]:
     """A model needs both sizes to scale the coordinates that it reads off the picture."""
     original, size = ("{}x{} px".format(*each) for each in (redrawn.original, redrawn.size))
-    name, count = one_line(media.name or media.tag), len(redrawn.tiles)
+    name, count = title or one_line(media.name or media.tag), len(redrawn.tiles)
     said: list[Item] = [Note(f"only the first frame of {name} was sent")] if had_frames else []
     if redrawn.is_lossy:
         said.append(Note(f"{name} is {original}, and was reduced to {size} because {why}"))
