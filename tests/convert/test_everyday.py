@@ -6,6 +6,7 @@ import io
 import sqlite3
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 from typing import Annotated
 
@@ -61,7 +62,11 @@ class Login:
         (SimpleNamespace(a=SimpleNamespace(b=1)), {"a": {"b": 1}}),
         (collections.UserList([1]), [1]),
         (collections.UserString("ab"), "ab"),
-        (collections.namedtuple("Pair", "a b")(1, 2), [1, 2]),
+        (collections.namedtuple("Pair", "a b")(1, 2), {"a": 1, "b": 2}),
+        (pd.DataFrame({"n": [7, 8]}, index=[2023, 2024]), [{"index": 2023, "n": 7}, {"index": 2024, "n": 8}]),
+        (pd.DataFrame({"n": [7, 8]}, index=[0, 1]), [{"n": 7}, {"n": 8}]),
+        (pd.DataFrame({"index": ["a"]}, index=[5]), [{"level_0": 5, "index": "a"}]),
+        (pd.DataFrame({"n": [7]}, index=pd.Index([None], dtype="Int64")), [{"index": None, "n": 7}]),
         (array.array("i", [1]), [1]),
         (range(3), [0, 1, 2]),
         (range(10**30), str(range(10**30))),
@@ -121,6 +126,12 @@ def of_requests(status, mime, body):
         (200, "application/json", b"{cut", (True, None, "{cut")),
         (200, "text/plain", "caf\u00e9".encode(), (True, None, "caf\u00e9")),
         (200, "text/html; charset=latin-1", b"caf\xe9", (True, None, "caf\u00e9")),
+        (200, "text/plain; charset=nonsense", "caf\u00e9".encode(), (True, None, "caf\u00e9")),
+        (200, "application/json", b"[1234567890123456789, 0.5]", (True, None, [1234567890123456789, 0.5])),
+        (200, "application/json", b"[1234567890.123456789, 1e999]", (True, None, ["1234567890.123456789", "1E+999"])),
+        (302, "text/plain", b"", (True, None, "HTTP 302 Found")),
+        (301, "text/plain", b"Moved", (True, None, "HTTP 301 Moved Permanently\nMoved")),
+        (300, "application/json", b"[1]", (True, None, ["HTTP 300 Multiple Choices", [1]])),
         (204, "text/plain", b"", (True, None, "")),
         (404, "application/problem+json", b'{"a": 1}', (False, "HTTP 404 Not Found", {"a": 1})),
         (500, "text/plain", b"", (False, "HTTP 500 Internal Server Error", None)),
@@ -148,8 +159,8 @@ def run(code, **options):
 
 
 @pytest.mark.parametrize("text", [True, False])
-def test_process_gives_its_output_or_fails_with_both_streams(text):
-    assert outcome(run(0, text=text)) == (True, None, "out")
+def test_process_gives_both_streams(text):
+    assert outcome(run(0, text=text)) == (True, None, "stdout:\nout\nstderr:\nerr")
     assert outcome(run(3, text=text)) == (False, "exit code 3\nstdout:\nout\nstderr:\nerr", None)
 
 
@@ -213,3 +224,22 @@ def test_pydantic_dataclass_keeps_its_masks():
 
     output = ToolResult([Payment("4111", 1234, 5), Login("secret")]).to_dict()["output"]
     assert output == [{"card": "**11", "pin": "?", "amount": 5}, "a login"]
+
+
+def test_named_tuple_of_the_standard_library_is_an_object():
+    assert output(time.gmtime(0))["tm_year"] == 1970
+
+
+@pytest.mark.parametrize(
+    "returning",
+    [
+        lambda raw: subprocess.CompletedProcess([], 0, raw, b""),
+        lambda raw: of_httpx(200, "text/plain", raw),
+        lambda raw: of_requests(200, "application/json", raw),
+    ],
+)
+def test_bytes_are_read_in_their_declared_charset_or_shown_as_escapes(returning):
+    note = r"[bytes that do not fit the charset utf-8 are shown as \x and two hex digits]"
+    assert output(returning(b"M\xfcller")) == f"M\\xfcller\n{note}"
+    for charset in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):
+        assert output(returning("M\u00fcller".encode(charset))) == "M\u00fcller"

@@ -64,7 +64,7 @@ def chart():
         (np.ma.masked_array([1, 2], [False, True]), [1, None]),
         (np.array([(1, 2.5)], [("a", "i4"), ("b", "f4")]), [{"a": 1, "b": 2.5}]),
         (pd.DataFrame({"n": range(100)}), [{"n": n} for n in range(100)]),
-        (FRAME[FRAME.n > 2], [{"city": "Rome", "n": 3}]),
+        (FRAME[FRAME.n > 2], [{"index": 2, "city": "Rome", "n": 3}]),
         (FRAME.groupby("city").sum(), [{"city": "Oslo", "n": 1}, {"city": "Rome", "n": 5}]),
         (FRAME[:1].set_index("city", drop=False), [{"city": "Oslo", "n": 1}]),
         (FRAME.describe()[:1], [{"index": "count", "n": 3}]),

@@ -23,23 +23,31 @@ def _cells(column: Any) -> Any:
 
 
 def _has_labels(index: Any) -> bool:
-    return any(name is not None for name in index.names) or (len(index) > 0 and index.dtype.kind not in "iu")
+    """Whether the index says more than the rows' positions, 0 to n-1."""
+    if any(name is not None for name in index.names):
+        return True
+    if len(index) == 0:
+        return False
+    return index.dtype.kind not in "iu" or index.hasnans or index.tolist() != list(range(len(index)))
 
 
-def _index_columns(index: Any) -> list[tuple[Any, Any]]:
-    """The name and the cells of each level of an index that is more than a row count."""
-    if not _has_labels(index):
+def _index_columns(frame: Any) -> list[tuple[Any, Any]]:
+    """The name and the cells of each level of an index that has labels."""
+    if not _has_labels(frame.index):
         return []
     columns = []
-    for level, name in enumerate(index.names):
-        columns.append(("index" if name is None else name, index.get_level_values(level).tolist()))
+    for level, name in enumerate(frame.index.names):
+        if name is None:
+            # As in reset_index, a column that is called "index" keeps its name.
+            name = f"level_{level}" if "index" in frame.columns else "index"
+        columns.append((name, frame.index.get_level_values(level).tolist()))
     return columns
 
 
 def from_pandas_frame(frame: Any) -> Any:
     columns = [(name, _cells(column)) for name, column in frame.items()]
     # An index may repeat a column. They are compared as text, since a NaN equals nothing.
-    labels = [label for label in _index_columns(frame.index) if repr(label) not in map(repr, columns)]
+    labels = [label for label in _index_columns(frame) if repr(label) not in map(repr, columns)]
     table = by_unique_name(labels + columns)
     return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
 
@@ -55,11 +63,8 @@ def _can_be_keys(index: Any) -> bool:
 
 
 def from_pandas_series(series: Any) -> Any:
-    is_numbered = not _has_labels(series.index) and series.index.tolist() == list(range(len(series)))
-    if is_numbered:
+    if not _has_labels(series.index):
         return _cells(series)
     if _can_be_keys(series.index):
         return dict(zip(series.index.tolist(), _cells(series), strict=True))
-    if not _has_labels(series.index):
-        series = series.rename_axis("index")  # Else the frame would drop it.
     return series.to_frame("value" if series.name is None else series.name)

@@ -6,6 +6,7 @@ Pydantic models and generated classes write their own JSON, but must leave alone
 import copy
 import dataclasses
 import functools
+import itertools
 import os
 import sys
 from collections import deque
@@ -16,6 +17,8 @@ from typing import Any
 from .._content.payload import BYTES
 from .._requirements import is_older
 from .markers import ABSENT, ShownAndStored
+
+HIDDEN = "[hidden]"
 
 _LEAST_PYDANTIC = "2.12"
 
@@ -44,6 +47,8 @@ def from_fields(value: Any) -> Any:
     if names is None:
         return NotImplemented
     values = {name: getattr(value, name) for name in names if hasattr(value, name)}
+    for name in _hidden_names(value.__class__) & values.keys():
+        values[name] = ShownAndStored(HIDDEN, values[name])
     if not hasattr(type(value), "__pydantic_serializer__"):
         return values
     # A pydantic dataclass may have serializers, which often mask a secret.
@@ -51,6 +56,71 @@ def from_fields(value: Any) -> Any:
         return _by_pydantic(value, None)
     with_serializer = {name for name in values if _has_serializer(type(value), name)}
     return values | _by_pydantic(value, with_serializer) if with_serializer else values
+
+
+@functools.lru_cache(maxsize=1024)
+def _hidden_names(cls: Any) -> frozenset[str]:
+    """The fields with `repr=False`, which is how a class marks a secret."""
+    fields = dict(getattr(cls, "__pydantic_fields__", {}))
+    fields |= getattr(cls, "__pydantic_computed_fields__", {})
+    names = {name for name, field in fields.items() if not field.repr}
+    if dataclasses.is_dataclass(cls):
+        names |= {field.name for field in dataclasses.fields(cls) if not field.repr}
+    return frozenset(names)
+
+
+def _hidden_inside(value: Any) -> Any:
+    """Where the hidden fields are, at any depth, in the form of pydantic's `exclude`. True means all of it."""
+    places: dict[Any, Any] = {}
+    members: Iterable[tuple[Any, Any]]
+    if isinstance(value, dict):
+        members = value.items()
+    elif isinstance(value, list | tuple | deque):
+        members = enumerate(value)
+    elif isinstance(value, set | frozenset):
+        # Its members have no place that `exclude` could name.
+        return any(map(_hidden_inside, value))
+    elif not is_record(value):
+        return places
+    elif getattr(type(value), "__pydantic_root_model__", False):
+        return _hidden_inside(value.root)
+    else:
+        places = dict.fromkeys(_hidden_names(value.__class__), True)
+        members = _fields_of(value).items()
+    for key, member in members:
+        if key not in places and (inside := _hidden_inside(member)):
+            places[key] = inside
+    return places
+
+
+def _fields_of(record: Any) -> dict[str, Any]:
+    if dataclasses.is_dataclass(record):
+        names = [field.name for field in dataclasses.fields(record)]
+    else:
+        names = [*vars(record), *(record.model_extra or {})]
+    if decorators := getattr(type(record), "__pydantic_decorators__", None):
+        names += decorators.computed_fields
+    return {name: getattr(record, name, None) for name in names}
+
+
+def _with_fields_hidden(value: Any, dump: Callable[[dict[Any, Any]], Any]) -> Any:
+    """`dump` takes an `exclude`. Only pydantic knows where it writes a field, so two dumps are compared."""
+    whole = dump({})
+    places = _hidden_inside(value)
+    return _hiding_the_rest(whole, dump(places)) if places else whole
+
+
+def _hiding_the_rest(whole: Any, shown: Any) -> Any:
+    if whole is shown:
+        return whole
+    if isinstance(whole, dict) and isinstance(shown, dict):
+        marked = {}
+        for key, item in whole.items():
+            marked[key] = _hiding_the_rest(item, shown[key]) if key in shown else ShownAndStored(HIDDEN, item)
+        return marked
+    if isinstance(whole, list | tuple | deque) and type(shown) is type(whole):
+        return [_hiding_the_rest(*pair) for pair in itertools.zip_longest(whole, shown)]
+    return whole
 
 
 def _from_attrs(value: Any) -> dict[str, Any]:
@@ -73,10 +143,15 @@ def _has_serializer(cls: Any, name: str) -> bool:
 
 def _by_pydantic(value: Any, names: set[str] | None) -> Any:
     serializer = type(value).__pydantic_serializer__
-    try:
-        return serializer.to_python(value, mode="json", include=names, by_alias=False, warnings=False)
-    except ValueError:  # JSON mode refuses some values that we can carry.
-        return serializer.to_python(value, include=names, by_alias=False, warnings=False)
+
+    def dump(exclude: dict[Any, Any]) -> Any:
+        options = {"include": names, "exclude": exclude or None, "by_alias": False, "warnings": False}
+        try:
+            return serializer.to_python(value, mode="json", **options)
+        except ValueError:  # JSON mode refuses some values that we can carry.
+            return serializer.to_python(value, **options)
+
+    return _with_fields_hidden(value, dump)
 
 
 def _field_names(value: Any) -> Iterable[str] | None:
@@ -103,12 +178,15 @@ def _refuse_old_pydantic() -> None:
 
 
 def from_row(value: Any) -> Any:
-    """A database's row is a sequence that knows its columns. A named tuple stays a list."""
-    if isinstance(value, tuple) or not isinstance(value, Sequence):
+    """A named tuple or a database's row, which is a sequence that knows its columns."""
+    if not isinstance(value, Sequence):
         return NotImplemented
     row: Any = value
     if hasattr(type(row), "_fields"):
         return by_unique_name(zip(row._fields, row, strict=True))
+    # The named tuples that are written in C, such as time.struct_time.
+    if hasattr(type(row), "n_sequence_fields") and len(getattr(row, "__match_args__", ())) == len(row):
+        return dict(zip(row.__match_args__, row, strict=True))
     if hasattr(type(row), "keys"):
         return by_unique_name(zip(row.keys(), row, strict=True))
     return NotImplemented
@@ -143,7 +221,7 @@ def dump_generated(value: Any, has_converter: _HasConverter) -> Any:
         return NotImplemented
 
     def hold(inner: Any) -> Any:
-        if is_record(inner) and has_converter(type(inner)):
+        if is_record(inner) and (has_converter(type(inner)) or _hidden_names(inner.__class__)):
             return HeldValue(inner)
         return inner
 
@@ -173,6 +251,8 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
             return HeldValue(inner)
         if isinstance(inner, dict) and any(is_registered(type(key)) for key in inner):
             return HeldValue(inner)
+        if isinstance(inner, set | frozenset) and _hidden_inside(inner):
+            return HeldValue(inner)
         if _computed_with_held(inner, hold):
             return HeldValue(inner)
         return inner
@@ -184,16 +264,23 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
 
     with_held_values = _swapped(model, hold)
     computed = _computed_with_held(model, hold)
-    options = {"by_alias": by_alias, "exclude": set(computed)} if computed else {"by_alias": by_alias}
-    try:
-        data = with_held_values.model_dump(mode="json", warnings=False, fallback=token, **options)
-    except ValueError:  # JSON mode refuses some values that we can carry.
-        data = with_held_values.model_dump(**options)
-    if by_token:
-        (data,) = _swapped([data], lambda inner: by_token.get(inner, inner) if isinstance(inner, str) else inner)
+
+    def dump(hidden: dict[Any, Any]) -> Any:
+        exclude = hidden | dict.fromkeys(computed, True)
+        options = {"by_alias": by_alias, "exclude": exclude} if exclude else {"by_alias": by_alias}
+        try:
+            data = with_held_values.model_dump(mode="json", warnings=False, fallback=token, **options)
+        except ValueError:  # JSON mode refuses some values that we can carry.
+            data = with_held_values.model_dump(**options)
+        if by_token:
+            (data,) = _swapped([data], lambda inner: by_token.get(inner, inner) if isinstance(inner, str) else inner)
+        return data
+
+    data = _with_fields_hidden(with_held_values, dump)
     for name, value in computed.items():
-        alias = type(model).model_computed_fields[name].alias
-        data[alias if by_alias and alias else name] = value
+        field = type(model).model_computed_fields[name]
+        key = field.alias if by_alias and field.alias else name
+        data[key] = value if field.repr else ShownAndStored(HIDDEN, value)
     return _hiding_meta(data)
 
 
