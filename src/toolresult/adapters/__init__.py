@@ -14,7 +14,7 @@ from .._convert.class_names import is_one_of
 from .._fit.store import Spill, Store
 from .._mcp.revisions import check_revision
 from ._delivery import Delivery, Hook, HookWithStore, MediaMode
-from ._frameworks import LANGCHAIN, LANGCHAIN_CORE, MCP, OPENAI_AGENTS, PYDANTIC_AI, Framework
+from ._frameworks import LANGCHAIN, LANGCHAIN_CORE, MCP, OPENAI_AGENTS, PRAISONAI, PYDANTIC_AI, Framework
 
 if TYPE_CHECKING:
     from agents.run_config import CallModelInputFilter
@@ -26,6 +26,7 @@ __all__ = [
     "for_langchain",
     "for_mcp",
     "for_openai_agents",
+    "for_praisonai",
     "for_pydantic_ai",
     "langchain_middleware",
     "openai_agents_filter",
@@ -33,6 +34,7 @@ __all__ = [
 ]
 
 _LANGCHAIN_TOOL = "langchain_core.BaseTool"
+_PRAISONAI_TOOL = "praisonaiagents.BaseTool"
 
 _P = ParamSpec("_P")
 _Tool = Callable[..., Any]
@@ -141,6 +143,25 @@ def for_openai_agents(
     return _decorate(function, "for_openai_agents", OPENAI_AGENTS, Delivery(media, limits, spill))
 
 
+@overload
+def for_praisonai(
+    function: None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> _Decorator: ...
+@overload
+def for_praisonai(
+    function: Callable[_P, Any], /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> Callable[_P, Any]: ...
+def for_praisonai(
+    function: _Tool | None = None, /, *, media: _Media = "auto", limits: _Limits = None, spill: Spill | None = None
+) -> Any:
+    """A function for PraisonAI's `Agent(tools=[...])` or `@tool`. It takes what `for_langchain` takes.
+
+    It returns a string, or a list of parts if there is a picture. Any other file becomes its text or a note.
+    With `spill`, a text is cut to under the 16,000 characters at which PraisonAI would cut it.
+    """
+    return _decorate(function, "for_praisonai", PRAISONAI, media, limits, spill)
+
+
 def langchain_middleware(
     *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
 ) -> "AgentMiddleware[Any, Any]":
@@ -184,6 +205,8 @@ def _decorate(function: _Tool | None, name: str, framework: Framework, *options:
     def decorator(function: _Tool) -> Any:
         if is_one_of(function, [_LANGCHAIN_TOOL]):
             raise TypeError(f"{name} takes a function; for a tool that exists already, use langchain_middleware")
+        if is_one_of(function, [_PRAISONAI_TOOL]):
+            raise TypeError(f"{name} takes a function, and not a tool of PraisonAI's; put it below @tool")
         if not callable(function):
             raise TypeError(f"{name} takes a function, not a {type(function).__name__}")
         return module.adapt(function, *options)

@@ -38,7 +38,8 @@ class Framework(NamedTuple):
         if module is None:
             return None
         try:
-            return getattr(module, "__version__", None) or importlib.metadata.version(self.package)
+            # Not getattr, at which PraisonAI warns and answers "unknown".
+            return vars(module).get("__version__") or importlib.metadata.version(self.package)
         except importlib.metadata.PackageNotFoundError:  # As in a frozen program.
             return None
 
@@ -52,3 +53,4 @@ LANGCHAIN_CORE = Framework("_langchain", "langchain-core", "langchain_core", "1.
 LANGCHAIN = Framework("_langchain", "langchain", "langchain", "1.0.0")
 PYDANTIC_AI = Framework("_pydantic_ai", "pydantic-ai-slim", "pydantic_ai", "2.16.0")
 OPENAI_AGENTS = Framework("_openai_agents", "openai-agents", "agents", "0.4.0")
+PRAISONAI = Framework("_praisonai", "praisonaiagents", "praisonaiagents", "1.7.0")
