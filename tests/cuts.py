@@ -1,0 +1,18 @@
+"""Long texts, and ways to cut them and read them back."""
+
+import re
+
+from conversations import with_warnings
+from toolresult import to_messages
+
+ROWS = [{"id": number, "name": f"Customer {number}", "paid": number % 3 == 0} for number in range(5000)]
+LOG = [f"12:00:{number % 60:02} INFO step {number} is done" for number in range(3000)]
+
+
+def sent(value, tool="f", spill=None, **limits):
+    (message,), warned = with_warnings(to_messages, "openai_chat", [("c1", tool, value)], limits=limits, spill=spill)
+    return message["content"], warned
+
+
+def id_in(text):
+    return re.search(r"r_[0-9a-f]{12}", text)[0]
