@@ -16,3 +16,15 @@ def sent(value, tool="f", spill=None, **limits):
 
 def id_in(text):
     return re.search(r"r_[0-9a-f]{12}", text)[0]
+
+
+def paged(store, text_id):
+    """The whole text, read as a model would."""
+    read = ""
+    while True:
+        page = store.read_result(text_id, offset=len(read))
+        more = re.search(r"\n\[[\d,]+ more characters follow; go on with offset=(\d+)\]\Z", page)
+        if more is None:
+            return read + page
+        read += page[: more.start()]
+        assert int(more[1]) == len(read)

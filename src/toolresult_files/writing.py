@@ -24,7 +24,7 @@ class StagedFile:
         self.path.unlink(missing_ok=True)
 
 
-def write_atomically(destination: Path, content: bytes) -> None:
-    with StagedFile(destination) as staged:
+def write_atomically(destination: Path, content: bytes, mode: int = 0o666) -> None:
+    with StagedFile(destination, mode) as staged:
         staged.path.write_bytes(content)
         staged.commit()

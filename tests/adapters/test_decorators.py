@@ -36,13 +36,18 @@ def called(tool):
 
 
 @each_decorator
-def test_what_is_cut_is_spilled(decorate):
+def test_what_is_cut_is_stored_and_draws_no_warning(decorate):
     store = Store()
     tool = decorate(limits={"tokens": 200}, spill=store)(returning({"rows": list(range(5000))}))
-    result, warned = with_warnings(called, tool)
-    (text_id,) = re.findall(r"r_[0-9a-f]{12}", str(warned))
-    assert text_id in repr(result) + str(getattr(result, "return_value", ""))
+    result = called(tool)
+    (text_id,) = set(re.findall(r"r_[0-9a-f]{12}", repr(result) + str(getattr(result, "return_value", ""))))
     assert "2345" in store.read_result(text_id, find=",2345,")
+
+
+@each_decorator
+def test_cut_without_a_store_draws_one_warning(decorate):
+    _, (warning,) = with_warnings(called, decorate(limits={"tokens": 200})(returning({"rows": list(range(5000))})))
+    assert "of the 5,000 items of /rows" in warning
 
 
 def test_mcp_tool_has_only_the_limits_that_it_names():

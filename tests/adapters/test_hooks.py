@@ -19,7 +19,7 @@ from conversations import asked, pictures_in, with_warnings
 from frameworks import answers, in_langchain, in_openai_agents, in_pydantic_ai, returning
 from proxied import SHOP, through_proxy
 from support import PNG, b64, png
-from toolresult import ToolResult, estimate_tokens, image_part
+from toolresult import Store, ToolResult, estimate_tokens, image_part
 from toolresult.adapters import (
     for_langchain,
     for_openai_agents,
@@ -30,7 +30,7 @@ from toolresult.adapters import (
 )
 from vendors import leaves, media_in, text_in
 
-pytestmark = pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
+with_losses = pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
 ROWS = [{"id": number, "customer": f"C-{number * 7}"} for number in range(9000)]
 LONG = "".join(f"line {number}\n" for number in range(20_000))
 
@@ -44,6 +44,7 @@ each_loop = pytest.mark.parametrize(("loop", "api"), LOOPS)
 CALL = ("tool", {})
 
 
+@with_losses
 @each_loop
 def test_async_agent_with_an_mcp_server(loop, api):
     calls = [("orders", {}), find("C-31500"), ("poster", {}), ("invoice", {}), ("refund", {})]
@@ -127,7 +128,7 @@ def test_filter_keeps_a_result_whose_call_is_on_the_server():
 
 def test_filter_keeps_a_conversation_within_total_tokens():
     items = [each for n in range(9) for each in (*asked("openai_responses", f"c{n}"), output(f"c{n}", LONG[:9000]))]
-    fitted = filtered(items, limits={"total_tokens": 10_000})
+    fitted = filtered(items, limits={"total_tokens": 10_000}, store=Store())
     assert estimate_tokens(text_in(fitted)) < 10_000 and fitted[-1] == items[-1]
 
 
@@ -139,6 +140,7 @@ def test_filter_keeps_a_conversation_within_total_tokens():
         (in_openai_agents, agents.ToolOutputImage(image_url=f"data:image/png;base64,{b64(PNG)}")),
     ],
 )
+@with_losses
 def test_media_none_sends_a_note(loop, value):
     (sent,), _ = answers(loop, "openai_chat", [CALL], [returning(value)], media="none")
     assert media_in(sent) == [] and "this model takes text only" in text_in(sent)
@@ -157,6 +159,7 @@ WIDE = b64(png(4000, 40))
     ],
     ids=["standard", "version 0", "openai", "anthropic"],
 )
+@with_losses
 def test_langchain_picture_shrinks_in_any_shape_and_other_blocks_stay(block):
     others = [{"type": "text", "text": "A.", "cache_control": {"type": "ephemeral"}}, {"type": "file", "file_id": "f"}]
     (sent,), history = answers(in_langchain, "anthropic", [CALL], [returning([others[0], block, others[1]])])
@@ -187,6 +190,7 @@ ON_THE_WEB = "https://example.invalid/pdf/2401.00001"
         ),
     ],
 )
+@with_losses
 def test_file_on_the_web_keeps_its_place(loop, api, file, picture):
     (sent,), _ = answers(loop, api, [CALL], [returning([file, picture])])
     assert 0 < json.dumps(sent).index(f'url": "{ON_THE_WEB}"') < json.dumps(sent).index("2000x20")

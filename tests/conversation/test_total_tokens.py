@@ -3,7 +3,7 @@
 import pytest
 
 from conversations import asked, checked, refusals, with_warnings
-from cuts import ROWS, id_in, sent
+from cuts import ROWS, id_in, paged, sent
 from support import APIS, png
 from toolresult import Store, ToolResult, estimate_tokens, fit_messages, from_messages, image_part, to_messages
 from vendors import text_in
@@ -56,3 +56,44 @@ def test_history_is_cut_and_spilled_like_a_turn():
     messages = [*asked("anthropic", "c1"), *to_messages("anthropic", [("c1", "f", ROWS)])]
     fitted, _ = with_warnings(fit_messages, "anthropic", messages, {"tokens": 300}, spill=store)
     assert text_in(fitted[1:]) == sent(ROWS, spill=store, tokens=300)[0]
+
+
+OLD = "old line\r\n" * 500
+
+
+def after_dropping(api, old, spill):
+    messages = []
+    for call, value in (("c1", old), ("c2", "ok")):
+        messages += [*asked(api, call), *to_messages(api, [(call, "f", value)])]
+    return with_warnings(fit_messages, api, messages, {"total_tokens": 600}, spill=spill)
+
+
+def test_old_text_that_a_store_kept_draws_no_warning(api):
+    store = Store()
+    fitted, warned = after_dropping(api, OLD, store)
+    assert paged(store, id_in(str(fitted))) == OLD and warned == []
+
+
+def test_old_picture_is_lost_and_both_are_told(api):
+    fitted, (warning,) = after_dropping(api, ToolResult(OLD, content=[image_part(png(9, 9))]), Store())
+    assert "its media was not kept" in str(fitted) and "1 of them had text or media that no Store kept" in warning
+
+
+@pytest.mark.parametrize("spill", [None, lambda text, call_id: "old.txt"], ids=["none", "function"])
+def test_old_text_that_no_store_kept_draws_a_warning(spill):
+    _, (warning,) = after_dropping("anthropic", OLD, spill)
+    assert "no Store kept" in warning
+
+
+def test_old_text_that_the_store_could_not_write_draws_a_warning(tmp_path):
+    store = Store(tmp_path / "kept")
+    (tmp_path / "kept").rmdir()
+    (tmp_path / "kept").write_text("A file is in the way.")
+    fitted, (warning,) = after_dropping("anthropic", OLD, store)
+    assert "read_result" not in str(fitted) and "no Store kept" in warning
+
+
+def test_note_for_an_old_result_is_not_cut_or_stored_again():
+    store = Store()
+    fitted, _ = after_dropping("anthropic", OLD, store)
+    assert fit_messages("anthropic", fitted, {"tokens": 20}, spill=store) == fitted

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cuts import LOG, ROWS, id_in, sent
+from cuts import LOG, ROWS, id_in, paged, sent
 from toolresult import Store, ToolResult, estimate_tokens
 
 
@@ -21,16 +21,80 @@ def test_json_keeps_its_small_fields_and_the_ends_of_its_list(spell):
 
 
 @pytest.mark.parametrize(
-    ("text", "tidy"),
+    ("whole", "tidy", "what"),
     [
-        ("{\n" + " " * 200 + '"a": [1.10, "x  y"]}', '{"a":[1.10,"x  y"]}'),
-        ("\x1b[31mred\x1b[0m\n" * 10, "red\n" * 10),
-        ("".join(f"{percent}%\r" for percent in range(101)) + "\ndone", "100%\ndone"),
+        ("{\n" + " " * 300 + '"a": [1.10, "x  y"]}', '{"a":[1.10,"x  y"]}', "JSON's whitespace"),
+        ("\ufeff[" + " " * 300 + "1]", "[1]", "JSON's whitespace, a byte-order mark"),
+        ("\x1b[31mred\x1b[0m\r\n" * 15, "red\r\n" * 15, "terminal escapes"),
+        ("\r".join(f"Got {n}%" for n in range(101)) + "\ndone", "Got 100%\ndone", "redrawn lines of progress"),
     ],
-    ids=["indentation", "escapes", "redrawn"],
+    ids=["indentation", "mark", "escapes", "redrawn"],
 )
-def test_what_loses_nothing_is_tried_first(text, tidy):
-    assert sent(text, text_characters=100) == (tidy, [])
+def test_tidying_comes_first_and_has_a_note_and_a_stored_original(whole, tidy, what):
+    text, warned = sent(whole, text_characters=200)
+    assert (text, len(warned)) == (f"{tidy}\n[left out to save room: {what}]", 1)
+    store = Store()
+    text, warned = sent(whole, spill=store, text_characters=205)
+    assert text.startswith(f"{tidy}\n[left out") and warned == []
+    assert paged(store, text.split('"')[-2]) == whole
+
+
+@pytest.mark.parametrize(
+    "record",
+    ["MSH|^~\\&|LAB\rPID|1||P{0}\rOBX|1|NM|HCT||45|%|\rNTE|1||45%\rNTE|2||46%\n", "Line {0} of a story.\r"],
+    ids=["HL7", "prose"],
+)
+def test_carriage_return_that_ends_a_line_is_no_redrawing(record):
+    whole = "".join(map(record.format, range(500))) + "\n"
+    text, _ = sent(whole, text_characters=len(whole) - 100)
+    assert text.startswith(whole[:1000]) and "redrawn" not in text
+
+
+def test_note_of_a_cut_names_the_tidying_and_the_original_length():
+    text, _ = sent("\x1b[31mred\x1b[0m\n" * 1000, text_characters=300)
+    assert "of 13,000 characters were left out here; left out to save room: terminal escapes]" in text
+
+
+@pytest.mark.parametrize(
+    ("whole", "words"),
+    [
+        ("{" + ",".join(f'"a":{n}' for n in range(200)) + "}", "the earlier values of repeated keys"),
+        ('["' + "\\u00fc" * 100 + '"]', "needless escapes"),
+    ],
+    ids=["repeated keys", "escapes"],
+)
+def test_note_names_what_parsing_json_lost(whole, words):
+    assert sent(whole, text_characters=300)[0].split("\n")[1] == f"[{words} were left out]"
+
+
+def test_json_that_is_cut_again_stays_json_and_leads_to_its_original():
+    store = Store()
+    whole = json.dumps(ROWS, indent=1)
+    once, _ = sent(whole, spill=store, tokens=2000)
+    twice, warned = sent(once, spill=store, tokens=400)
+    assert json_of(twice)[-1] == ROWS[-1] and warned == []
+    assert paged(store, twice.split('"')[-2]) == once and paged(store, id_in(once)) == whole
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "def step_{0}(x):\n    if x is None:\n        raise ValueError({0})\n    return x\n",
+        "function step{0}(x) {{\n  console.error({0});\n}}\n",
+        "  {0}\tif err != nil {{\n  {0}\t\treturn errors.New(name)\n  {0}\t}}\n",
+        "@@ -{0},2 +{0},2 @@\n context\n-an error\n+a failure\n",
+        "It was a grave error to think that the night would pass without a storm, in year {0}.\n",
+    ],
+    ids=["Python", "JavaScript", "numbered Go", "diff", "prose"],
+)
+def test_only_a_log_keeps_lines_from_its_middle(lines):
+    text, _ = sent("".join(map(lines.format, range(1000))), tokens=500)
+    assert "characters were left out here]" in text and "[...]" not in text
+
+
+def test_test_run_that_quotes_much_code_is_a_log():
+    code = "    def test_sum():\n        total = add(1, 2)\n" * 500
+    assert "E   KeyError: 3" in sent(f"{code}E   KeyError: 3\n{code}", tokens=400)[0]
 
 
 @pytest.mark.parametrize("record", ["OBX|{0}|NM|5.{0}\r", '{0},"first\rsecond"\n'], ids=["HL7", "CSV"])

@@ -78,3 +78,41 @@ def test_matches_are_paged_too():
         offset = int(re.search(r"offset=(\d+)", lines.pop())[1]) if lines[-1].startswith("[") else None
         found += [line.partition(": ")[2] for line in lines]
     assert found == [line for line in LOG if "step 1" in line]
+
+
+def test_last_line_counts_all_matches_from_any_offset():
+    store = Store()
+    earlier = store("earlier")
+    text_id = store("\n".join([*LOG, f'[read_result(id="{earlier}") gives all, and takes find or offset]']))
+    for offset in (0, 20_000):
+        *_, remark, last = store.read_result(text_id, "info", offset).split("\n")
+        assert earlier in remark and last.startswith("[there are 3,000 matches in all;")
+
+
+def test_match_that_is_spelled_in_two_ways_counts_once():
+    store = Store()
+    text_id = store('{"a": "x/y"}\n{"a":"x\\/y"}\n' * 1000)
+    assert "there are 2,000 matches in all" in store.read_result(text_id, '"a":"x/y')
+
+
+@pytest.mark.parametrize("gap", range(192, 202))
+def test_match_across_the_end_of_an_excerpt_is_shown_whole(gap):
+    store = Store()
+    text_id = store("." * 3000 + "needle" + "." * gap + "NEEDLE" + "." * 3000)
+    assert "NEEDLE" in store.read_result(text_id, "needle")
+
+
+@pytest.mark.parametrize(
+    ("stored", "words"),
+    [("\\" * 20_000, "\\" * 60 + "x"), ("\x1b[0m" * 50_000, "\x1b[0mx")],
+    ids=["backslashes", "terminal escapes"],
+)
+def test_find_ends_on_a_long_run(stored, words):
+    store = Store()
+    assert store.read_result(store(stored), words) == "[no match]"
+
+
+def test_offset_of_a_match_counts_in_the_original():
+    store = Store()
+    text_id = store("\u0130\\u00fc\x1b[0m\n\\ud83d\\ude00 \x1b[1m\\u00dc\n")
+    assert store.read_result(text_id, "\U0001f600 \u00fc") == "at 12: \\ud83d\\ude00 \x1b[1m\\u00dc"

@@ -1,12 +1,19 @@
 """A store's folder, and what it keeps."""
 
 import errno
+import json
+import shutil
+import stat
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from cuts import ROWS, sent
-from toolresult import Store
+from conversations import asked, with_warnings
+from cuts import ROWS, id_in, paged, sent
+from support import PNG
+from toolresult import Store, ToolResult, fit_messages, image_part, to_messages
 
 
 def test_folder_is_shared_and_a_path_is_no_id(tmp_path):
@@ -37,3 +44,65 @@ def test_full_disk_promises_nothing(monkeypatch):
 
     monkeypatch.setattr(Path, "write_bytes", refuse)
     assert sent(ROWS, spill=Store(), tokens=300) == sent(ROWS, tokens=300)
+
+
+PIECES = ["\r", "\r\n", "\n", "\x1b[31m", "\ufeff", "5%\r6%\r", "PID|1|", "\\u00fc", "\u8a9e", "error ", "word " * 9]
+lines = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map(lambda pieces: "".join(pieces) + "x")
+texts = st.builds(str.__mul__, lines, st.sampled_from([1, 30, 900]))
+indented = st.builds(json.dumps, st.lists(lines, max_size=30), indent=st.sampled_from([None, 8]))
+
+
+@settings(max_examples=100)
+@given(st.sampled_from(["", "\ufeff"]), texts | indented, st.integers(20, 600), st.booleans())
+def test_text_is_sent_as_it_came_or_paged_back_exactly(mark, body, tokens, success):
+    store, whole = Store(), mark + body
+    result = ToolResult(None, success, content=[{"type": "text", "text": whole}])
+    text, warned = sent(result, spill=store, tokens=tokens)
+    assert warned == []
+    assert text.removeprefix("Error: ") == whole or paged(store, id_in(text)) == whole
+
+
+def test_result_with_a_picture_stores_only_its_text_and_promises_no_more():
+    store, whole = Store(), "word " * 5000
+    result = ToolResult(whole, content=[image_part(PNG)])
+    message, _ = to_messages("openai_chat", [("c1", "f", result)], limits={"tokens": 200}, spill=store)
+    assert "gives the text as it was" in message["content"] and paged(store, id_in(message["content"])) == whole
+
+
+@pytest.mark.parametrize(("character", "shown", "warnings"), [("\0", "\u2400", 0), ("\ud800", "\ufffd", 1)])
+def test_character_that_is_replaced_in_a_conversation_has_a_note(character, shown, warnings):
+    store = Store()
+    messages = [*asked("openai_chat", "c1"), {"role": "tool", "tool_call_id": "c1", "content": f"a{character}b"}]
+    fitted, warned = with_warnings(fit_messages, "openai_chat", messages, spill=store)
+    text, note = fitted[-1]["content"].split("\n")
+    assert text == f"a{shown}b" and f"is shown as {shown}" in note and len(warned) == warnings
+    assert warned or paged(store, id_in(note)) == "a\0b"
+    assert fit_messages("openai_chat", fitted, spill=store) == fitted
+
+
+def test_cut_that_a_plain_function_took_still_warns():
+    text, warned = sent(ROWS, spill=lambda text, call_id: "rows.json", tokens=300)
+    assert text.endswith("; the text is at rows.json]") and len(warned) == 1
+
+
+def test_what_a_store_creates_is_private_and_the_rest_keeps_its_mode(tmp_path):
+    tmp_path.chmod(0o755)
+    folder = tmp_path / "a" / "b"
+    text_id = Store(folder)("words")
+    Store(tmp_path)
+    modes = [stat.S_IMODE(path.stat().st_mode) for path in (tmp_path, folder.parent, folder, folder / text_id)]
+    assert modes == [0o755, 0o700, 0o700, 0o600]
+
+
+def test_deleted_folder_is_made_again(tmp_path):
+    store = Store(tmp_path / "a" / "b")
+    store("words")
+    shutil.rmtree(tmp_path / "a")
+    assert store.read_result(store("words")) == "words"
+    assert stat.S_IMODE((tmp_path / "a" / "b").stat().st_mode) == 0o700
+
+
+def test_folder_of_an_earlier_release_still_opens(tmp_path):
+    (tmp_path / "r_ba7816bf8f01").write_bytes(b"abc")
+    store = Store(tmp_path)
+    assert (store.read_result("r_ba7816bf8f01"), store("abc")) == ("abc", "r_ba7816bf8f01")

@@ -11,9 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from cuts import id_in, paged
+from proxied import answer, exchanged, request
 from support import DATA, PDF, PNG, WAV, b64, image, noise, png, saved, text
 from toolresult import CallToolResult, Store, estimate_tokens
-from toolresult._proxy.fitting import fit_result
+from toolresult._proxy.fitting import Kept, fit_result
 from toolresult._proxy.options import DEFAULT_LIMITS, options_with
 from toolresult._proxy.wire import encoded
 
@@ -77,6 +79,25 @@ def test_long_json_is_cut_in_its_own_block(block, flag):
     words = cut.get("resource", cut)["text"]
     assert 14_000 < estimate_tokens(words) <= 15_000 and json.loads(words.split("\n")[0])["total"] == 9000
     assert (cut["type"], cut | MARKS, result) == (block["type"], cut, {"_meta": {"trace": 1}} | flag)
+
+
+def test_tidied_text_is_logged_and_stored_as_it_came(tmp_path):
+    whole = "\ufeff" + "\x1b[31m\x1b[1mred\x1b[0m\r\n" * 100
+    call = request(1, "tools/call", answer(1, {"content": [text(whole)]}), name="f")
+    done = exchanged([call], "--limit=text_characters=1000", f"--store={tmp_path}")
+    assert b"f: left out to save room: a byte-order mark, terminal escapes" in done.stderr
+    assert paged(Store(tmp_path), id_in(done.stdout.decode())) == whole
+
+
+@pytest.mark.parametrize(
+    ("words", "spill", "are_kept"),
+    [(json.dumps(ROWS), Store(), [True, True]), (json.dumps(ROWS), None, [True, False]), ("Done.", Store(), [False])],
+    ids=["stored", "no store", "data that no text repeats"],
+)
+def test_losses_can_be_told_from_what_was_kept(words, spill, are_kept):
+    result = {"content": [text(words)], "structuredContent": ROWS}
+    _, changes = fit_result(result, options_with(DEFAULT_LIMITS, keeps_structured=False), None, spill)
+    assert [isinstance(change, Kept) for change in changes] == are_kept
 
 
 def test_stored_text_names_each_embedded_file():

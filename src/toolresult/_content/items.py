@@ -124,7 +124,7 @@ class Media:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Note:
-    """Says what was left out or changed. A model reads it, and the caller is warned."""
+    """Says what was left out or changed. A model reads it, and the caller is warned unless it `is_stored`."""
 
     words: str
     for_model: bool = True
@@ -133,6 +133,8 @@ class Note:
     origin: ContentBlock | ResultPart | None = None
     reason: str = ""
     """Why something was left out, for code that must not parse the words."""
+    is_stored: bool = False
+    """Whether a Store has all that it speaks of, so that nothing is lost."""
 
     @property
     def text(self) -> str:

@@ -20,9 +20,9 @@ from .._content.cache import Cache
 from .._content.decoding import pages_of, picture_of
 from .._content.items import Item, Media, Note, Text
 from .._content.payload import BYTES
-from .._fit.cutting import flagged, joined, length_of
+from .._fit.cutting import OLD_RESULT, flagged, length_of, text_to_keep
 from .._fit.media import SHARED_COUNT, are_many, caps_of, remedy_for, share_limits, usage_of
-from .._fit.store import where_kept
+from .._fit.store import Place, where_kept
 from .._fit.tokens import estimate_tokens, most_characters
 from .._fit.types import Block, Result, Shares, Target, Usage
 from .edits import Edits
@@ -321,15 +321,21 @@ def token_problems(conversation: Conversation) -> Iterator[Problem]:
     added = [{_TOTAL_TOKENS: tokens} for tokens in _tokens_by_message(conversation)]
     drops, used = _replay(added, _droppable_results(conversation), {_TOTAL_TOKENS: cap})
     all_stale: set[Path] = set()
+    lost = 0
     for result, drop in drops.items():
         # The thinking up to that step was written while the result was still there.
         thinking = conversation.history.thinking
         stale = [path for path in thinking if result.path < path and message_index(path) <= drop.step]
         all_stale.update(stale)
-        fix = functools.partial(_make_a_note, conversation, result)
+        note = _note_for(conversation, result)
+        if not note.is_stored:
+            lost += 1
+        fix = functools.partial(_replace_with_note, conversation, result, note)
         yield Problem(result.path, "there is no room for it", fix, severity=Severity.TOLERATED, stale_thinking=stale)
     if drops:
-        yield _notice(f"the oldest {len(drops):,} of the tools' results became notes, to fit total_tokens")
+        words = f"the oldest {len(drops):,} of the tools' results became notes, to fit total_tokens"
+        warning = f"{words}, and {lost:,} of them had text or media that no Store kept" if lost else None
+        yield Problem((0,), words, warning=warning, severity=Severity.TOLERATED)
     left = used[_TOTAL_TOKENS] - sum(_tokens_of_node(node_at(conversation.messages, path), set()) for path in all_stale)
     if left > cap:
         yield _notice(f"the conversation still has about {left:,} tokens, which is over its limit on total_tokens")
@@ -342,7 +348,7 @@ def _droppable_results(conversation: Conversation) -> list[_Droppable[MessageRes
     next_end = dict(itertools.pairwise(ends_of_turns))
     droppable = []
     for result in results:
-        tokens = sum(_tokens_of_block(conversation, block) for block in result.blocks)
+        tokens = sum(_tokens_of_block(conversation, block) for block in _replaceable(result))
         step = next_end.get(message_index(result.end), math.inf)
         droppable.append(_Droppable(result, {_TOTAL_TOKENS: tokens - _NOTE_TOKENS}, step, step))
     return droppable
@@ -397,20 +403,35 @@ def _tokens_of_block(conversation: Conversation, block: MessageBlock) -> int:
     return capabilities.prices.of_picture(picture.facts.size, most_patches)
 
 
-def _make_a_note(conversation: Conversation, result: MessageResult, edits: Edits) -> list[str]:
-    """A failure stays one. What we cannot write, such as an uploaded file, stays too."""
-    blocks = [block for block in result.blocks if not block.is_foreign]
+def _replaceable(result: MessageResult) -> list[MessageBlock]:
+    """What we cannot write, such as an uploaded file, stays."""
+    return [block for block in result.blocks if not block.is_foreign]
+
+
+def _note_for(conversation: Conversation, result: MessageResult) -> Note:
+    """Spills the result's text. No store keeps media."""
+    items = [block.item for block in _replaceable(result)]
+    text = text_to_keep(items)
+    place = Place()
+    if text and not conversation.is_dry_run:
+        place = where_kept(conversation.spill, text, result.id)
+    if any(isinstance(item, Media) for item in items):
+        return Note(f"{OLD_RESULT}, and its media was not kept{place.words}")
+    return Note(OLD_RESULT + place.words, is_stored=place.is_stored)
+
+
+def _replace_with_note(conversation: Conversation, result: MessageResult, note: Note, edits: Edits) -> list[str]:
+    """A failure stays one."""
+    blocks = _replaceable(result)
     if result.write_picture:
         for block in blocks:
             if isinstance(block.item, Media) and not is_blank_picture(block.item):
                 edits.set(block.path, result.write_picture(blank_picture()))
         return []
-    text = joined(block.item for block in blocks)
-    place = where_kept(conversation.spill, text, result.id) if text else ""
-    note: list[Item] = [Text(Note(f"this result was left out, to keep the conversation short{place}").text)]
+    items: list[Item] = [Text(note.text)]
     if result.failed and not conversation.api.capabilities.has_error_flag:
-        note = flagged(note)
+        items = flagged(items)
     rewriter = Rewriter(conversation, result, edits)
     for block in blocks:
-        rewriter.replace(block, note if block is blocks[0] else [])
+        rewriter.replace(block, items if block is blocks[0] else [])
     return []

@@ -99,12 +99,12 @@ class _ResultCheck:
                 yield self._problem(block.source.path, "a text block must not be blank")
 
     def _problem_for(self, change: Change) -> Problem:
+        severity = Severity.TOLERATED if change.kind is ChangeKind.CHARACTERS else Severity.REFUSED
         if change.block is None:
-            return self._problem(self._found.path, change.reason)
+            return self._problem(self._found.path, change.reason, severity)
         source: MessageBlock = change.block.source
         if change.kind is ChangeKind.PLACE:
             return self._problem(source.path, change.reason)
-        severity = Severity.TOLERATED if change.kind is ChangeKind.CHARACTERS else Severity.REFUSED
         return self._problem(source.path + source.key, change.reason, severity)
 
     def _problem(self, path: Path, reason: str, severity: Severity = Severity.REFUSED) -> Problem:

@@ -1,9 +1,9 @@
-"""Cut a result's text to its limits, so that what is left is useful."""
+"""Cut a result's text to its limits, so that what is left is useful. Every change gets a note."""
 
 import heapq
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import jiter
@@ -13,18 +13,24 @@ from .._apis.limits import Limits
 from .._content.items import Item, Media, Note, Text
 from .json_cuts import JsonCutter
 from .line_cuts import TERMINAL_ESCAPE, LineCutter, Span
-from .store import Spill, is_page, where_kept
+from .store import Place, is_page
 from .tokens import is_within, largest, most_characters
 
 Groups = list[list[Item]]
 """The items of one result, in the groups that its blocks will hold."""
 
 _MOST_JSON_TEXTS = 10  # Each gets a note, so more are better cut as lines.
-_ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[[\d,]{{1,15}} of [\d,]{{1,15}} characters were left out here.{{0,300}}\]")
+OLD_RESULT = "this result was left out, to keep the conversation short"
+
+_CUT_LINES = r"[\d,]{1,15} of [\d,]{1,15} characters were left out here"
+_ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[(?:{_CUT_LINES}|{OLD_RESULT}).{{0,400}}\]")
+_EARLIER_NOTE = re.compile(r"\[(?:left out to save room: |[^\n]{1,500} were left out)[^\n]{0,400}\]")
 
 _NO_MESSAGE = f"{ERROR} the tool failed."
 _STRING_OR_SPACE = re.compile(r"""((?:"(?:[^"\\]++|\\.)*+"|[^"\s]++)++)|\s+""")
-_FIELD_SEPARATOR = re.compile(r"[,;|\t]\S")
+_PERCENTAGE = re.compile(r"\d ?%")
+_LETTERS = re.compile(r"[^\W\d]+")
+_FIELD_SEPARATOR = re.compile(r"[,;|\t]\w")
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -44,57 +50,92 @@ def must_cut(text: str, limits: Limits, tool: str) -> bool:
     return not TextLimit(limits.text_characters, limits.tokens).holds(text) and not is_page(text, tool)
 
 
-def cut(groups: Groups, limits: Limits, call_id: str, spill: Spill | None) -> Note | None:
-    """Shorten the texts in place. Gives the note that says what was lost, if anything was."""
-    if _ONLY_A_NOTE.fullmatch(text_of_groups(groups)):
-        return None
-    limit = TextLimit(limits.text_characters, limits.tokens)
-    to_keep = _with_file_names(groups)
-    for group in groups:
-        group[:] = map(_tidied, group)
-    if limit.holds(text_of_groups(groups)):
-        return None
-    place = where_kept(spill, to_keep, call_id)
-    shorter, note = _cut_json(groups, limit, place) or _cut_lines(groups, limit, place)
+class _Ending(NamedTuple):
+    """What ends each note of one result: the changes besides the cut, and where the original is."""
+
+    changes: list[str]
+    place: Place
+
+    def note(self, *cuts: str) -> Note:
+        return Note("; ".join([*cuts, *self.changes]) + self.place.words, is_stored=self.place.is_stored)
+
+
+class _Parts(NamedTuple):
+    """A text, without the flag before it and the notes of earlier cuts behind it."""
+
+    flag: str
+    body: str
+    notes: str
+
+    def around(self, body: str) -> str:
+        return self.flag + body + self.notes
+
+
+def is_only_a_note(text: str) -> bool:
+    """It is sent even if it is over the limit, so cutting it again would gain nothing."""
+    return _ONLY_A_NOTE.fullmatch(text) is not None
+
+
+def cut(groups: Groups, limits: Limits, place: Place, changes: list[str]) -> Note:
+    """Shorten the texts in place, as far as the limits require. The note also names the `changes` made before."""
+    shorter, note = _shortened(groups, TextLimit(limits.text_characters, limits.tokens), _Ending(changes, place))
     for group, items in zip(groups, shorter, strict=True):
         group[:] = items
     return note
+
+
+def _shortened(groups: Groups, limit: TextLimit, ending: _Ending) -> tuple[Groups, Note]:
+    if whole := _only_noted(groups, limit, ending):
+        return whole
+    length = len(text_of_groups(groups))
+    removed: set[str] = set()
+    tidy = [[_tidied(item, removed) for item in group] for group in groups]
+    if removed:
+        tidying = f"left out to save room: {', '.join(sorted(removed))}"
+        ending = ending._replace(changes=[*ending.changes, tidying])
+    return _only_noted(tidy, limit, ending) or _cut_json(tidy, limit, ending) or _cut_lines(tidy, limit, ending, length)
+
+
+def _only_noted(groups: Groups, limit: TextLimit, ending: _Ending) -> tuple[Groups, Note] | None:
+    """With the note behind the last text. None if there is nothing to note, or if that is over the limit."""
+    if not ending.changes:
+        return None
+    note = ending.note()
+    *_, last = (item for item in itertools.chain(*groups) if isinstance(item, Text))
+    noted = Text(f"{last.text}\n{note.text}")
+    with_note = [[noted if item is last else item for item in group] for group in groups]
+    return (with_note, note) if limit.holds(text_of_groups(with_note)) else None
 
 
 def text_of_groups(groups: Groups) -> str:
     return joined(itertools.chain(*groups))
 
 
-def _with_file_names(groups: Groups) -> str:
+def text_to_keep(items: Iterable[Item]) -> str:
     """The whole text. Among others, a file's text gets a line with its name, which its block would else give."""
-    texts = [item for group in groups for item in group if not isinstance(item, Media)]
+    texts = [item for item in items if not isinstance(item, Media)]
     if len(texts) == 1:
         return texts[0].text
     return "\n".join(item.with_name if isinstance(item, Text) else item.text for item in texts)
 
 
-def _flag_and_rest(text: str) -> tuple[str, str]:
+def _parts_of(text: str) -> _Parts:
     flag = f"{ERROR} " if text.startswith(f"{ERROR} ") else ""
-    return flag, text.removeprefix(flag)
+    end = len(text)
+    while (line_break := text.rfind("\n", 0, end)) >= 0 and _EARLIER_NOTE.fullmatch(text, line_break + 1, end):
+        end = line_break
+    return _Parts(flag, text[len(flag) : end], text[end:])
 
 
-def _tidied(item: Item) -> Item:
-    if not isinstance(item, Text):
-        return item
-    flag, rest = _flag_and_rest(item.text)
-    text = flag + tidied(rest)
-    return Text(text) if text != item.text and text.strip() else item
-
-
-def _cut_json(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, Note] | None:
+def _cut_json(groups: Groups, limit: TextLimit, ending: _Ending) -> tuple[Groups, Note] | None:
     """None unless the longest text is JSON, and cutting the longest JSON texts is enough."""
     texts = [item.text for group in groups for item in group if not isinstance(item, Media)]
     longest = heapq.nlargest(_MOST_JSON_TEXTS, texts, key=len)
     cutters = {}
     for text in longest:
-        _, rest = _flag_and_rest(text)
-        if json_in(rest) is not None:
-            cutters[text] = JsonCutter(rest)
+        body = _parts_of(text).body
+        if json_in(body) is not None:
+            cutters[text] = JsonCutter(body)
     if longest[0] not in cutters:
         return None
 
@@ -104,31 +145,30 @@ def _cut_json(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, Not
         def shortened(item: Item) -> Item:
             if isinstance(item, Media) or item.text not in cutters:
                 return item
-            flag, _ = _flag_and_rest(item.text)
             json = cutters[item.text].cut(size)
-            note = Note(json.words + place)
-            text = f"{flag}{json.text}\n{note.text}"
+            note = ending.note(json.words)
+            text = f"{_parts_of(item.text).around(json.text)}\n{note.text}"
             if len(text) >= len(item.text):
                 return item
             notes.append(note)
             return Text(text)
 
         shorter = [list(map(shortened, group)) for group in groups]
-        return (shorter, notes[0]) if limit.holds(text_of_groups(shorter)) else None
+        return (shorter, notes[0]) if notes and limit.holds(text_of_groups(shorter)) else None
 
     return largest(attempt, limit.most_characters(longest[0]))
 
 
-def _cut_lines(groups: Groups, limit: TextLimit, place: str) -> tuple[Groups, Note]:
-    """The texts are cut as one. If nothing fits, the note is sent alone."""
+def _cut_lines(groups: Groups, limit: TextLimit, ending: _Ending, length: int) -> tuple[Groups, Note]:
+    """The texts are cut as one, and had this `length` before any tidying. If nothing fits, the note is sent alone."""
     whole = text_of_groups(groups)
     cutter = LineCutter(whole, least_head=len(ERROR) if whole.startswith(ERROR) else 0)
 
     def keeping(size: int) -> tuple[Groups, Note]:
         spans = cutter.kept(size)
         missing = len(whole) - sum(end - start for start, end in spans)
-        but_for = ", but for lines that report an error" if len(spans) > 2 else ""
-        note = Note(f"{missing:,} of {len(whole):,} characters were left out here{but_for}{place}")
+        but_for = ", but for some lines that report an error" if len(spans) > 2 else ""
+        note = ending.note(f"{missing:,} of {length:,} characters were left out here{but_for}")
         return _with_spans(groups, spans, note), note
 
     def attempt(size: int) -> tuple[Groups, Note] | None:
@@ -183,16 +223,23 @@ def joined(items: Iterable[Item]) -> str:
     return "\n".join(item.text for item in items if not isinstance(item, Media))
 
 
-def tidied(text: str) -> str:
-    text = text.removeprefix(_BYTE_ORDER_MARK)
-    if json_in(text) is not None:
-        # Writing it again would change the digits of long numbers.
-        return _STRING_OR_SPACE.sub(r"\1", text)
-    text = TERMINAL_ESCAPE.sub("", text)
-    # Without any line feed, carriage returns may be the line ends.
-    if "\r" not in text or "\n" not in text:
-        return text
-    return "\n".join(map(_as_last_drawn, text.split("\n")))
+def _tidied(item: Item, removed: set[str]) -> Item:
+    """Adds the name of each kind of thing that it leaves out to `removed`."""
+    if not isinstance(item, Text):
+        return item
+    parts = _parts_of(item.text)
+    body = parts.body
+    is_json = json_in(body.removeprefix(_BYTE_ORDER_MARK)) is not None
+    names = []
+    for name, tidy in _TIDYING_OF_JSON if is_json else _TIDYING_OF_LINES:
+        shorter = tidy(body)
+        if shorter != body:
+            names.append(name)
+        body = shorter
+    if not names or not body.strip():
+        return item
+    removed.update(names)
+    return Text(parts.around(body))
 
 
 def json_in(text: str) -> list[object] | dict[str, object] | None:
@@ -206,9 +253,34 @@ def json_in(text: str) -> list[object] | dict[str, object] | None:
     return data if isinstance(data, list | dict) else None
 
 
+def _without_redrawn_lines(text: str) -> str:
+    if "\r" not in text or "%" not in text:
+        return text
+    return "\n".join(map(_as_last_drawn, text.split("\n")))
+
+
 def _as_last_drawn(line: str) -> str:
-    """In a line of fields, as in CSV or HL7, a carriage return is data. A progress bar has a percentage."""
-    line = line.rstrip("\r")
-    if "%" not in line and _FIELD_SEPARATOR.search(line):
-        return line
-    return line.rpartition("\r")[2]
+    states = line.split("\r")
+    kept = [state for state, later in itertools.pairwise(states) if not _is_redrawn(state, later)]
+    return "\r".join([*kept, states[-1]])
+
+
+def _is_redrawn(state: str, later: str) -> bool:
+    """A carriage return may also end a line of prose or an HL7 segment. Progress repeats its words."""
+    percentage = _PERCENTAGE.search(state)
+    if not percentage or not _PERCENTAGE.search(later) or _FIELD_SEPARATOR.search(state, 0, percentage.end()):
+        return False
+    return _LETTERS.findall(state) == _LETTERS.findall(later)
+
+
+_TIDYING_OF_MARK = ("a byte-order mark", lambda text: text.removeprefix(_BYTE_ORDER_MARK))
+_TIDYING_OF_JSON: list[tuple[str, Callable[[str], str]]] = [
+    _TIDYING_OF_MARK,
+    # Writing it again would change the digits of long numbers.
+    ("JSON's whitespace", lambda text: _STRING_OR_SPACE.sub(r"\1", text)),
+]
+_TIDYING_OF_LINES: list[tuple[str, Callable[[str], str]]] = [
+    _TIDYING_OF_MARK,
+    ("terminal escapes", lambda text: TERMINAL_ESCAPE.sub("", text)),
+    ("redrawn lines of progress", _without_redrawn_lines),
+]

@@ -3,6 +3,8 @@
 import json
 from typing import Any, NamedTuple
 
+import jiter
+
 from toolresult_types._support import write
 
 from .._content.items import one_line
@@ -19,17 +21,29 @@ class ShorterJson(NamedTuple):
     words: str
 
 
+def _has_repeated_keys(text: str) -> bool:
+    try:
+        jiter.from_json(text.encode(), allow_inf_nan=True, catch_duplicate_keys=True)
+    except ValueError:
+        return True
+    return False
+
+
 class JsonCutter:
-    """Cuts one text to any number of sizes, and measures each of its lists and objects once."""
+    """Cuts one text, which has no spaces between its values, to any number of sizes. It measures each value once."""
 
     def __init__(self, text: str) -> None:
         from msgspec import Raw
 
-        # As floats, long numbers would lose digits.
-        self._data = json.loads(text, parse_float=Raw, parse_constant=Raw)
+        # As floats, long numbers would lose digits. As an integer, -0 would lose its sign.
+        self._data = json.loads(text, parse_int=Raw, parse_float=Raw, parse_constant=Raw)
         self._line_cutters: dict[int, LineCutter] = {}
         self._lengths: dict[int, int] = {}
         self._gaps: list[str] = []
+        self._lost_in_parsing: list[str] = []
+        if self._length(self._data) < len(text):
+            lost = "the earlier values of repeated keys" if _has_repeated_keys(text) else "needless escapes"
+            self._lost_in_parsing.append(lost)
 
     def cut(self, size: int) -> ShorterJson:
         """To about `size` characters."""
@@ -38,7 +52,8 @@ class JsonCutter:
         named = self._gaps[:_MOST_GAPS_NAMED]
         if more := len(self._gaps) - len(named):
             named.append(f"some in {more:,} more places")
-        return ShorterJson(text, f"{', and '.join(named) or 'spaces'} were left out")
+        named += self._lost_in_parsing
+        return ShorterJson(text, f"{', and '.join(named)} were left out")
 
     def _length(self, value: Any) -> int:
         if not isinstance(value, list | dict):

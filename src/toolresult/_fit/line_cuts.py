@@ -1,8 +1,10 @@
-"""Choose what to keep of a plain text: its head, its tail, and the lines between them that report an error."""
+"""Choose what to keep of a plain text: its head, its tail, and in a log the lines that report an error."""
 
 import bisect
 import re
 from typing import NamedTuple
+
+from .text_kinds import is_log
 
 _ERROR_WORD = re.compile(r"error|exception|traceback|fatal|fail|panic|critical", re.IGNORECASE)
 # The name of a test, and counts such as "3 passed, 0 failed" and "errors=0", report none.
@@ -26,7 +28,8 @@ class LineCutter:
     def __init__(self, text: str, least_head: int) -> None:
         self._text = text
         self._least_head = least_head
-        self._errors = self._error_lines()
+        errors = self._error_lines()
+        self._errors = errors if errors and is_log(text) else []
 
     def kept(self, size: int) -> list[Span]:
         """About `size` characters. The first span is the head and the last the tail, though either may be empty."""

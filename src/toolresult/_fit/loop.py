@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._apis.api import Answer
 from .._apis.labels import follows, from_call
 from .._apis.limits import Limits
-from .._content.items import NO_OUTPUT, Content, Media, Note, Text, left_out
+from .._content.items import NO_OUTPUT, Content, Item, Media, Note, Text, left_out
+from .._content.payload import well_formed
 from .._content.visible import FAILED, readable, sendable
-from .cutting import cut, flagged, joined, must_cut, text_of_groups
-from .store import Spill
+from .cutting import cut, flagged, is_only_a_note, joined, must_cut, text_of_groups, text_to_keep
+from .store import Spill, is_page, where_kept
 from .tokens import is_within
 from .types import Block, Change, ChangeKind, Result, Share, Shares, Target
 
@@ -29,20 +30,48 @@ def fit(
         shares = _shares_of(results, target)
     changes: list[Change] = []
     for result in results:
+        respelled = []
         for block in result.blocks:
             if change := _fit_block(result, block, target, shares.get(block)):
                 changes.append(change)
+                if change.kind is ChangeKind.CHARACTERS:
+                    respelled.append(block)
         if result.is_screenshot:
             continue
         inside = [block for block in result.blocks if not block.is_foreign and not block.stands_after]
+        original = _original_of(inside, respelled)
         if shares:
             changes += _move_media(result, inside, target)
         _fill_if_empty(result, inside)
         if result.failed and not target.capabilities.has_error_flag:
             _flag(inside)
-        if change := _cut_text(result, inside, target, spill):
+        if change := _fit_text(result, inside, original, target, spill):
             changes.append(change)
     return changes
+
+
+class _Original(NamedTuple):
+    """A result's items before the loop adds a flag or replaces a character. `changes` name the replacements."""
+
+    items: list[Item]
+    changes: list[str]
+
+
+def _original_of(inside: list[Block[Any]], respelled: list[Block[Any]]) -> _Original:
+    items: list[Item] = []
+    replaced = ""
+    for block in inside:
+        if block in respelled:
+            items.append(block.item)
+            replaced += joined([block.item])
+        else:
+            items += block.items
+    changes = []
+    if "\0" in replaced:
+        changes.append("each NUL is shown as \u2400")
+    if well_formed(replaced) != replaced:
+        changes.append("each half of a surrogate pair is shown as \ufffd")
+    return _Original(items, changes)
 
 
 def _shares_of(results: Sequence[Result[Any]], target: Target) -> Shares:
@@ -127,18 +156,30 @@ def _flag(inside: list[Block[Any]]) -> None:
             return
 
 
-def _cut_text(result: Result[Any], inside: list[Block[Any]], target: Target, spill: Spill | None) -> Change | None:
+def _fit_text(
+    result: Result[Any], inside: list[Block[Any]], original: _Original, target: Target, spill: Spill | None
+) -> Change | None:
+    """Cut the text if it is too long. If it is not sent as it came, it is stored and gets a note."""
+    if original.changes and is_page(joined(original.items), result.tool):
+        return None  # It is stored already, and its last line must stay the last.
     groups = [block.items for block in inside]
     text = text_of_groups(groups)
-    if not must_cut(text, target.limits, result.tool):
+    if must_cut(text, target.limits, result.tool):
+        broken = target.limits.broken_by(text_characters=len(text)) or "over the limit tokens"
+        change = Change(result, None, ChangeKind.LENGTH, f"its text is {broken}")
+    elif original.changes and not target.is_dry_run:
+        change = Change(result, None, ChangeKind.CHARACTERS, REFUSED_CHARACTER)
+    else:
         return None
-    broken = target.limits.broken_by(text_characters=len(text)) or "over the limit tokens"
-    note = None if target.is_dry_run else cut(groups, target.limits, result.call_id, spill)
-    return Change(result, None, ChangeKind.LENGTH, f"its text is {broken}", [note] if note else [])
+    if target.is_dry_run or is_only_a_note(text):
+        return change
+    place = where_kept(spill, text_to_keep(original.items), result.call_id)
+    return change._replace(notes=[cut(groups, target.limits, place, original.changes)])
 
 
 def warnings_for(changes: list[Change]) -> list[str]:
-    return [f"{change.result.title}: {note.words}" for change in changes for note in change.notes]
+    """One for each loss. What a Store has kept is none."""
+    return [f"{change.result.title}: {note.words}" for change in changes for note in change.notes if not note.is_stored]
 
 
 def fit_answers(answers: list[Answer], target: Target, spill: Spill | None) -> list[str]:

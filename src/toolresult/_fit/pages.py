@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from .line_cuts import TERMINAL_ESCAPE, Span
+from .finding import Finder
+from .line_cuts import Span
 from .tokens import PAGE_TOKENS, estimate_tokens, is_within, largest, most_characters
 
 NOTE_TOKENS = 100
@@ -12,7 +13,6 @@ NOTE_TOKENS = 100
 _LONGEST_ROW = 2000
 _LONGEST_ROW_SHOWN_IN_PART = 20_000
 _CONTEXT = 200
-_JSON_SEPARATOR_OR_CHARACTER = re.compile(r"""(?P<separator>(?<="): ?|, ?(?="))|.""", re.DOTALL)
 _OBJECT_START = re.compile(r'\{\s*"')
 
 
@@ -31,45 +31,26 @@ def page(text: str, offset: int) -> str:
     return f"{rest[:size]}\n[{len(text) - end:,} more characters follow; go on with offset={end}]"
 
 
-def matches(text: str, words: str, offset: int) -> str:
-    pattern = _pattern_for(words[:_LONGEST_ROW], has_colours="\x1b" in text)
+def matches(text: str, words: str, offset: int, remark: str) -> str:
+    """The `remark` follows the matches. If more remain, the last line says how to go on."""
+    finder = Finder(text, words)
     lines: list[str] = []
+    how_to_go_on = ""
     tokens = NOTE_TOKENS
-    while match := pattern.search(text, offset):
-        spans = _shown_for(text, Span(*match.span()))
-        pieces = [text[start : min(end, start + _LONGEST_ROW)] for start, end in spans]
-        line = f"at {spans[0].start}: " + " [...] ".join(pieces)
+    shown_up_to = 0
+    for match in finder.matches():
+        if match.start < offset or match.end <= shown_up_to:
+            continue
+        spans = [Span(start, min(end, start + _LONGEST_ROW)) for start, end in _shown_for(text, match)]
+        line = f"at {spans[0].start}: " + " [...] ".join(text[start:end] for start, end in spans)
         tokens += estimate_tokens(line) + 2
         if tokens > PAGE_TOKENS and lines:
-            lines.append(f"[there are more matches; go on with offset={match.start()}]")
+            how_to_go_on = f"[there are {finder.count():,} matches in all; for more, go on with offset={match.start}]"
             break
         lines.append(line)
-        offset = spans[-1].end
-    return "\n".join(lines) or "[no match]"
-
-
-def _pattern_for(words: str, *, has_colours: bool) -> re.Pattern[str]:
-    """A model has seen the text without JSON's spaces and without terminal escapes, but it is stored with them."""
-    pieces = []
-    for piece in _JSON_SEPARATOR_OR_CHARACTER.finditer(words):
-        if piece["separator"]:
-            pieces.append(rf"{piece[0].strip()}\s*")
-        else:
-            pieces.append(_spellings_of(piece[0]))
-    between = f"(?:{TERMINAL_ESCAPE.pattern})*" if has_colours else ""
-    return re.compile(between.join(pieces), re.IGNORECASE)
-
-
-def _spellings_of(character: str) -> str:
-    """A pattern for the character itself, and for the escapes that JSON may have in its place."""
-    if character.isascii() and character.isalnum():
-        return character
-    escapes = [json.dumps(each)[1:-1] for each in (character.lower(), character.upper())]
-    escapes.append(f"\\u{ord(character):04x}")
-    if character == "/":
-        escapes.append("\\/")
-    spellings = sorted({*escapes, character}, key=len, reverse=True)
-    return f"(?:{'|'.join(map(re.escape, spellings))})"
+        shown_up_to = spans[-1].end
+    found = "\n".join(lines) or "[no match]"
+    return "\n".join(part for part in (found, remark, how_to_go_on) if part)
 
 
 def _shown_for(text: str, match: Span) -> list[Span]:

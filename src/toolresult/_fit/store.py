@@ -1,4 +1,4 @@
-"""Keep the whole of each text that was cut, so that a model can read the rest."""
+"""Keep each text that was changed as it came, so that a model can read the rest."""
 
 import contextlib
 import os
@@ -6,19 +6,23 @@ import re
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._content.cache import Cache
 from .._content.payload import well_formed
 from .tokens import PAGE_TOKENS, is_within
 
+if TYPE_CHECKING:
+    from pathlib import Path
+
 Spill = Callable[[str, str], object]
 
 _ID = re.compile(r"r_[0-9a-f]{12}")
-_GIVES_ALL = "gives all, and takes find or offset"
-_ID_IN_A_NOTE = re.compile(rf'\(id="({_ID.pattern})"\) {_GIVES_ALL}')
+_ID_IN_A_NOTE = re.compile(rf'\(id="({_ID.pattern})"\) gives ')
 _OFFSET = re.compile(r"[0-9]{1,18}")
 _MOST_TEMPORARY_BYTES = 500_000_000
+_PRIVATE_FOLDER = 0o700
+_PRIVATE_FILE = 0o600
 
 # The hashes of the pages that were given out, since a program may offer read_result under any name.
 _PAGES: Cache[bool] = Cache(20_000)
@@ -30,7 +34,8 @@ class Store:
     """Keeps the texts that were cut. Pass it as `spill`, and offer the model its `read_result` as a tool.
 
     With a `folder`, the texts stay there, and several processes can share them. Without one, the newest 500 MB are
-    kept in a private temporary folder, which is removed with the store or at exit.
+    kept in a private temporary folder, which is removed with the store or at exit. Only their owner can read the
+    folders and files that it creates.
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
@@ -43,7 +48,7 @@ class Store:
             folder = tempfile.mkdtemp(prefix="toolresult-")
             weakref.finalize(self, _remove, folder, os.getpid())
         self._folder = Path(folder).expanduser().absolute()
-        self._folder.mkdir(parents=True, exist_ok=True)
+        _make_private_folder(self._folder)
 
     def __call__(self, text: str, call_id: str = "") -> str | None:
         """Keep a text, and give its id. None if it cannot be written."""
@@ -55,7 +60,7 @@ class Store:
         return text_id
 
     def read_result(self, id: str, find: str = "", offset: int = 0) -> str:
-        """Read the whole of a tool result that was shortened.
+        """Read the whole text of a tool result that was shortened.
 
         Args:
             id: The id in the note on what was left out. It starts with r_.
@@ -71,18 +76,18 @@ class Store:
         if not _OFFSET.fullmatch(digits) or int(digits) >= max(len(text), 1):
             return f"[offset must be a whole number below {len(text)}, the length of this result]"
         if find:
-            answer = matches(text, str(find), int(digits)) + self._where_the_rest_is(text)
+            answer = matches(text, str(find), int(digits), self._where_the_rest_is(text))
         else:
             answer = page(text, int(digits))
         _PAGES.remember(hash(answer), True)
         return answer
 
     def _where_the_rest_is(self, text: str) -> str:
-        """A result that was cut may later leave its conversation too, and is then stored with its note."""
+        """A result that was cut may be cut again or leave its conversation, and is then stored with its note."""
         note = _ID_IN_A_NOTE.search(text)
         if note is None or not holds(self, note[1]):
             return ""
-        return f'\n[this text was cut before; search all of it with id="{note[1]}"]'
+        return f'[this text was cut before; search the earlier one with id="{note[1]}"]'
 
     def _read(self, text_id: str) -> str | None:
         if not is_id(text_id):
@@ -103,7 +108,8 @@ class Store:
 
         if self._is_temporary:
             self._free_space(len(raw))
-        write_atomically(self._folder / text_id, raw)
+        _make_private_folder(self._folder)  # Someone may have deleted it.
+        write_atomically(self._folder / text_id, raw, _PRIVATE_FILE)
 
     def _free_space(self, needed: int) -> None:
         if needed > _MOST_TEMPORARY_BYTES:
@@ -157,6 +163,13 @@ def _id_of(text: str) -> str:
     return f"r_{hashlib.sha256(well_formed(text).encode()).hexdigest()[:12]}"
 
 
+def _make_private_folder(folder: "Path") -> None:
+    """`mkdir(parents=True)` would give the mode to the last folder only."""
+    missing_parents = [parent for parent in folder.parents if not parent.exists()]
+    for each in [*reversed(missing_parents), folder]:
+        each.mkdir(_PRIVATE_FOLDER, exist_ok=True)
+
+
 def _remove(folder: str, owner: int) -> None:
     import shutil
 
@@ -164,15 +177,24 @@ def _remove(folder: str, owner: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def where_kept(spill: Spill | None, text: str, call_id: str) -> str:
-    """Spill the text, and give the end of a note that says where it is."""
+class Place(NamedTuple):
+    """`words` end a note, and say where a text went. It `is_stored` only if a Store has it exactly."""
+
+    words: str = ""
+    is_stored: bool = False
+
+
+def where_kept(spill: Spill | None, text: str, call_id: str) -> Place:
+    """Spill the text. The words promise no more than that text, since media or an earlier cut may be missing."""
     place = spill(text, call_id) if spill else None
     if place is None:
-        return ""
-    if isinstance(spill, Store | RenamedStore):
-        tool = spill.tool if isinstance(spill, RenamedStore) else READ_RESULT
-        return f'; {tool}(id="{place}") {_GIVES_ALL}'
-    return f"; all are at {place}"
+        return Place()
+    if not isinstance(spill, Store | RenamedStore):
+        return Place(f"; the text is at {place}")
+    tool = spill.tool if isinstance(spill, RenamedStore) else READ_RESULT
+    words = f'; {tool}(id="{place}") gives the text as it was, and takes find or offset'
+    # A file cannot hold half a surrogate pair.
+    return Place(words, is_stored=well_formed(text) == text)
 
 
 def is_page(text: str, tool: str) -> bool:

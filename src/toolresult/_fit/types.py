@@ -94,7 +94,7 @@ class ChangeKind(enum.Enum):
 
 
 class Change(NamedTuple):
-    """`block` is None for a cut, which is of all the result's text. `notes` tell the model what it has lost."""
+    """`block` is None for a change to all the result's text, such as a cut. `notes` tell the model of it."""
 
     result: Result[Any]
     block: Block[Any] | None

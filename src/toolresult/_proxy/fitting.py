@@ -14,7 +14,7 @@ from .._content.items import Item, Media, Note, Text, to_text
 from .._content.mime import WEB_IMAGES
 from .._content.payload import text_of
 from .._content.visible import readable
-from .._fit.cutting import TextLimit
+from .._fit.cutting import TextLimit, json_in
 from .._fit.loop import fit
 from .._fit.media import lightened
 from .._fit.store import Spill
@@ -46,8 +46,15 @@ _MODEL = Capabilities(Limits(), lambda media, failed: _model_takes(media), _mode
 _USER = Capabilities(Limits(), lambda media, failed: True, lambda media: True, takes_any_character=True)
 
 
+class Kept(str):
+    """The words for a change that lost nothing: a Store has what was left out, or the result's text repeats it."""
+
+
 def fit_result(result: Json, options: Options, revision: str | None, spill: Spill | None) -> tuple[Json, list[str]]:
-    """A result that the client takes, and the words for each change. Raises if it is no tool result at all."""
+    """A result that the client takes, and the words for each change. Those that are not `Kept` name a loss or a repair.
+
+    Raises if it is no tool result at all.
+    """
     fitted = _FittedResult(result, options, revision)
     fitted.repair()
     fitted.fit_content(spill)
@@ -97,9 +104,11 @@ class _FittedResult:
     def _leave_out_structured(self, why: str) -> None:
         """It may hold an output that the server hides from the model, so it becomes text only in place of nothing."""
         data = self.result.pop(STRUCTURED_CONTENT)
-        self.changes.append(f"its {STRUCTURED_CONTENT} was left out: {why}")
         if not _has_content(self.result):
             self.result["content"] = [TextContent(text=to_text(data)).to_dict()]
+        words = f"its {STRUCTURED_CONTENT} was left out: {why}"
+        # If that text is cut in turn, the cut has words of its own.
+        self.changes.append(Kept(words) if _is_repeated(data, self.result["content"]) else words)
 
     def fit_content(self, spill: Spill | None) -> None:
         content = _FittedContent(self.result["content"], self._options.limits, spill)
@@ -144,6 +153,18 @@ def _has_content(result: Json) -> bool:
         text = block.get("text")
         if block and (not isinstance(text, str) or text.strip()):
             return True
+    return False
+
+
+def _is_repeated(data: Any, content: list[Any]) -> bool:
+    """Whether a text block spells the data. Python's servers put an output that is no object under `result`."""
+    for block in map(fields, content):
+        text = block.get("text")
+        if not isinstance(text, str):
+            continue
+        for spelled in (text, json_in(text)):
+            if spelled is not None and data in (spelled, {"result": spelled}):
+                return True
     return False
 
 
@@ -228,11 +249,11 @@ class _FittedContent:
             text_characters=min(most_characters, self._limits.text_characters), tokens=self._limits.tokens
         )
         for change in _fit(blocks, for_model, Limits(text_characters=most_characters), self._spill):
-            self.changes += [note.words for note in change.notes]
+            self.changes += [Kept(note.words) if note.is_stored else note.words for note in change.notes]
         self.json = [json for block in blocks for json in _written(block)]
         self.size = len(encoded(self.json))
         if not self.changes and any(block.is_changed for block in blocks):
-            self.changes = ["its blocks were rewritten without loss"]
+            self.changes = ["its blocks were rewritten"]
 
 
 def _fit(blocks: list[Block[_Source]], for_model: Limits, for_user: Limits, spill: Spill | None) -> list[Change]:
@@ -257,7 +278,7 @@ def _read(json: Json, parsed: ContentBlock) -> Block[_Source]:
         return Block(source, replace(items[0], tag=item.tag))
     if isinstance(items[0], Text) and item.tag == FILE:
         # A text file in base64 costs tokens like any other text.
-        return Block(source, Text(text_of(item.raw, item.mime).removeprefix("\ufeff"), name=item.name))
+        return Block(source, Text(text_of(item.raw, item.mime), name=item.name))
     block = Block(source, item)
     if source.is_for_model or isinstance(items[0], Note):
         block.items = items

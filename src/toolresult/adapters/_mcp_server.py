@@ -21,7 +21,7 @@ from .._convert.values import Returned, read_value, result_in
 from .._fit.store import Spill
 from .._mcp.output_schema import OutputSchema
 from .._mcp.write import call_tool_result, unseen_parts_warning
-from .._proxy.fitting import fit_result
+from .._proxy.fitting import Kept, fit_result
 from .._proxy.options import Options
 from .._result import ToolResult
 from ._frameworks import FASTMCP
@@ -136,7 +136,7 @@ def adapt(
             if options is not None:
                 result, changes = fit_result(result, options, protocol, spill)
                 losses += changes
-        warn((f"tool {name_of(function)}: {loss}" for loss in losses), function)
+        warn((f"tool {name_of(function)}: {loss}" for loss in losses if not isinstance(loss, Kept)), function)
         return CallToolResult.model_validate(result)
 
     annotated: Any = Annotated
