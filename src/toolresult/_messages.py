@@ -37,7 +37,8 @@ def to_messages(
     `ToolResult.of` reads. `media` is "auto", "follow_up" (no media inside a result) or "none" (notes only).
     `limits` overrides the API's limits by name, and None lifts one. `spill(text, call_id)` gets the whole of a text
     that is cut, and returns where it went. With `structured="always"`, an MCP result's `structuredContent` is sent
-    beside its blocks. Whatever is changed or left out gives the model a note, and the caller a DeliveryWarning.
+    beside its blocks. Whatever is changed or left out gives the model a note. The caller gets a
+    DeliveryWarning, unless a `Store` has kept all of it.
     With `model`, the name that the API knows it by, only what that model takes is sent, at the size that it sees.
     """
     if structured not in _STRUCTURED or media not in _MEDIA:

@@ -1,6 +1,7 @@
 """What the four decorators have in common."""
 
 import asyncio
+import json
 import re
 import sys
 import threading
@@ -53,7 +54,7 @@ def test_cut_without_a_store_draws_one_warning(decorate):
 def test_mcp_tool_has_only_the_limits_that_it_names():
     result = ToolResult({"text": "word " * 50_000}, content=[image_part(png(3000, 30))])
     answer, _ = with_warnings(called, for_mcp(returning(result), limits={"image_pixels": 1000}))
-    assert answer.structured_content == result.output and "reduced to 1000x10 px" in answer.content[1].text
+    assert json.loads(answer.content[0].text) == result.output and "reduced to 1000x10 px" in answer.content[1].text
 
 
 @each_decorator

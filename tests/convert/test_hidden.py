@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import attrs
+import httpx
 import mcp.types
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from praisonaiagents.tools import base as theirs
 from frameworks import returning
 from support import APIS, PNG, b64, image, png, text
 from toolresult import CallToolResult, DeliveryWarning, ToolResult, image_part, to_messages
-from toolresult.adapters import for_langchain, for_mcp, for_openai_agents, for_pydantic_ai
+from toolresult.adapters import for_langchain, for_mcp, for_openai_agents, for_praisonai, for_pydantic_ai
 from toolresult_types import SamplingMessage, TextContent, ToolResultRecord
 from vendors import media_in
 
@@ -256,6 +257,7 @@ def check_no_writer_leaks(value):
     wires += [each.model_dump(by_alias=True) for each in (result.to_mcp_sdk(), for_mcp(returning(result))())]
     texts = [str(result), repr(result), str([result]), *(str(without_meta(wire)) for wire in wires)]
     texts += [str(for_langchain(returning(value)).invoke({})), str(for_openai_agents(returning(value))())]
+    texts.append(str(for_praisonai(returning(value))()))
     try:
         texts.append(str(for_pydantic_ai(returning(value))().return_value))
     except pydantic_ai.ToolFailed as failure:
@@ -277,6 +279,25 @@ class Login(pydantic.BaseModel):
     password: str = pydantic.Field(MARKER, exclude=True)
 
 
-@pytest.mark.parametrize("output", [Login(), [Model(inner=Login())], theirs.ToolResult(MARKER, model_output="ok")])
+@dataclasses.dataclass
+class Account:
+    password: str = dataclasses.field(default=MARKER, repr=False)
+
+
+def test_field_that_is_kept_out_of_a_repr_is_not_sent_as_structured_content():
+    sent = ToolResult(Account()).to_call_tool_result()
+    assert (sent.structured_content, ToolResult.from_mcp(sent).output) == (None, {"password": MARKER})
+    assert MARKER not in for_mcp(returning(Account()))().model_dump_json()
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        httpx.ConnectError(f"No route to {URL}"),
+        Login(),
+        [Model(inner=Login())],
+        theirs.ToolResult(MARKER, model_output="ok"),
+    ],
+)
 def test_str_and_repr_show_no_more_of_an_output_than_a_model_sees(output):
     assert MARKER not in str(ToolResult(output)) + repr(ToolResult(output)) + repr(ToolResult(None, False, output))

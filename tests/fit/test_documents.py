@@ -12,6 +12,7 @@ from support import PNG, hosted_apis, image, pdf, text
 from toolresult import (
     CallToolResult,
     DeliveryWarning,
+    Store,
     ToolResult,
     audio_part,
     file_part,
@@ -113,7 +114,13 @@ def test_text_under_another_type_goes_as_text(send, part):
     ["a\0b", {"k\0": "a\0b"}, ToolResult(None, False, "a\0b"), multimodal_content(image_part(PNG, name="a\0b"))],
 )
 def test_nul_never_reaches_an_api(send, result):
-    assert "\\x00b" not in repr(send(result, media="follow_up"))
+    assert "\\x00b" not in repr(with_warnings(send, result, media="follow_up")[0])
+
+
+def test_replaced_nul_has_a_note_and_the_store_has_the_original(api, send):
+    store = Store()
+    seen = text_in(send(f"{api}\0", spill=store))
+    assert seen.startswith(f"{api}\u2400\n[each NUL") and store.read_result(seen.split('"')[-2]) == f"{api}\0"
 
 
 def test_bedrock_gets_json_with_a_type_key_as_text():

@@ -224,6 +224,7 @@ def test_fastmcp_client_result_is_an_mcp_result():
         {"type": "audio", "data": b64(WAV), "mimeType": "audio/wav", "_meta": {"toolresult/name": "\ud83d"}},
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*half of a surrogate pair")
 def test_half_a_pair_in_an_address_is_replaced(block):
     assert "\ufffd" in ToolResult.from_mcp({"content": [block]}).to_call_tool_result("2024-11-05").to_json()
     messages = to_messages("openai_chat", [("c1", "f", CallToolResult.from_dict({"content": [block]}))])

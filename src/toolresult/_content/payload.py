@@ -118,10 +118,6 @@ def _charset_of(raw: bytes, mime: str) -> str:
     return declared
 
 
-def text_of(raw: bytes, mime: str) -> str:
-    return decode_text(raw, mime).text
-
-
 def well_formed(text: str) -> str:
     """The text with U+FFFD for each half of a surrogate pair, which no JSON reader or API accepts."""
     return text if text.isascii() else text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -17,11 +17,12 @@ def seen_by_model(content: Content) -> Content:
     for item in content.items:
         if not item.for_model:
             continue
-        if type(item) is Text and item.name is None and item.text.isascii() and "\0" not in item.text:
-            if item.text and not item.text.isspace():
-                items.append(item)
-        else:
+        if not isinstance(item, Text):
             items += readable(item)
+        elif item.name:
+            items.append(Text(item.with_name))
+        elif item.text and not item.text.isspace():
+            items.append(item)
     if not items and not all(map(is_blank, content.items)):
         items = [Text(SHOWN_TO_USER)]
     if content.failed and not any(isinstance(item, Text) for item in items):

@@ -13,6 +13,7 @@ from .._content.parts import read_parts
 from .._content.payload import BYTES, well_formed
 from .._content.visible import readable
 from .guard import objects_in, shows_what_it_hides
+from .outcomes import may_name_a_url
 from .outputs import OutputConverter
 from .table import is_registered
 from .values import as_output, error_text
@@ -110,8 +111,8 @@ def _may_show_hidden(value: Any, text: str) -> bool:
 def _keeps_something_back(value: object) -> bool:
     """Whether a model gets less of it than its own text may show."""
     cls: type = type(value)
-    if isinstance(value, BaseException) and hasattr(value, "response"):
-        return True  # Its message has the URL.
+    if isinstance(value, BaseException) and may_name_a_url(value):
+        return True
     return shows_what_it_hides(value) or is_registered(cls) or _masks_fields(cls)
 
 

@@ -7,6 +7,7 @@ import copy
 import dataclasses
 import functools
 import itertools
+import math
 import os
 import sys
 from collections import deque
@@ -239,7 +240,12 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
     def unserialized() -> set[bytes]:
         return set(map(bytes, _bytes_in(model.model_dump(warnings=False))))
 
+    has_infinity = False
+
     def hold(inner: Any) -> Any:
+        nonlocal has_infinity
+        if isinstance(inner, float) and math.isinf(inner):
+            has_infinity = True
         # Pydantic would write bytes as text, use an iterator up, and open a result with all that it hides.
         if isinstance(inner, BYTES) and bytes(inner) in unserialized():
             return HeldValue(inner)
@@ -270,6 +276,8 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
         options = {"by_alias": by_alias, "exclude": exclude} if exclude else {"by_alias": by_alias}
         try:
             data = with_held_values.model_dump(mode="json", warnings=False, fallback=token, **options)
+            if has_infinity:
+                data = _with_infinities(data, with_held_values.model_dump(warnings=False, **options))
         except ValueError:  # JSON mode refuses some values that we can carry.
             data = with_held_values.model_dump(**options)
         if by_token:
@@ -282,6 +290,17 @@ def dump_model(model: Any, has_converter: _HasConverter, is_registered: _HasConv
         key = field.alias if by_alias and field.alias else name
         data[key] = value if field.repr else ShownAndStored(HIDDEN, value)
     return _hiding_meta(data)
+
+
+def _with_infinities(data: Any, in_python: Any) -> Any:
+    """In a field that is not declared a float, pydantic's JSON has null for one."""
+    if data is None and isinstance(in_python, float):
+        return in_python
+    if isinstance(data, dict) and isinstance(in_python, dict) and len(data) == len(in_python):
+        return dict(zip(data, map(_with_infinities, data.values(), in_python.values()), strict=True))
+    if isinstance(data, list) and isinstance(in_python, list | tuple) and len(data) == len(in_python):
+        return list(map(_with_infinities, data, in_python))
+    return data
 
 
 def _computed_with_held(model: Any, hold: _Swap) -> dict[str, Any]:

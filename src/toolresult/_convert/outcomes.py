@@ -52,7 +52,7 @@ def message_of(error: BaseException) -> Spliced:
 def _message(error: BaseException) -> list[Any]:
     """Its pieces. The URL of a request is not among them, since it often holds a key."""
     text = str(error)
-    if any(map(_is_from_a_request, _chain(error))):
+    if may_name_a_url(error):
         text = _URL.sub(HIDDEN, text)
     reply = _reply_in(error)
     if reply is None:
@@ -66,6 +66,10 @@ def _message(error: BaseException) -> list[Any]:
     if text and not restates_the_reply:
         return [guarded(error, text), "\n", *pieces]
     return pieces
+
+
+def may_name_a_url(error: BaseException) -> bool:
+    return any(map(_is_from_a_request, _chain(error)))
 
 
 def _chain(error: BaseException) -> Iterator[BaseException]:

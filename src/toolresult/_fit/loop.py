@@ -211,7 +211,7 @@ def _is_short_text(content: Content, limits: Limits) -> bool:
     """Most results are, and the loop would change nothing in them."""
     length = 0
     for item in content.items:
-        if not isinstance(item, Text):
+        if not isinstance(item, Text) or sendable(item.text) != item.text:
             return False
         length += len(item.text) + 1
     most_tokens = 4 * length  # A character has at most four bytes.

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from .finding import Finder
 from .line_cuts import Span
-from .tokens import PAGE_TOKENS, estimate_tokens, is_within, largest, most_characters
+from .tokens import PAGE_TOKENS, estimate_tokens, is_within, largest
 
 NOTE_TOKENS = 100
+_PAGE_CHARACTERS = 15_500  # With its note, that is under the 16,000 at which PraisonAI cuts a result.
 
 _LONGEST_ROW = 2000
 _LONGEST_ROW_SHOWN_IN_PART = 20_000
@@ -18,8 +19,8 @@ _OBJECT_START = re.compile(r'\{\s*"')
 
 def page(text: str, offset: int) -> str:
     """It ends inside a line only if that is very long. Without its note, it is just a slice of the text."""
-    rest = text[offset : offset + int(most_characters(PAGE_TOKENS)) + 1]
-    if is_within(rest, PAGE_TOKENS):
+    rest = text[offset : offset + _PAGE_CHARACTERS]
+    if offset + len(rest) == len(text) and is_within(rest, PAGE_TOKENS):
         return rest
 
     def attempt(size: int) -> int | None:
@@ -37,6 +38,7 @@ def matches(text: str, words: str, offset: int, remark: str) -> str:
     lines: list[str] = []
     how_to_go_on = ""
     tokens = NOTE_TOKENS
+    characters = 0
     shown_up_to = 0
     for match in finder.matches():
         if match.start < offset or match.end <= shown_up_to:
@@ -44,7 +46,8 @@ def matches(text: str, words: str, offset: int, remark: str) -> str:
         spans = [Span(start, min(end, start + _LONGEST_ROW)) for start, end in _shown_for(text, match)]
         line = f"at {spans[0].start}: " + " [...] ".join(text[start:end] for start, end in spans)
         tokens += estimate_tokens(line) + 2
-        if tokens > PAGE_TOKENS and lines:
+        characters += len(line) + 1
+        if lines and (tokens > PAGE_TOKENS or characters > _PAGE_CHARACTERS):
             how_to_go_on = f"[there are {finder.count():,} matches in all; for more, go on with offset={match.start}]"
             break
         lines.append(line)

@@ -12,7 +12,7 @@ from .._content.blocks import FILE, IMAGE, ORIGINAL_KEY, RESULT_SLOTS, RESULT_TY
 from .._content.decoding import FORMATS, picture_of
 from .._content.items import Item, Media, Note, Text, to_text
 from .._content.mime import WEB_IMAGES
-from .._content.payload import text_of
+from .._content.payload import decode_text
 from .._content.visible import readable
 from .._fit.cutting import TextLimit, json_in
 from .._fit.loop import fit
@@ -278,7 +278,8 @@ def _read(json: Json, parsed: ContentBlock) -> Block[_Source]:
         return Block(source, replace(items[0], tag=item.tag))
     if isinstance(items[0], Text) and item.tag == FILE:
         # A text file in base64 costs tokens like any other text.
-        return Block(source, Text(text_of(item.raw, item.mime), name=item.name))
+        text, fault = decode_text(item.raw, item.mime)
+        return Block(source, Text(f"{text}\n{Note(fault).text}" if fault else text, name=item.name))
     block = Block(source, item)
     if source.is_for_model or isinstance(items[0], Note):
         block.items = items
