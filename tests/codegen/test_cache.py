@@ -77,3 +77,11 @@ def test_first_generation_shows_on_a_terminal():
     shown = os.read(ours, 100_000)
     os.close(ours), os.close(theirs)
     assert b"generating the classes of here/main.yaml" in shown
+
+
+def test_model_comes_from_the_cache_too():
+    check()
+    _cache._imported.clear()
+    model = _cache.package_for(Path("here/main.yaml"), None, pytest.fail).model
+    assert (model.root, list(model.ancestors("Box"))) == ("Box", ["Part"])
+    assert model.classes["Box"].by_key["size"].definition["range"] == "integer"
