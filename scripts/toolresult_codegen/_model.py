@@ -383,11 +383,13 @@ class Model:
     in the JSON Schema. `borrowed` has those that `toolresult_types` provides, each with the name that it has there.
 
     `headers` has each file without its elements, the entry point last. `elements` is by section, then by name.
-    `files` has what was read, and `standard_imports` names LinkML's own schemas among it.
+    `files` has what was read, and `standard_imports` names LinkML's own schemas among it. `addresses` has each way
+    to one of these files: a path from the entry point's folder, or an absolute one if an import gave that.
     """
 
     headers: tuple[Mapping[str, Any], ...]
     files: dict[Path, bytes]
+    addresses: dict[Path, Path]
     standard_imports: tuple[str, ...]
     elements: dict[str, dict[str, Element]]
     root: str | None

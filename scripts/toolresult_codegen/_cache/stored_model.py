@@ -62,6 +62,7 @@ def packed(model: Model) -> bytes:
     slim = dataclasses.replace(
         model,
         files={},
+        addresses={},
         classes=_one_by_one(model.classes),
         aliases=_one_by_one(model.aliases),
         mixins=_one_by_one(model.mixins),
