@@ -209,7 +209,7 @@ def read_entries(read: Read, data: dict[str, Any], depth: Depth, *, key: str, si
 
 
 def miscounted(expected: str, value: Any, read_items: Callable[[], Any]) -> Any:
-    """Raise for a list or a dictionary of the wrong length, and for the faults of its items too."""
+    """Raise for a list or a dictionary of the wrong length or with an item twice, and for the faults of its items too."""
     faults = _faults_of(mismatch(expected, value))
     try:
         items = read_items()

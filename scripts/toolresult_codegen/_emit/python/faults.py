@@ -63,7 +63,8 @@ class _FaultReaders(Readers):
 
     def _collection_branches(self, range_: ListOf | DictOf | Nested, label: str) -> list[tuple[Test, str]]:
         branches = super()._collection_branches(range_, label)
-        if isinstance(range_, ListOf | DictOf) and (range_.minimum or range_.maximum is not None):
+        is_counted = isinstance(range_, ListOf | DictOf) and (range_.minimum or range_.maximum is not None)
+        if is_counted or (isinstance(range_, ListOf) and range_.has_unique_items):
             _, read_items = branches[0]
             shape = "list" if isinstance(range_, ListOf) else "dict"
             read = f"_all.miscounted({literal(expected(range_))}, value, lambda: {read_items})"
