@@ -14,6 +14,7 @@ from ._wording import describe, describe_base64, near_miss, pointer, printable, 
 # Generated code reaches everything through this module, which leaves all other names to the schema.
 Depth = _record.Depth
 Keys = _record.Keys
+Name = str
 Names = _record.Names
 Record = _record.Record
 check_json = _json.check_json

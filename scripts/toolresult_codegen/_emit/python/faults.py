@@ -33,6 +33,7 @@ class Target(NamedTuple):
     keys: tuple[str, ...]
     number_keys: tuple[str, ...]
     other_keys: tuple[str, ...]
+    type_names: tuple[str, ...]
 
 
 class _FaultExpressions(Expressions):
@@ -105,8 +106,17 @@ class FaultsModule:
                 keys=_keys(slots),
                 number_keys=_keys(slot for slot in slots if _is_number(slot.range)),
                 other_keys=_keys(slot for slot in slots if not _takes_text_or_number(slot.range)),
+                type_names=self._spellings((name, *members)),
             )
         return targets
+
+    def _spellings(self, classes: tuple[str, ...]) -> tuple[str, ...]:
+        """Their names in the schema and in LinkML's generated code, and their URIs."""
+        spellings = set()
+        for name in classes:
+            element = self.model.elements["classes"][name]
+            spellings |= {name, self.model.definition_names.get(name, name), element.uri, element.full_uri}
+        return tuple(sorted(spellings))
 
     @property
     def names_by_python_name(self) -> dict[str, str]:
