@@ -1,5 +1,6 @@
 """The identifiers that have been seen, and the references that have not yet found their object."""
 
+import array
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +15,7 @@ from .key_rules import REFERENCE_CLASS, REFERENCE_MISSING
 Seen = tuple[ClassPlan, Place, int | None, Steps, int | None]
 """An object's plan, the three arguments of `place_in_words`, and its fingerprint."""
 
-_FIELDS_OF_AN_OPEN_REFERENCE = 6
+_FIELDS_OF_AN_OPEN_REFERENCE = 5
 
 
 def where(seen: Seen) -> str:
@@ -33,6 +34,7 @@ class Identifiers:
         self.unchecked_classes: set[str] = set()
         # One flat list, since a tuple for each reference would take twice the memory.
         self._open: list[Any] = []
+        self._open_records = array.array("q")
 
     def add_again(self, identifier: str, seen: Seen) -> Seen | None:
         """Note a further object with a known identifier. Gives an earlier one that differs from it."""
@@ -53,11 +55,12 @@ class Identifiers:
         """`steps` lead to the value, or are empty for a slot of the record. `origin` is as for `place_in_words`."""
         # The source of a line holds its text.
         source = None if origin.source is None else record.source
-        self._open += (sys.intern(identifier), reference, steps, origin, record.record, source)
+        self._open += (sys.intern(identifier), reference, steps, origin, source)
+        self._open_records.append(record.record or 0)
 
     def broken_references(self, *, complete: bool) -> Iterator[Finding]:
         fields = [iter(self._open)] * _FIELDS_OF_AN_OPEN_REFERENCE
-        for identifier, reference, steps, origin, record, source in zip(*fields, strict=True):
+        for record, identifier, reference, steps, origin, source in zip(self._open_records, *fields, strict=True):
             first = self.first.get(identifier)
             if first is None and not complete:
                 continue
@@ -76,7 +79,7 @@ class Identifiers:
                     continue
             if source is None and origin.is_line:
                 source = Position(record)
-            place = origin._replace(record=record, source=source)
+            place = origin._replace(record=record or None, source=source)
             yield _broken(identifier, reference, objects, place, steps)
 
     def _objects(self, identifier: str) -> list[Seen]:

@@ -1,6 +1,7 @@
 """Check what no single object shows: its keys and references, and what the classes leave unchecked."""
 
 import dataclasses
+import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -115,12 +116,26 @@ class DatasetChecker:
         plan = choice.only or choice.plan_for(data)
         if plan is None:
             return
+        # This runs for every object of a dataset, so only what is rare is left to other methods.
         if plan.has_keys:
-            self._check_keys(plan, data, steps, in_list)
+            identifier = data.get(plan.identifier)
+            if type(identifier) is not str:
+                identifier = _as_text(identifier)
+            contents = fingerprint(plan, data) if self._complete and identifier is not None else None
+            seen = (plan, self._origin, self._line, steps, contents)
+            repeated = None
+            if identifier is not None:
+                self._identifiers.classes.add(plan.name)
+                in_list.setdefault(identifier, seen)
+                if self._identifiers.first.setdefault(identifier, seen) is not seen:
+                    repeated = self._check_known_identifier(identifier, seen, in_list)
+                if plan.starts and not identifier.startswith(plan.starts):
+                    self._report_prefix(plan, identifier, steps)
+            if plan.local_keys or plan.unique_keys:
+                self._check_other_keys(data, seen, in_list, repeated)
         for reference in plan.references:
             value = data.get(reference.key)
             if type(value) is str and not reference.others:
-                # Nearly every reference is such a text, so it is spared the calls of `_check_references`.
                 found = self._identifiers.first.get(value)
                 if found is None or not (found[0] in reference.related or reference.may_lead_to(found[0])):
                     to_value = steps and (steps, reference.key)
@@ -133,60 +148,45 @@ class DatasetChecker:
             self._count_lacking(plan, data, steps)
         if plan.inlined:
             for key, slot in plan.inlined.items():
-                value = data.get(key)
-                if value is not None and not slot.choice.is_empty:
-                    self._check_inlined(slot, value, (steps, key), {})
+                if key not in data:
+                    continue
+                choice = slot.choice
+                if not choice.is_empty:
+                    self._check_inlined(slot, choice, data[key], (steps, key), {})
 
-    def _check_inlined(self, slot: Inlined, value: Any, steps: Steps, in_list: _ListKeys) -> None:
+    def _check_inlined(self, slot: Inlined, choice: ClassChoice, value: Any, steps: Steps, in_list: _ListKeys) -> None:
         if isinstance(value, list):
             for index, item in enumerate(value):
                 if isinstance(item, dict):
-                    self._check_object(slot.choice, item, (steps, index), in_list)
+                    self._check_object(choice, item, (steps, index), in_list)
                 else:
-                    self._check_inlined(slot, item, (steps, index), in_list)
+                    self._check_inlined(slot, choice, item, (steps, index), in_list)
         elif isinstance(value, dict) and slot.is_dictionary(value):
             for entry, to_entry in slot.entries(value, steps):
-                self._check_object(slot.choice, entry, to_entry, in_list)
+                self._check_object(choice, entry, to_entry, in_list)
         elif isinstance(value, dict):
-            self._check_object(slot.choice, value, steps, in_list)
+            self._check_object(choice, value, steps, in_list)
 
-    def _check_keys(self, plan: ClassPlan, data: dict[Any, Any], steps: Steps, in_list: _ListKeys) -> None:
-        identifier = data.get(plan.identifier)
-        if type(identifier) is not str:
-            identifier = _as_text(identifier)
-        if identifier is not None and self._complete:
-            seen: Seen = (plan, self._origin, self._line, steps, fingerprint(plan, data))
-        else:
-            seen = (plan, self._origin, self._line, steps, None)
-        repeated = None
-        if identifier is not None:
-            first = in_list.setdefault(identifier, seen)
-            if first is not seen:
-                repeated = self._check_repeat(identifier, seen, first, in_list)
-            if self._identifiers.first.setdefault(identifier, seen) is not seen:
-                other = self._identifiers.add_again(identifier, seen)
-                if other is not None and repeated is None and self._complete:
-                    message = f"{quoted(identifier)} is also the identifier of a different object, at {where(other)}"
-                    self._report(DUPLICATE_IDENTIFIER, (steps, plan.identifier), message)
-            if plan.starts and not identifier.startswith(plan.starts):
-                prefixes = " or ".join(plan.prefixes)
-                message = f"expected an identifier with the prefix {prefixes}, found {quoted(identifier)}"
-                self._report(ID_PREFIX, (steps, plan.identifier), message)
-            self._identifiers.classes.add(plan.name)
-        if plan.local_keys or plan.unique_keys:
-            self._check_other_keys(data, seen, in_list, repeated)
-
-    def _check_repeat(self, identifier: str, seen: Seen, first: Seen, in_list: _ListKeys) -> Seen | None:
-        """Gives the earlier object, if the two may not share the identifier."""
+    def _check_known_identifier(self, identifier: str, seen: Seen, in_list: _ListKeys) -> Seen | None:
+        """Gives the earlier object of the list, if the two may not share the identifier."""
         plan, _, _, steps, _ = seen
+        other = self._identifiers.add_again(identifier, seen)
+        first = in_list[identifier]
         if identifier.isdecimal() and plan.identifier_owner != first[0].identifier_owner:
             # Unrelated classes may each have numbers of their own.
             first = in_list.setdefault((plan.identifier_owner, identifier), seen)
-            if first is seen:
-                return None
-        message = f"the identifier {quoted(identifier)} is already used at {where(first)}"
-        self._report(DUPLICATE_IDENTIFIER, (steps, plan.identifier), message)
-        return first
+        if first is not seen:
+            message = f"the identifier {quoted(identifier)} is already used at {where(first)}"
+            self._report(DUPLICATE_IDENTIFIER, (steps, plan.identifier), message)
+            return first
+        if other is not None and self._complete:
+            message = f"{quoted(identifier)} is also the identifier of a different object, at {where(other)}"
+            self._report(DUPLICATE_IDENTIFIER, (steps, plan.identifier), message)
+        return None
+
+    def _report_prefix(self, plan: ClassPlan, identifier: str, steps: Steps) -> None:
+        message = f"expected an identifier with the prefix {' or '.join(plan.prefixes)}, found {quoted(identifier)}"
+        self._report(ID_PREFIX, (steps, plan.identifier), message)
 
     def _check_other_keys(self, data: dict[Any, Any], seen: Seen, in_list: _ListKeys, repeated: Seen | None) -> None:
         """An object that is `repeated` as a whole is one fault, however many keys it has."""
@@ -259,6 +259,8 @@ def _key_value(plan: ClassPlan, data: dict[Any, Any], key: str) -> Hashable:
     value = data.get(key)
     if value is None:
         value = plan.defaults.get(key)
+    if type(value) is str:
+        return sys.intern(value)  # The parts of a unique key repeat, and are kept.
     if isinstance(value, bool):
         return ("boolean", value)  # In Python, True equals 1.
     return frozen(value)
