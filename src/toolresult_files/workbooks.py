@@ -15,6 +15,7 @@ from .tables import HEADER_ROWS, Row, Rows
 
 # A zip archive, and the container of .xls.
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OUT_OF_MEMORY = ("Cell limit exceeded", "memory allocation", "MemoryError")
 _ADVICE = "save its sheets as CSV, which has no limit on its rows"
 
 
@@ -87,7 +88,7 @@ def sheets_in(stream: io.BufferedReader) -> list[Sheet]:
             raise Unreadable("limit", f"{outcome}; {_ADVICE}")
         return [Sheet(name, values) for name, values in outcome.items()]
     errors = done.stderr.decode(errors="replace").strip()
-    if "memory allocation" in errors or "MemoryError" in errors:
+    if any(words in errors for words in _OUT_OF_MEMORY):
         advice = f"clear any cells far from the table, or {_ADVICE}"
         raise Unreadable("limit", f"the workbook has too many cells to be unpacked; {advice}")
     last_words = errors.rpartition("\n")[2].split(": ", 1)[-1]

@@ -71,7 +71,7 @@ def holds_a_table(stream: io.BufferedReader, package: Package, class_name: str |
     """Whether the stream starts as a workbook does, or has a header. It is left where it was."""
     if is_workbook(stream, ""):
         return True
-    start = io.BufferedReader(io.BytesIO(_peeked(stream)))
+    start: io.BufferedReader = io.BufferedReader(io.BytesIO(_peeked(stream)))
     text = decoded(start, encoding=options.encoding)
     text.reconfigure(errors="replace")
     grid = TextTable(text, "")

@@ -1,5 +1,6 @@
 """Turn the rows below a header into records."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 Records = Iterator[tuple[dict[str, Any], Place] | Finding]
 
+# Twice as fast as calling the class.
+_new_place = functools.partial(tuple.__new__, Place)
+
+_MARKDOWN_FENCE = "```"
 _ROWS_TO_LOOK_AT = 1000
 # What pandas calls a column without a name, and then saves.
 _NO_NAME = ("", "Unnamed: 0")
@@ -109,6 +114,8 @@ class RecordReader:
         new_source = self._source
         layout = Layout(self._columns, self._grid.sheet, self._header.separator, frozenset(self._reported))
         columns = list(self._columns.items())
+        keys = list(self._columns)
+        uses_every_column = len(keys) == width
         reads = [(key, reader.read) for key, reader in self._readers.items() if reader.read is not None]
         is_sheet = layout.sheet is not None
         is_irregular = bool(self._unnamed or self._repeats)
@@ -123,19 +130,25 @@ class RecordReader:
             if cells == repeated_header:
                 continue
             source = new_source(layout, line, text)
-            if width > 1 and cells[0].startswith("# ") and not any(cells[1:]):
+            if cells[0] == _MARKDOWN_FENCE and not any(cells[1:]):
+                continue
+            if "#" in cells[0] and width > 1 and _is_comment(cells):
                 yield self._at(source, 0).warning("passed-over", "this row was taken for a comment")
                 continue
             if len(cells) != width or is_irregular:
                 cells += [""] * (width - len(cells))
                 yield from self._stray_cells(cells, width, source)
-            record: dict[str, Any] = {key: cells[index] for key, index in columns if cells[index]}
-            if not record and not any(cells[index] for index in range(width) if index not in self._unnamed):
+            record: dict[str, Any]
+            if uses_every_column and all(cells):
+                record = dict(zip(keys, cells))  # noqa: B905  (a keyword makes the call slower)
+            else:
+                record = {key: cells[index] for key, index in columns if cells[index]}
+            if not record and self._is_blank(cells[:width]):
                 continue
             if MISSING in cells:
                 self._drop_missing(record)
             number += 1
-            place = Place(file, number, False, "", source)
+            place = _new_place((file, number, False, "", source, None))
             if is_sheet:
                 for key in [key for key, cell in record.items() if isinstance(cell, Failure)]:
                     yield _report(place, source, key, record.pop(key))
@@ -148,6 +161,10 @@ class RecordReader:
             if is_sheet or '"' in text:
                 _unmark(record)
             yield record, place
+
+    def _is_blank(self, cells: list[str]) -> bool:
+        """A row that has only its number is no record."""
+        return not any(cell for index, cell in enumerate(cells) if index not in self._unnamed)
 
     def _stray_cells(self, cells: list[str], width: int, source: RowSource) -> Iterator[Finding]:
         """A repeated column fills the gaps of the first."""
@@ -191,6 +208,10 @@ class RecordReader:
     def _at(self, source: RowSource, index: int) -> Place:
         line, column = source.position_of_cell(index)
         return Place(self._file, line, is_line=True, source=SheetPosition(source.sheet, line, column))
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") and not any(cells[1:])
 
 
 def _report(place: Place, source: RowSource, key: str, message: str) -> Finding:
