@@ -24,8 +24,6 @@ nav:
   - docs/typescript.md
   - docs/own-schema.md
   - docs/own-files.md
-  - docs/tables.md
-  - docs/keys.md
   - docs/performance.md
   - docs/reference.md
   - Schema reference: generated/docs/index.md

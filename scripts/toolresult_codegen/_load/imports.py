@@ -21,11 +21,8 @@ _PREFIXED = re.compile(r"[^:/\\]{2,}:|[^:/\\]:(?![/\\])")
 
 
 class File(NamedTuple):
-    """`address` is the path from the entry point's folder, or is absolute if an absolute import led to the file."""
-
     path: Path
     origin: Origin
-    address: Path
 
 
 class Unresolved(Exception):
@@ -62,8 +59,7 @@ class Imports:
                 return self._located(self._mapped(key))
         if name == BASE_SCHEMA:
             return _installed_base_schema()
-        file_name = f"{name}.yaml"
-        return File(importer.path.parent / file_name, importer.origin, importer.address.parent / file_name)
+        return File(importer.path.parent / f"{name}.yaml", importer.origin)
 
     def _mapped(self, name: str) -> str:
         """The steps of LinkML's `map_import`: the map's prefixes, the map, the schema's prefixes, the map again."""
@@ -79,15 +75,13 @@ class Imports:
     def _located(self, address: str) -> File:
         for prefix in _STANDARD_PREFIXES:
             if address.startswith(prefix):
-                path = STANDARD_SCHEMAS / f"{Path(address.removeprefix(prefix)).name}.yaml"
-                return File(path, "linkml", path)
+                return File(STANDARD_SCHEMAS / f"{Path(address.removeprefix(prefix)).name}.yaml", "linkml")
         if address.startswith("file://"):
-            path = Path(f"{url2pathname(urlsplit(address).path)}.yaml")
-            return File(path, "user", path)
+            return File(Path(f"{url2pathname(urlsplit(address).path)}.yaml"), "user")
         if _PREFIXED.match(address):
             advice = "save it, and import it by relative path or name its path with --importmap"
             raise Unresolved(f"the import {address} is not fetched; {advice}")
-        return File(self._folder / f"{address}.yaml", "user", Path(f"{address}.yaml"))
+        return File(self._folder / f"{address}.yaml", "user")
 
 
 def _installed_base_schema() -> File:
@@ -96,5 +90,4 @@ def _installed_base_schema() -> File:
     spec = importlib.util.find_spec(package)
     if spec is None or spec.origin is None:
         raise Unresolved(f"cannot import {BASE_SCHEMA}: the package {package} is not installed")
-    path = Path(spec.origin).with_name(f"{BASE_SCHEMA}.yaml")
-    return File(path, "toolresult", path)
+    return File(Path(spec.origin).with_name(f"{BASE_SCHEMA}.yaml"), "toolresult")
