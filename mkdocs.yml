@@ -24,6 +24,8 @@ nav:
   - docs/typescript.md
   - docs/own-schema.md
   - docs/own-files.md
+  - docs/tables.md
+  - docs/keys.md
   - docs/performance.md
   - docs/reference.md
   - Schema reference: generated/docs/index.md

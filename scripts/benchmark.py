@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, classes, commands, delivery, generator, own_schema, proxy, scaling, tokens
+from benchmarks import chart, classes, commands, delivery, generator, own_schema, proxy, scaling, tables, tokens
 from toolresult import DeliveryWarning
 
 _ROOT = Path(__file__).parents[1]
@@ -31,6 +31,7 @@ _SECTIONS: dict[str, Callable[[], str]] = {
     "classes": lambda: classes.report(_measurements()),
     "commands": lambda: commands.report(_SCHEMA, _SMALL_FILE),
     "own-schema": own_schema.report,
+    "tables": tables.report,
     "delivery": delivery.report,
     "tokens": tokens.report,
     "proxy": proxy.report,

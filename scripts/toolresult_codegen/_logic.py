@@ -1,6 +1,7 @@
 """What follows from a range. Every answer errs on the side of "not sure"."""
 
 import dataclasses
+import datetime
 import re
 from collections.abc import Mapping
 
@@ -33,9 +34,34 @@ from ._model import (
     any_of,
     members_of,
     options_of,
+    re_can_read,
 )
 
 _Bounded = Scalar | ListOf | DictOf
+
+
+def matches(pattern: str | None, text: str) -> bool:
+    if pattern is None:
+        return True
+    if re_can_read(pattern):
+        return re.search(pattern, text) is not None
+    import regex  # Few schemas need it.
+
+    return regex.search(pattern, text) is not None
+
+
+def moment(text: str) -> datetime.datetime:
+    """A date, a time or both, in a form that can be compared. Without a zone it is in UTC."""
+    is_time = text[2:3] == ":"
+    parsed = datetime.datetime.fromisoformat(f"2000-01-01T{text}".upper() if is_time else text.upper())
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=datetime.UTC)
+
+
+def is_in_period(scalar: Scalar, text: str) -> bool:
+    """Whether a text of the scalar's format is within its bounds."""
+    if scalar.earliest is not None and moment(text) < moment(scalar.earliest):
+        return False
+    return scalar.latest is None or moment(text) <= moment(scalar.latest)
 
 
 def covers(outer: Range, inner: Range) -> bool:
@@ -56,9 +82,11 @@ def covers(outer: Range, inner: Range) -> bool:
         case JsonObject(), JsonObject() | DictOf():
             return True
         case ListOf(), ListOf():
+            if outer.has_unique_items and not inner.has_unique_items:
+                return False
             return _bounds_cover(outer, inner) and covers(outer.item, inner.item)
         case Scalar(), Scalar() if outer.kind == inner.kind or (outer.kind, inner.kind) == ("number", "integer"):
-            if outer.format not in (None, inner.format):
+            if outer.format not in (None, inner.format) or not _period_covers(outer, inner):
                 return False
             if inner.choices is not None:
                 return _allowed(outer, inner.choices) == inner.choices
@@ -89,7 +117,7 @@ def narrowed(first: Range, second: Range) -> Range | None:
 
 def _allowed(scalar: Scalar, choices: tuple[str, ...]) -> tuple[str, ...]:
     listed = frozenset(choices if scalar.choices is None else scalar.choices)
-    return tuple(choice for choice in choices if choice in listed and re.search(scalar.pattern or "", choice))
+    return tuple(choice for choice in choices if choice in listed and matches(scalar.pattern, choice))
 
 
 def _bounds_cover(outer: _Bounded, inner: _Bounded) -> bool:
@@ -97,9 +125,17 @@ def _bounds_cover(outer: _Bounded, inner: _Bounded) -> bool:
     return low and (outer.maximum is None or (inner.maximum is not None and inner.maximum <= outer.maximum))
 
 
+def _period_covers(outer: Scalar, inner: Scalar) -> bool:
+    if (outer.earliest and not inner.earliest) or (outer.latest and not inner.latest):
+        return False
+    return all(is_in_period(outer, bound) for bound in (inner.earliest, inner.latest) if bound)
+
+
 def _narrowed_scalar(first: Scalar, second: Scalar) -> Scalar | None:
     kinds = {first.kind, second.kind}
     if len(kinds) > 1 and kinds != {"integer", "number"}:
+        return None
+    if first.format and second.format and first.format != second.format:
         return None
     choices = first.choices and _allowed(second, first.choices)
     if first.choices is None:
@@ -115,6 +151,8 @@ def _narrowed_scalar(first: Scalar, second: Scalar) -> Scalar | None:
         format=first.format or second.format,
         minimum=minimum,
         maximum=maximum,
+        earliest=max(filter(None, (first.earliest, second.earliest)), key=moment, default=None),
+        latest=min(filter(None, (first.latest, second.latest)), key=moment, default=None),
     )
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+import re
+import warnings
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -17,7 +19,10 @@ Kind = Literal["string", "integer", "number", "boolean"]
 
 @dataclass(frozen=True)
 class Scalar:
-    """A string, number or boolean. `name` is the type, the enum, or the class that a reference points at."""
+    """A string, number or boolean. `name` is the type, the enum, or the class that a reference points at.
+
+    `minimum` and `maximum` bound a number. `earliest` and `latest` bound a date or a time, and are in its `format`.
+    """
 
     name: str
     kind: Kind
@@ -27,6 +32,23 @@ class Scalar:
     minimum: float | None = None
     maximum: float | None = None
     is_base64: bool = False
+    earliest: str | None = None
+    latest: str | None = None
+
+    @property
+    def needs_regex(self) -> bool:
+        """Whether its pattern takes the `regex` library."""
+        return self.pattern is not None and not re_can_read(self.pattern)
+
+
+@functools.lru_cache(maxsize=4096)
+def re_can_read(pattern: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(pattern)
+    except (re.error, OverflowError, RecursionError):
+        return False
+    return True
 
 
 @dataclass(frozen=True)
@@ -56,6 +78,7 @@ class ListOf:
     item: Range
     minimum: int = 0
     maximum: int | None = None
+    has_unique_items: bool = False
 
 
 @dataclass(frozen=True)
@@ -261,6 +284,22 @@ def deprecation_of(definition: Mapping[str, Any]) -> str | None:
     return f"{words} (replaced by {replacement})" if words else f"replaced by {replacement}"
 
 
+# A name in braces, but not a count such as {2,4}, an escaped brace, or a class such as \p{L}.
+_SETTING = re.compile(r"(?<!\\)(?<!\\[pPN])\{([^\W\d][\w .-]*)\}")
+
+
+def names_in_braces(syntax: str) -> list[str]:
+    return _SETTING.findall(syntax)
+
+
+def is_interpolated(structured_pattern: Mapping[str, Any], settings: Container[str]) -> bool:
+    """Unless its author says, a pattern is filled in if all its braces name settings."""
+    if "interpolated" in structured_pattern:
+        return bool(structured_pattern["interpolated"])
+    names = names_in_braces(structured_pattern.get("syntax", ""))
+    return bool(names) and all(name in settings for name in names)
+
+
 @dataclass(frozen=True)
 class Slot:
     """A slot as one class has it: `key` in JSON, `attribute` in Python. `definition` is its LinkML, as inherited."""
@@ -383,11 +422,13 @@ class Model:
     in the JSON Schema. `borrowed` has those that `toolresult_types` provides, each with the name that it has there.
 
     `headers` has each file without its elements, the entry point last. `elements` is by section, then by name.
-    `files` has what was read, and `standard_imports` names LinkML's own schemas among it.
+    `files` has what was read, and `standard_imports` names LinkML's own schemas among it. `addresses` has each way
+    to one of these files: a path from the entry point's folder, or an absolute one if an import gave that.
     """
 
     headers: tuple[Mapping[str, Any], ...]
     files: dict[Path, bytes]
+    addresses: dict[Path, Path]
     standard_imports: tuple[str, ...]
     elements: dict[str, dict[str, Element]]
     root: str | None
@@ -414,6 +455,12 @@ class Model:
     @property
     def version(self) -> str | None:
         return self.header.get("version")
+
+    @property
+    def needs_regex(self) -> bool:
+        """Whether one of its classes has a pattern that takes the `regex` library."""
+        found = (leaf for cls in self.classes.values() for range_ in cls.ranges for leaf in leaves(range_))
+        return any(isinstance(leaf, Scalar) and leaf.needs_regex for leaf in found)
 
     def is_whole_enum(self, scalar: Scalar) -> bool:
         alias = self.aliases.get(scalar.name)

@@ -1,12 +1,12 @@
 """What `toolresult validate` and `toolresult repair` do, for Python callers."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toolresult_files.findings import Finding, Place, Tally
-from toolresult_files.reading import read_values
+from toolresult_files.inputs import inputs_in
 from toolresult_files.records import Value
 from toolresult_types import CallToolResult
 
@@ -20,9 +20,9 @@ from ._mcp.revisions import check_revision
 from ._requirements import require_known
 
 if TYPE_CHECKING:
-    from ._generator import OwnClass
+    from ._generator import Dataset
 
-__all__ = ["Finding", "repair", "validate", "validate_file"]
+__all__ = ["Finding", "repair", "validate", "validate_file", "validate_files"]
 
 
 def validate(
@@ -44,7 +44,7 @@ def validate(
     as `class_name`. That raises ImportError without the codegen extra, and ValueError if the schema cannot be used.
     """
     checker = _checker(class_name, protocol, api, schema, model)
-    return _findings(checker.check([Value(_data(value))], None))
+    return _findings(checker.check_values([Value(_data(value))], None), checker)
 
 
 def validate_file(
@@ -59,7 +59,43 @@ def validate_file(
     """Check a file as `validate` checks a value. Raises OSError if it cannot be opened."""
     file, checker = os.fspath(path), _checker(class_name, protocol, api, schema, model)
     with open(file, "rb") as stream:
-        return _findings(checker.check(read_values(stream, file, checker.keys), file))
+        return _findings(checker.check_file(stream, file), checker)
+
+
+def validate_files(
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    schema: str | os.PathLike[str],
+    class_name: str | None = None,
+    complete: bool = False,
+    recommended: bool = False,
+    encoding: str | None = None,
+    list_delimiter: str | None = None,
+) -> list[Finding]:
+    """Check files and folders against a LinkML schema, as `toolresult validate -s` does with the same options.
+
+    With `complete`, they are the whole dataset, so a reference that leads nowhere is an error. Raises OSError if one
+    cannot be opened, ImportError without the codegen extra, and ValueError if the schema cannot be used.
+    """
+    from ._generator import DatasetOptions, dataset_for
+
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+    options = DatasetOptions(class_name, None, complete, recommended, encoding, list_delimiter)
+    dataset = dataset_for(Path(schema), options)
+    return _findings(_outcomes_of(dataset, map(os.fspath, paths)), dataset)
+
+
+def _outcomes_of(dataset: "Dataset", paths: Iterable[str]) -> Iterator[Finding | Tally]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for item in inputs_in(paths, fail, dataset.why_passed_over):
+        if isinstance(item, Finding):
+            yield item
+        else:
+            with open(item.path, "rb") as stream:
+                yield from dataset.check_file(stream, item.path, item.is_in_folder)
 
 
 def repair(value: Any) -> tuple[CallToolResult, list[Finding]]:
@@ -81,15 +117,15 @@ def _checker(
     api: ApiName | str | None,
     schema: str | os.PathLike[str] | None,
     model: str | None,
-) -> "ToolResults | OwnClass":
+) -> "ToolResults | Dataset":
     if model is not None and api is None:
         raise ValueError("model names a model of an API, so it needs api")
     if schema is not None:
         if (protocol, api) != (None, None):
             raise ValueError("protocol and api are about tool results, so they do not go with schema")
-        from ._generator import own_class
+        from ._generator import DatasetOptions, dataset_for
 
-        return own_class(Path(schema), class_name)
+        return dataset_for(Path(schema), DatasetOptions(class_name))
     check_revision(protocol)
     if class_name is not None:
         require_known("class", class_name, classes.NAMED)
@@ -100,5 +136,8 @@ def _checker(
     return checker
 
 
-def _findings(items: Iterable[Finding | Tally]) -> list[Finding]:
-    return [item for item in items if isinstance(item, Finding)]
+def _findings(items: Iterable[Finding | Tally], checker: "ToolResults | Dataset") -> list[Finding]:
+    findings = [item for item in items if isinstance(item, Finding)]
+    if not isinstance(checker, ToolResults):
+        findings += checker.finish()
+    return findings

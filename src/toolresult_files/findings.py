@@ -1,11 +1,12 @@
 """What is wrong with a record, and where."""
 
 import enum
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from toolresult_types import ValidationError
-from toolresult_types._support import check_json, pointer, printable
+from toolresult_types._support import check_json, pointer, printable, steps_of
 
 if TYPE_CHECKING:
     from toolresult_types._collecting import Target
@@ -21,7 +22,8 @@ class Finding:
 
     `record` counts from 1. It is the line in JSON Lines and for a syntax error, else the place among the records.
     `path` is a JSON Pointer into the record, and `rule` a stable id. `line` and `column` count from 1. They are None
-    where there is no file, or no place in it.
+    where there is no file, or no place in it. In a workbook, `sheet` is the sheet's name, `line` the row and
+    `column` the column's number.
     """
 
     __module__ = "toolresult.validation"
@@ -34,6 +36,7 @@ class Finding:
     message: str
     line: int | None = None
     column: int | None = None
+    sheet: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
@@ -41,6 +44,8 @@ class Finding:
 
     def __str__(self) -> str:
         where = printable(self.file or "", 1000)
+        if self.sheet is not None:
+            where += f"[{printable(self.sheet, 100)}]"
         if self.line is not None:
             where += f":{self.line}:{self.column or 1}"
         elif self.record is not None:
@@ -65,6 +70,54 @@ class Position(NamedTuple):
 
     def position_of(self, path: str, *, is_key: bool) -> "Position":
         return self
+
+
+class Layout(NamedTuple):
+    """What the rows of a table share. `columns` has the index of each key's cell.
+
+    `reported` has the keys whose faults were reported as the table was read.
+    """
+
+    columns: Mapping[str, int]
+    sheet: str | None = None
+    separator: str = ""
+    reported: frozenset[str] = frozenset()
+
+
+class RowSource:
+    """A row of a table. It is small, since those of a million rows may be kept. A sheet's row has no `text`."""
+
+    __slots__ = ("layout", "line", "text")
+
+    def __init__(self, layout: Layout, line: int, text: str = "") -> None:
+        self.layout = layout
+        self.line = line
+        self.text = text
+
+    @property
+    def sheet(self) -> str | None:
+        return self.layout.sheet
+
+    def position_of(self, path: str, *, is_key: bool) -> Position:
+        steps = steps_of(path)
+        return self.position_of_cell(self.layout.columns.get(steps[0], 0) if steps else 0)
+
+    def position_of_cell(self, index: int) -> Position:
+        return Position(self.line, index + 1)
+
+    def is_reported(self, path: str) -> bool:
+        return not self.layout.reported.isdisjoint(steps_of(path)[:1])
+
+
+class SheetPosition(NamedTuple):
+    """A place in a table that belongs to no record. A table of text has no `sheet`."""
+
+    sheet: str | None
+    line: int = 1
+    column: int = 1
+
+    def position_of(self, path: str, *, is_key: bool) -> Position:
+        return Position(self.line, self.column)
 
 
 class Place(NamedTuple):
@@ -94,6 +147,7 @@ class Place(NamedTuple):
         if self.source is not None:
             to_record = "" if self.item is None else pointer(self.item)
             line, column = self.source.position_of(to_record + self.path, is_key=is_key)
+        sheet = self.source.sheet if isinstance(self.source, RowSource | SheetPosition) else None
         path = self.path
         if len(path) > _LONGEST_PATH:
             path = f"{path[:_LONGEST_PATH]}..."
@@ -106,6 +160,7 @@ class Place(NamedTuple):
             message=printable(message, 500),
             line=line,
             column=column,
+            sheet=sheet,
         )
 
 
@@ -131,6 +186,8 @@ def faults_as(target: "Target", data: Any, place: Place, deprecations: "Table | 
             return [place.at(error.path).error("schema", error.message)]
     findings = []
     for fault in target.faults(data, deprecations):
+        if isinstance(place.source, RowSource) and place.source.is_reported(fault.path):
+            continue
         if fault.is_deprecation:
             findings.append(place.at(fault.path).warning("deprecated", fault.message, is_key=fault.is_key))
         else:

@@ -1,7 +1,6 @@
 """Tell a file's format from its name and its first lines."""
 
 import enum
-import os
 import re
 from collections.abc import Container, Iterator
 
@@ -18,8 +17,8 @@ DATA_SUFFIXES = (*_JSON_SUFFIXES, *_YAML_SUFFIXES)
 SUFFIXES = (*DATA_SUFFIXES, ".sse")
 """Those that are read in a folder. Most logs hold no result, and each would be an error."""
 
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
-TABLE_SUFFIXES = tuple(_SEPARATORS)
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 
 _LINES_TO_LOOK_AT = 20
 _JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
@@ -39,9 +38,12 @@ def is_named_json(file: str) -> bool:
     return file.lower().endswith(_JSON_SUFFIXES)
 
 
-def separator_of(file: str) -> str | None:
-    """What stands between the cells, if the name is that of a table."""
-    return _SEPARATORS.get(os.path.splitext(file)[1].lower())
+def starts_json(line: str) -> bool:
+    return bool(_JSON_START.match(line))
+
+
+def starts_yaml(line: str) -> bool:
+    return bool(_YAML_START.match(line))
 
 
 def has_prefixed_json(line: str, keys: Keys) -> bool:

@@ -1,69 +1,88 @@
-"""Find the files that a command's arguments stand for, and run a job on the values of each."""
+"""Find the files that a command's arguments stand for, and run a job on each."""
 
+import contextlib
 import errno
 import gc
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import cast
-
-import click
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from .findings import Finding, Place, Tally
-from .formats import SUFFIXES, TABLE_SUFFIXES
-from .reading import read_values
-from .records import Keys, Value
-from .report import Report
+from .formats import SUFFIXES
 
-_STDIN = "-"
-Job = Callable[[Iterable[Value | Finding], str], Iterable[Finding | Tally]]
+if TYPE_CHECKING:  # It imports click, which a caller from Python does not need.
+    from .report import Report
+
+STDIN_NAME = "<stdin>"
+PASSED_OVER = "passed-over"
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+Job = Callable[[io.BufferedReader, str, bool], Iterable[Finding | Tally]]
+"""It gets a file, its name, and whether it was found in a folder."""
+WhyPassedOver = Callable[[str], str | None]
 
 
-def go_through(paths: Iterable[str], report: Report, job: Job, keys: Keys) -> None:
-    suffixes = SUFFIXES + TABLE_SUFFIXES if keys.reads_tables else SUFFIXES
+class Input(NamedTuple):
+    path: str
+    is_in_folder: bool = False
+
+
+def inputs_in(
+    paths: Iterable[str], on_error: Callable[[OSError], object], why_passed_over: WhyPassedOver | None = None
+) -> Iterator[Input | Finding]:
+    """With `why_passed_over`, every file of a folder is either read or named. Else only JSON and YAML are looked at."""
     for path in paths:
-        if path == _STDIN:
-            _run_on(path, report, job, keys)
+        if not os.path.isdir(path):
+            yield Input(path)
             continue
-        files = files_in(path, suffixes, lambda error: report.unreadable(error, ""))
-        if not files:
-            report.add(Place(path).error("nothing-to-check", f"found no file that ends in {', '.join(suffixes)}"))
-        for file in files:
-            _run_on(file, report, job, keys)
+        has_input = False
+        for file in files_in(path, SUFFIXES if why_passed_over is None else ("",), on_error):
+            if why := why_passed_over and why_passed_over(file):
+                yield Place(file).warning(PASSED_OVER, f"this file was not read, since {why}")
+            else:
+                has_input = True
+                yield Input(file, is_in_folder=True)
+        if not has_input:
+            wanted = "data file" if why_passed_over else f"file that ends in {', '.join(SUFFIXES)}"
+            yield Place(path).error("nothing-to-check", f"found no {wanted}")
 
 
-def _run_on(file: str, report: Report, job: Job, keys: Keys) -> None:
-    name = "<stdin>" if file == _STDIN else file
+def go_through(paths: Iterable[str], report: "Report", job: Job, why_passed_over: WhyPassedOver | None = None) -> None:
+    """For a command, which also takes - for standard input."""
+    with _collecting_seldom():
+        for item in inputs_in(paths, lambda error: report.unreadable(error, ""), why_passed_over):
+            if isinstance(item, Finding):
+                report.add(item)
+            else:
+                _run_on(item, report, job)
+
+
+def _run_on(file: Input, report: "Report", job: Job) -> None:
+    import click
+
+    name = STDIN_NAME if file.path == "-" else file.path
     report.progress.begin(name)
     try:
-        with click.open_file(file, "rb") as stream:
+        with click.open_file(file.path, "rb") as stream:
             report.counts["file"] += 1
-            values = read_values(cast(io.BufferedReader, stream), name, keys)
-            for item in job(_first_without_collection(values), name):
+            for item in job(cast(io.BufferedReader, stream), name, file.is_in_folder):
                 report.add(item)
     except BrokenPipeError:
         raise  # Our reader has gone, which click handles.
     except OSError as error:
-        report.unreadable(error, file)
+        report.unreadable(error, file.path)
 
 
-def _first_without_collection(values: Iterator[Value | Finding]) -> Iterator[Value | Finding]:
-    """Pause garbage collection while a file's first value is read and checked.
-
-    A large file is most often one value, and collecting only walks it again and again. A stream of values must be
-    collected, or its garbage would grow without end.
-    """
-    was_enabled = gc.isenabled()
-    gc.disable()
+@contextlib.contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A large value, or the keys of a large table, would else be walked by the garbage collector again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        for value in values:
-            yield value
-            if isinstance(value, Value):
-                break
+        yield
     finally:
-        if was_enabled:
-            gc.enable()
-    yield from values
+        gc.set_threshold(*thresholds)
 
 
 def files_in(path: str, suffixes: tuple[str, ...], on_error: Callable[[OSError], object]) -> list[str]:

@@ -11,6 +11,16 @@ from .positions import Piece
 MAX_CHARACTERS = 256_000_000
 """In one line of JSON Lines, one JSON file or one YAML document."""
 
+MAX_ROW_CHARACTERS = 10_000_000
+MAX_ROW_CELLS = 16_384
+"""As many columns as Excel has."""
+
+MAX_WORKBOOK_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 300_000_000
+MAX_WORKBOOK_CELLS = 5_000_000
+"""In all sheets, each counted from A1 to its last filled row and column."""
+MAX_WORKBOOK_MEMORY = 800_000_000
+
 TOO_LARGE = f"expected at most {MAX_CHARACTERS:,} characters in one piece, found more"
 
 
@@ -53,7 +63,7 @@ def lines_of(text: TextIO) -> Iterator[str]:
         yield line.removeprefix("\ufeff")  # Files joined with cat keep their marks.
 
 
-def utf8(text: str, advice: str = "save the file as UTF-8") -> bytes:
+def utf8(text: str, advice: str = "save the file as UTF-8, or give validate -s its --encoding") -> bytes:
     """Refuses the surrogates that stand for bytes which could not be decoded."""
     try:
         return text.encode()

@@ -1,25 +1,28 @@
-"""Split a file into JSON values: one document, JSON Lines, YAML documents, rows, or those in a log."""
+"""Split a file into JSON values: one document, JSON Lines, YAML documents, or those in a log."""
 
+import codecs
 import io
 import itertools
 import json
 from collections.abc import Iterable, Iterator
 
 from .findings import Finding, Place
-from .formats import Format, format_of, has_prefixed_json, is_named_json, separator_of
+from .formats import Format, format_of, has_prefixed_json, is_named_json
 from .json_text import read_json
 from .limits import Unreadable, joined, lines_of
 from .logs import json_in
 from .positions import Piece
 from .records import Keys, Value
-from .tables import read_table
 
 _CHUNK = 1 << 20
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-def read_values(stream: io.BufferedReader, file: str, keys: Keys) -> Iterator[Value | Finding]:
+def read_values(
+    stream: io.BufferedReader, file: str, keys: Keys, *, encoding: str | None = None
+) -> Iterator[Value | Finding]:
     """The values in the stream, with a finding in place of each that cannot be read."""
-    text = decoded(stream)
+    text = decoded(stream, encoding=encoding)
     try:
         yield from _read_any_format(text, file, keys)
     except Unreadable as problem:
@@ -31,9 +34,12 @@ def read_values(stream: io.BufferedReader, file: str, keys: Keys) -> Iterator[Va
             text.detach()
 
 
-def decoded(stream: io.BufferedReader, newline: str | None = None) -> io.TextIOWrapper:
-    """The stream as text, in the Unicode encoding that its first bytes show. `newline` is that of `open`."""
-    encoding = json.detect_encoding(stream.peek(4)[:4])
+def decoded(stream: io.BufferedReader, newline: str | None = None, *, encoding: str | None = None) -> io.TextIOWrapper:
+    """The stream as text, in `encoding` or else the Unicode one that its first bytes show. `newline` is `open`'s."""
+    start = stream.peek(4)[:4]
+    # One encoding is named for all files, and a mark speaks for its own.
+    if encoding is None or start.startswith(_BYTE_ORDER_MARKS):
+        encoding = json.detect_encoding(start)
     # Undecodable bytes become surrogates, so that they spoil only their own line.
     return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
 
@@ -44,8 +50,6 @@ def not_unicode(file: str, error: UnicodeError) -> Finding:
 
 def _read_any_format(text: io.TextIOWrapper, file: str, keys: Keys) -> Iterator[Value | Finding]:
     rest = lines_of(text)
-    if keys.reads_tables and (separator := separator_of(file)):
-        return read_table(rest, file, separator, keys)
     format_, start = format_of(rest, file, keys)
     lines = itertools.chain(start, rest)
     match format_:

@@ -11,11 +11,9 @@ class Keys(NamedTuple):
     """What a caller knows of the keys of its records, which helps to read a file."""
 
     known: frozenset[str]
-    """These tell YAML from a log, and a table's header from another row."""
+    """These tell YAML from a log."""
     in_logs: frozenset[str]
     """Damaged JSON in a log is reported only if it has one of these."""
-    numbers: frozenset[str] = frozenset()
-    """Their cells in a table are read as numbers."""
     reads_tables: bool = False
 
 

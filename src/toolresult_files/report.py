@@ -15,6 +15,7 @@ import click
 from toolresult_types._support import printable
 
 from .findings import Finding, Tally
+from .inputs import PASSED_OVER
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 _QUIET_SECONDS = 1
@@ -29,6 +30,7 @@ class Report:
     def __init__(self, *, as_json: bool = False, findings_to_stderr: bool = False) -> None:
         self._as_json = as_json
         self._findings_to_stderr = findings_to_stderr
+        self._fails_if_strict = False
         self.counts: Counter[str] = Counter()
         self.progress = Progress()
 
@@ -38,6 +40,8 @@ class Report:
             self.progress.records += 1
             return
         self.counts[item.severity] += 1
+        if item.severity == "warning" and item.rule != PASSED_OVER:
+            self._fails_if_strict = True
         if self._as_json:
             self._print(json.dumps(item.to_dict()))
         else:
@@ -53,18 +57,20 @@ class Report:
     def note(self, text: str) -> None:
         self._print(text, err=True)
 
-    def finish(self, *, strict: bool = False) -> int:
-        """Print the counts, and give the exit code."""
+    def finish(self, *, strict: bool = False, remark: str | None = None) -> int:
+        """Print the counts and the remark, and give the exit code."""
         self.progress.end()
         counts = self.counts
         summary = f"checked {_counted(counts['record'], 'record')} in {_counted(counts['file'], 'file')}"
         summary += f": {_counted(counts['error'], 'error')}, {_counted(counts['warning'], 'warning')}"
         if counts["passed over"]:
             summary += f"; {_counted(counts['passed over'], 'record')} passed over"
-        click.echo(summary, err=True)
+        if remark:
+            summary += f"; {printable(remark, 1000)}"
+        self._print(summary, err=True)
         if counts["unreadable"]:
             return 2
-        if counts["error"] or (strict and counts["warning"]):
+        if counts["error"] or (strict and self._fails_if_strict):
             return 1
         return 0
 

@@ -41,12 +41,23 @@ class _Table(NamedTuple):
 
 
 class Target(NamedTuple):
-    """A class that records can be checked as. Of its `keys`, some hold one number, and some no text or number."""
+    """A class that records can be checked as. Of its `keys`, some hold one number, and some no text or number.
+
+    `type_names` are the values of `@type` that name it.
+    """
 
     read: Read
     keys: Keys
     number_keys: Keys
     other_keys: Keys
+    type_names: Keys = frozenset()
+
+    def without_type(self, data: Any) -> Any:
+        """LinkML's tools write the class's name under `@type`, which is not a slot."""
+        name = data.get("@type") if isinstance(data, dict) else None
+        if not isinstance(name, str) or name not in self.type_names or "@type" in self.keys:
+            return data
+        return {key: value for key, value in data.items() if key != "@type"}
 
     def faults(self, data: Any, deprecations: _deprecations.Table | None = None) -> list[Fault]:
         """`data` is known to be JSON. If the class reads it, its only faults are the `deprecations` that it uses."""
@@ -209,7 +220,7 @@ def read_entries(read: Read, data: dict[str, Any], depth: Depth, *, key: str, si
 
 
 def miscounted(expected: str, value: Any, read_items: Callable[[], Any]) -> Any:
-    """Raise for a list or a dictionary of the wrong length, and for the faults of its items too."""
+    """Raise for a list or a dictionary of the wrong length or with an item twice, and for its items' faults too."""
     faults = _faults_of(mismatch(expected, value))
     try:
         items = read_items()

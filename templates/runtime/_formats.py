@@ -30,3 +30,15 @@ def is_datetime(text: str) -> bool:
 
 def is_uri(text: str) -> bool:
     return bool(_URI.fullmatch(text))
+
+
+def as_date(text: str) -> datetime.date:
+    return datetime.date.fromisoformat(text)
+
+
+def as_time(text: str) -> datetime.time:
+    return datetime.time.fromisoformat(text.upper())
+
+
+def as_datetime(text: str) -> datetime.datetime:
+    return datetime.datetime.fromisoformat(text.upper())

@@ -1,6 +1,8 @@
 """What every generated class has in common."""
 
+import contextlib
 import dataclasses
+import functools
 import reprlib
 from typing import Any, ClassVar, Self
 
@@ -24,6 +26,7 @@ _SHORT.maxlevel = 3
 class Record:
     __slots__ = ()
 
+    _NAME: ClassVar[str]
     _KEYS: ClassVar[Keys]
     _DEFINITIONS: ClassVar[Names]
 
@@ -66,10 +69,21 @@ class Record:
 
     @classmethod
     def from_yaml(cls, text_or_bytes: str | bytes | bytearray) -> Self:
-        """Parse one YAML 1.2 document, check it and build an instance. An unquoted date or `no` stays a string."""
+        """Parse one YAML document, check it and build an instance.
+
+        It is read as YAML 1.2. An unquoted value that then does not fit its slot is read as 1.1's text or boolean.
+        """
         from . import _yaml  # PyYAML takes longer to import than all the rest.
 
-        return cls.from_dict(_yaml.parse(text_or_bytes))
+        data = _yaml.parse(text_or_bytes)
+        with contextlib.suppress(ValidationError):
+            return cls.from_dict(data)
+        from . import _faults, _yaml_1_1
+
+        target = _faults.targets[cls._NAME]
+        node = _yaml.first_node(text_or_bytes if isinstance(text_or_bytes, str) else bytes(text_or_bytes))
+        data = _yaml_1_1.fitted(target.without_type(data), node, functools.cache(_yaml.children_of), target.faults)
+        return cls.from_dict(data)
 
     def to_yaml(self) -> str:
         """What `to_json` writes, as YAML."""

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 import pybase64
@@ -14,6 +14,7 @@ from ._wording import describe, describe_base64, near_miss, pointer, printable, 
 # Generated code reaches everything through this module, which leaves all other names to the schema.
 Depth = _record.Depth
 Keys = _record.Keys
+Name = str
 Names = _record.Names
 Record = _record.Record
 check_json = _json.check_json
@@ -47,6 +48,30 @@ def exactly_one(*outcomes: object) -> bool:
     return sum(map(bool, outcomes)) == 1
 
 
+def frozen(value: Any) -> Hashable:
+    """Equal for two values if their JSON is."""
+    if isinstance(value, str | int | float | None):
+        # In Python, True equals 1.
+        return isinstance(value, bool), value
+    if isinstance(value, list):
+        return "list", tuple(map(frozen, value))
+    if isinstance(value, dict):
+        return frozenset((key, frozen(item)) for key, item in value.items())
+    # What JSON cannot hold is refused by another test.
+    return frozen(value.to_dict()) if hasattr(value, "to_dict") else id(value)
+
+
+def repeated_items(items: list[Any]) -> list[Any]:
+    """Those that equal an earlier one."""
+    seen = set()
+    repeated = []
+    for item in items:
+        if (key := frozen(item)) in seen:
+            repeated.append(item)
+        seen.add(key)
+    return repeated
+
+
 def matches_base64(pattern: re.Pattern[str], text: str) -> bool:
     """Match a pattern that allows all base64. Decoding is many times quicker, so it goes first."""
     try:
@@ -57,8 +82,16 @@ def matches_base64(pattern: re.Pattern[str], text: str) -> bool:
 
 
 def mismatch(expected: str, value: Any, *steps: str | int) -> ValidationError:
-    found = describe_base64(value) if expected == "base64" and isinstance(value, str) else describe(value)
-    return ValidationError(f"expected {expected}, found {found}", pointer(*steps))
+    return ValidationError(f"expected {expected}, found {_found(expected, value)}", pointer(*steps))
+
+
+def _found(expected: str, value: Any) -> str:
+    """The value, in the respect in which it is not what was expected."""
+    if expected == "base64" and isinstance(value, str):
+        return describe_base64(value)
+    if "no item twice" in expected and isinstance(value, list) and (repeated := repeated_items(value)):
+        return f"a list that repeats {describe(write_any(repeated[0]))}"
+    return describe(value)
 
 
 def bad_field(data: dict[str, Any], key: str, expected: str, known: Keys | None = None) -> ValidationError:
@@ -81,7 +114,7 @@ def bad_item(items: list[Any], item: Any, key: str, expected: str) -> Validation
 
 def unmet(expected: str, value: Any, *steps: str | int, rule: str = "") -> ValidationError:
     """The error for a value that fits its range but not a condition."""
-    return _broken(f"expected {expected}, found {describe(value)}", steps, rule)
+    return _broken(f"expected {expected}, found {_found(expected, value)}", steps, rule)
 
 
 def lacking(keys: Names, *steps: str | int, rule: str = "") -> ValidationError:

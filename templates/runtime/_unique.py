@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 from ._error import ValidationError
-from ._runtime import write_any
+from ._runtime import frozen
 from ._wording import pointer, printable, quoted
 
 _Steps = tuple[str | int, ...]
@@ -33,7 +33,7 @@ def repeats(collection: Any, field: str) -> Iterator[ValidationError]:
             # An object with none of the slots has no such key.
             if (any if key.nulls_differ else all)(value is None for value in values):
                 continue
-            if (first := seen.setdefault((key, _frozen(write_any(values))), steps)) != steps:
+            if (first := seen.setdefault((key, frozen(values)), steps)) != steps:
                 words = f"{' and '.join(key.attributes)} to differ from {printable(pointer(*first), 200)}"
                 message = f"expected {words}, found the same; this breaks the unique key {quoted(key.name)}"
                 yield ValidationError(message, pointer(*steps))
@@ -45,10 +45,3 @@ def _items(value: Any, steps: _Steps) -> Iterator[tuple[_Steps, Any]]:
         return
     for step, item in value.items() if isinstance(value, dict) else enumerate(value):
         yield from _items(item, (*steps, step))
-
-
-def _frozen(value: Any) -> Hashable:
-    if isinstance(value, dict):
-        return frozenset((key, _frozen(item)) for key, item in value.items())
-    # In Python, True equals 1.
-    return tuple(map(_frozen, value)) if isinstance(value, list) else (isinstance(value, bool), value)

@@ -47,6 +47,22 @@ def test_package_is_found_by_the_content_of_the_schema_its_imports_and_the_gener
     assert (check(), len(archives())) == ((True, True), 2)
 
 
+@pytest.mark.parametrize("changed", ["lib", "part"])
+def test_copied_project_follows_the_files_that_an_absolute_path_names(tmp_path, changed):
+    Path("here/main.yaml").write_text(MAIN.replace("part]", "library]"))
+    Path("here/lib.yaml").write_text("id: a:lib\nname: lib\nimports: [part]")
+    Path("map.yaml").write_text(f"library: {tmp_path}/here/lib")
+
+    def faults(folder):
+        package = _cache.package_for(tmp_path / folder / "main.yaml", Path("map.yaml"), lambda: None)
+        return [fault.path for fault in package.faults.targets["Box"].faults({"size": 1})]
+
+    assert faults("here") == []
+    shutil.copytree("here", "there")
+    Path(f"here/{changed}.yaml").write_text(PART.replace("integer", "string"))
+    assert faults("there") == ["/size"]
+
+
 def test_damaged_archive_is_replaced():
     check()
     (archive,) = archives()
@@ -77,3 +93,11 @@ def test_first_generation_shows_on_a_terminal():
     shown = os.read(ours, 100_000)
     os.close(ours), os.close(theirs)
     assert b"generating the classes of here/main.yaml" in shown
+
+
+def test_model_comes_from_the_cache_too():
+    check()
+    _cache._imported.clear()
+    model = _cache.package_for(Path("here/main.yaml"), None, pytest.fail).model
+    assert (model.root, list(model.ancestors("Box"))) == ("Box", ["Part"])
+    assert model.classes["Box"].by_key["size"].definition["range"] == "integer"

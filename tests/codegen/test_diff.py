@@ -84,6 +84,7 @@ CHANGES = [
     ("{any_of: [{range: integer}, {range: string}]}", "{range: integer}", ["range-changed"]),
     ("maximum_value: 9", "maximum_value: 8", ["bound-tightened"]),
     ("maximum_cardinality: 2", "maximum_cardinality: 1", ["cardinality-tightened"]),
+    ("maximum_cardinality: 2", "maximum_cardinality: 2, list_elements_unique: true", ["unique-items-added"]),
     ("[a-z]", "[b-z]", ["pattern-changed"]),
     ("note: {}", "note: {range: date}", ["pattern-changed"]),
     (", blue: ", "", ["enum-value-removed"]),

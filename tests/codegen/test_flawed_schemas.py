@@ -31,7 +31,7 @@ FLAWS = [
     (box("range: integer, exactly_one_of: [{range: Odd}, {minimum_value: 0}]"), "undefined range Odd", 1, "x"),
     (box("multivalued: true, has_member: {range: Odd}"), "undefined range Odd", ["x"], [1]),
     (box("range_expression: {is_a: Odd}"), "undefined class Odd", "x", 1),
-    (box("pattern: '^\\p{L}$'"), "pattern is not enforced", "1", 1),
+    (box("pattern: '^\\p{Nothing}$'"), "pattern is not enforced", "1", 1),
     (box("range: uriorcurie, none_of: [{pattern: '('}]"), "pattern is not enforced", "x", 1),
     (box("pattern: [a-z]"), "pattern must be text", "1", 1),
     (box("multivalued: true, maximum_cardinality: 1.5"), "must be a whole number", ["x", "y"], "x"),

@@ -74,7 +74,13 @@ def test_faulty_slot_is_an_error(write_schema, slot, words):
         ("bindings: [{binds_value_of: id}]", "bindings is not enforced"),
         ("string_serialization: '{a}'", "string_serialization is not enforced"),
         ("inverse: size", "inverse is not enforced"),
-        ("multivalued: true, list_elements_unique: true", "list_elements_unique is not enforced"),
+        ("list_elements_unique: true", "list_elements_unique without multivalued: true is not enforced"),
+        ("range: integer, minimum_value: 2020-01-01", "minimum_value on a range that is not a date"),
+        ("range: date, maximum_value: '17:00:00'", "maximum_value on a range that is not a time"),
+        ("range: date, minimum_value: 1900", "minimum_value on a range that is not a number"),
+        ("range: date, minimum_value: '2020-02-30'", "not a finite number, a date or a time"),
+        ("range: date, minimum_value: 2021-01-01, maximum_value: 2020-01-01", "no value fits"),
+        ("range: date, minimum_value: 2021-01-01, ifabsent: date(2020-01-01)", "not filled in"),
         ("minimum_value: 0", "minimum_value"),
         ("range: integer, pattern: a", "pattern"),
         ("range: integer, equals_string: a", "equals_string"),
@@ -161,13 +167,18 @@ def test_name_in_two_of_the_users_files_is_a_warning(typed):
 
 @pytest.mark.parametrize(
     ("syntax", "flag", "is_hinted"),
-    [("{digits}", "", True), ("{digits}", "interpolated: true", False), (r"a{2,3}\{b\}", "", False)],
+    [
+        ("{digits}{dots}", "", True),
+        ("{digits}", "", False),
+        ("{dots}", "interpolated: false", False),
+        (r"a{2,3}\{b\}", "", False),
+    ],
 )
 def test_braces_that_are_not_interpolated_draw_a_warning_that_passes_strict(write_schema, syntax, flag, is_hinted):
     schema = write_schema("settings: {digits: '[0-9]'}\n" + box(f"structured_pattern: {{syntax: '{syntax}', {flag}}}"))
     done = generate(schema, "--strict")
     assert done.exit_code == 0
-    assert ("warning: class Box, slot size: {digits} is matched as it stands" in done.stderr) == is_hinted
+    assert ("warning: class Box, slot size: {dots} names no setting" in done.stderr) == is_hinted
 
 
 def test_unreadable_import_hides_no_other_error(typed):

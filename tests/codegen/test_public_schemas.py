@@ -80,7 +80,8 @@ def test_slots_are_those_that_schema_view_induces(schema):
             assert (slot.key, slot.required) == (underscore(theirs.alias or theirs.name), bool(theirs.required)), place
             assert [bool(ours.get(key)) for key in FLAGS] == [bool(theirs[key]) for key in FLAGS], place
             assert [ours.get(key) for key in VALUES] == [theirs[key] for key in VALUES], place
-            # The manual lists this difference: LinkML leaves a setting of another file as text.
-            if not re.search(r"\{[a-zA-Z]\w+\}", theirs.pattern or ""):
+            # The manual lists this difference: LinkML leaves as text a setting of another file, or one
+            # in a pattern that does not say `interpolated`.
+            if not re.search(r"\{[a-zA-Z]\w+\\?\}", theirs.pattern or ""):
                 assert ours.get("pattern") == theirs.pattern, place
             assert [option.get("range") for option in ours.get("any_of", ())] == [o.range for o in theirs.any_of], place

@@ -51,6 +51,7 @@ class CallToolResult(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "CallToolResult"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("content", "structuredContent", "isError", "resultType", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("CallToolResult",)
 
@@ -155,6 +156,7 @@ class ToolResultContent(_rt.Record):
     meta: MetaObject | None = None
     """Side data for programs. A model is not meant to see it."""
 
+    _NAME: ClassVar[_rt.Name] = "ToolResultContent"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "content", "toolUseId", "isError", "structuredContent", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ToolResultContent",)
 
@@ -266,6 +268,7 @@ class ToolUseContent(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "ToolUseContent"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "id", "name", "input", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ToolUseContent",)
 
@@ -352,6 +355,7 @@ class SamplingMessage(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "SamplingMessage"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("role", "content", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("SamplingMessage",)
 
@@ -424,6 +428,7 @@ class TextContent(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "TextContent"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "text", "annotations", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("TextContent",)
 
@@ -504,6 +509,7 @@ class ImageContent(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "ImageContent"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "data", "mimeType", "annotations", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ImageContent",)
 
@@ -594,6 +600,7 @@ class AudioContent(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "AudioContent"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "data", "mimeType", "annotations", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("AudioContent",)
 
@@ -694,6 +701,7 @@ class ResourceLink(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "ResourceLink"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "uri", "name", "title", "description", "mimeType", "size", "icons", "annotations", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ResourceLink",)
 
@@ -843,6 +851,7 @@ class EmbeddedResource(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "EmbeddedResource"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "resource", "annotations", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("EmbeddedResource",)
 
@@ -925,6 +934,7 @@ class TextResourceContents(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "TextResourceContents"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("uri", "mimeType", "text", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("TextResourceContents",)
 
@@ -1002,6 +1012,7 @@ class BlobResourceContents(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "BlobResourceContents"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("uri", "mimeType", "blob", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("BlobResourceContents",)
 
@@ -1077,6 +1088,7 @@ class Annotations(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "Annotations"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("audience", "priority", "lastModified"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("Annotations",)
 
@@ -1155,6 +1167,7 @@ class Icon(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "Icon"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("src", "mimeType", "sizes", "theme"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("Icon",)
 
@@ -1247,6 +1260,7 @@ class ToolResultRecord(_rt.Record):
     those of a part, the index of that part stands in their place.
     """
 
+    _NAME: ClassVar[_rt.Name] = "ToolResultRecord"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("output", "success", "error", "metadata", "content", "model_output", "mcp_fields", "mcp_original"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ToolResultRecord",)
 
@@ -1386,6 +1400,7 @@ class TextPart(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "TextPart"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "text", "annotations", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("TextPart",)
 
@@ -1472,6 +1487,7 @@ class ImagePart(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "ImagePart"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "data", "mimeType", "name", "annotations", "url", "mime", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ImagePart",)
 
@@ -1609,6 +1625,7 @@ class AudioPart(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "AudioPart"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "data", "mimeType", "name", "annotations", "url", "mime", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("AudioPart",)
 
@@ -1748,6 +1765,7 @@ class FilePart(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "FilePart"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "uri", "data", "mimeType", "name", "annotations", "url", "mime", "_meta"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("FilePart",)
 
@@ -1883,6 +1901,7 @@ class ImageUrlPart(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "ImageUrlPart"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "image_url"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ImageUrlPart",)
 
@@ -1933,6 +1952,7 @@ class ImageAddress(_rt.Record):
     extra: dict[str, Any] = dataclasses.field(default_factory=dict)
     """Keys that the schema does not know, kept as they came."""
 
+    _NAME: ClassVar[_rt.Name] = "ImageAddress"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("url",))
     _DEFINITIONS: ClassVar[_rt.Names] = ("ImageAddress",)
 
@@ -1973,6 +1993,7 @@ class BlockPart(_rt.Record):
     block: ContentBlock
     """The block, exactly as MCP has it."""
 
+    _NAME: ClassVar[_rt.Name] = "BlockPart"
     _KEYS: ClassVar[_rt.Keys] = frozenset(("type", "block"))
     _DEFINITIONS: ClassVar[_rt.Names] = ("BlockPart",)
 

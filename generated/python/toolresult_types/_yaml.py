@@ -77,6 +77,15 @@ _Loader.add_constructor("!binary", _Loader.construct_base64)  # As Ruby spells i
 _Loader.add_multi_constructor("!ruby/", _Loader.construct_ruby_object)
 
 
+class ImpliedTag(str):
+    """The tag of a node that was written without one."""
+
+
+class _NodeLoader(_Loader):
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> ImpliedTag:
+        return ImpliedTag(super().resolve(kind, value, implicit))
+
+
 def _is_merge(key: Any) -> bool:
     return key.value == "<<" and not key.style
 
@@ -114,9 +123,10 @@ def parse(text: str | bytes | bytearray) -> Any:
     return documents[0]
 
 
-def first_node(raw: bytes) -> yaml.Node:
-    """The top node of text that was read before. Nodes know their places."""
-    node: yaml.Node = next(yaml.compose_all(raw, _Loader))
+def first_node(raw: str | bytes) -> yaml.Node:
+    """The top node of the first document that is not empty, in text that was read before. Nodes know their places."""
+    nodes = yaml.compose_all(raw, _NodeLoader)
+    node: yaml.Node = next(node for node in nodes if node.tag != "tag:yaml.org,2002:null")
     return node
 
 

@@ -19,14 +19,16 @@ import platformdirs
 from toolresult_files.writing import write_atomically
 
 from .._installation import PACKAGE, default_templates
+from .._model import Model
 from .._problems import SchemaError
-from .archive import Record, digest, import_faults, record_of
+from .archive import Record, digest, import_faults, model_in, record_of
 
 _MOST_ARCHIVES = 50
 
 
 class Package(NamedTuple):
     faults: ModuleType
+    model: Model
     record: Record
 
 
@@ -65,7 +67,7 @@ def _cached(key: str, schema: Path) -> Package | None:
             with contextlib.suppress(Exception):
                 record = record_of(archive)
                 if record.is_current(schema):
-                    return Package(import_faults(archive), record)
+                    return Package(import_faults(archive), model_in(archive), record)
     return None
 
 
@@ -79,7 +81,7 @@ def _generated(key: str, schema: Path, importmap: Path | None) -> Package:
         # A cache that cannot be written only makes the next run slower.
         with contextlib.suppress(OSError):
             _keep(archive, f"{key}-{digest(json.dumps(record.digests).encode())}.zip")
-        return Package(import_faults(archive), record)
+        return Package(import_faults(archive), model_in(archive), record)
 
 
 def _build(archive: Path, schema: Path, importmap: Path | None) -> None:

@@ -12,7 +12,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from .._model import Model
+from .stored_model import unpacked
+
 RECORD = "record.json"
+MODEL = "model.pickle"
 _package_numbers = itertools.count(1)
 
 
@@ -43,6 +47,11 @@ def record_of(archive: Path) -> Record:
         if damaged := entries.testzip():
             raise zipfile.BadZipFile(f"{damaged} is damaged")
         return Record(**json.loads(entries.read(RECORD)))
+
+
+def model_in(archive: Path) -> Model:
+    with zipfile.ZipFile(archive) as entries:
+        return unpacked(entries.read(MODEL))
 
 
 def import_faults(archive: Path) -> ModuleType:

@@ -15,23 +15,22 @@ from .._installation import default_templates
 from .._load import load
 from .._model import Model
 from .._problems import TOO_MANY_STEPS, SchemaError
-from .archive import RECORD, Record, digest
+from .archive import MODEL, RECORD, Record, digest
+from .stored_model import packed
 
 
 def build(archive: Path, schema: Path, importmap: Path | None = None) -> None:
     model = load(schema, importmap)
     with zipfile.ZipFile(archive, "w") as entries:
-        entries.writestr(RECORD, json.dumps(_record(model, schema)._asdict()))
+        entries.writestr(RECORD, json.dumps(_record(model)._asdict()))
+        entries.writestr(MODEL, packed(model))
         for name, content in python_package(model, default_templates()).items():
             if name.endswith(".py"):
                 entries.write(_compiled(archive.with_name(name), content), f"{name}c")
 
 
-def _record(model: Model, schema: Path) -> Record:
-    digests = {}
-    for path, content in model.files.items():
-        name = path.relative_to(schema.parent) if path.is_relative_to(schema.parent) else path
-        digests[str(name)] = digest(content)
+def _record(model: Model) -> Record:
+    digests = {str(address): digest(model.files[path]) for address, path in model.addresses.items()}
     return Record(digests, len({problem.cause for problem in model.warnings}))
 
 

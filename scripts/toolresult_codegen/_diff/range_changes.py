@@ -1,9 +1,10 @@
 """Compare two ranges. A change counts as safe only if the new range surely takes every old value."""
 
 import dataclasses
+import operator
 from collections.abc import Iterator
 
-from .._logic import covers, narrowed
+from .._logic import covers, moment, narrowed
 from .._model import (
     AnyOf,
     DictOf,
@@ -34,6 +35,10 @@ def range_changes(old: Range, new: Range) -> _Changes:
         case Instance(), Instance():
             yield from _set_changes(old.members, new.members, "member-removed", "member-added")
         case ListOf(), ListOf():
+            if new.has_unique_items and not old.has_unique_items:
+                yield "unique-items-added", "an item may no longer be in the list twice"
+            elif old.has_unique_items and not new.has_unique_items:
+                yield "constraint-loosened", f"an item may now be in the list twice, {_REFUSED}"
             yield from _bound_changes(old, new, "cardinality-tightened", " number of items")
             yield from range_changes(old.item, new.item)
         case DictOf(), DictOf() if old.key == new.key:
@@ -73,6 +78,16 @@ def _scalar_changes(old: Scalar, new: Scalar) -> _Changes:
         elif before != after:
             yield "pattern-changed", f"the {name} went from {before or 'none'} to {after}"
     yield from _bound_changes(old, new, "bound-tightened", "")
+    yield from _period_changes(old, new)
+
+
+def _period_changes(old: Scalar, new: Scalar) -> _Changes:
+    bounds = (("minimum", old.earliest, new.earliest, operator.gt), ("maximum", old.latest, new.latest, operator.lt))
+    for name, before, after, is_inside in bounds:
+        if (before and moment(before)) != (after and moment(after)):
+            is_tighter = after is not None and (before is None or is_inside(moment(after), moment(before)))
+            text = f"the {name} went from {before or 'none'} to {after or 'none'}"
+            yield "bound-tightened" if is_tighter else "constraint-loosened", text
 
 
 def _set_changes(old: tuple[str, ...], new: tuple[str, ...], removed: str, added: str) -> _Changes:

@@ -18,6 +18,7 @@ RULES = {
     "class-closed": Kind(_BOTH, "A class now refuses unknown keys."),
     "condition-added": Kind(_BOTH, "A rule or another condition is new, or may refuse more."),
     "unique-key-added": Kind(_BOTH, "A unique key is new or different."),
+    "unique-items-added": Kind(_BOTH, "A list may no longer hold an item twice."),
     "slot-removed": Kind(_BOTH, "A closed class lost a slot."),
     "required-slot-added": Kind(_BOTH, "A class gained a required slot."),
     "slot-made-required": Kind(_BOTH, "An optional slot is now required."),

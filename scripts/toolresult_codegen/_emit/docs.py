@@ -101,8 +101,16 @@ def _limits(range_: Range) -> Iterator[str]:
     for inner in walk(range_):
         if isinstance(inner, ListOf) and inner.minimum:
             yield f"at least {inner.minimum} in the list"
+        if isinstance(inner, ListOf) and inner.has_unique_items:
+            yield "no item twice"
         if isinstance(inner, Scalar):
-            named = {"minimum": inner.minimum, "maximum": inner.maximum, "pattern": inner.pattern}
+            named = {
+                "minimum": inner.minimum,
+                "maximum": inner.maximum,
+                "not before": inner.earliest,
+                "not after": inner.latest,
+                "pattern": inner.pattern,
+            }
             yield from (f"{name} {text(str(value))}" for name, value in named.items() if value is not None)
 
 

@@ -1,4 +1,7 @@
-"""The JSON Schema, which accepts what the classes accept. Its draft and the names of its definitions are LinkML's."""
+"""The JSON Schema, which accepts what the classes accept. Its draft and the names of its definitions are LinkML's.
+
+Where it cannot state a constraint it takes more than the classes do, and never less.
+"""
 
 import json
 from collections.abc import Iterable
@@ -33,6 +36,9 @@ from .._model import (
     Scalar,
     Slot,
     Some,
+    leaves,
+    members_of,
+    ranges_in,
 )
 from .words import described
 
@@ -83,6 +89,12 @@ def _nullable(schema: _Schema) -> _Schema:
     return _any_of([schema, _NULL]) if schema else schema
 
 
+def _is_understated(range_: Range) -> bool:
+    """Whether a validator may take a string that the classes refuse."""
+    scalars = (leaf for leaf in leaves(range_) if isinstance(leaf, Scalar))
+    return any(scalar.needs_regex or scalar.earliest or scalar.latest for scalar in scalars)
+
+
 class _Definitions:
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -90,6 +102,8 @@ class _Definitions:
         self._classes = model.mixins | model.classes
         self._without_identifier: dict[str, tuple[str, str]] = {}
         self._nested: dict[Nested, tuple[str, _Schema]] = {}
+        understated = (name for name, cls in model.classes.items() if any(map(_is_understated, cls.ranges)))
+        self._understated_classes = model.holding(understated)
 
     def all(self) -> dict[str, _Schema]:
         definitions = {}
@@ -149,6 +163,11 @@ class _Definitions:
         match range_:
             case Scalar(choices=choices):
                 keywords = {key: getattr(range_, key) for key in ("format", "pattern", "minimum", "maximum")}
+                if range_.needs_regex:
+                    # Python's clients would refuse the whole schema.
+                    del keywords["pattern"]
+                # These are Ajv's keywords. Other validators pass over them.
+                keywords |= {"formatMinimum": range_.earliest, "formatMaximum": range_.latest}
                 listed = {"const": choices[0]} if choices and len(choices) == 1 else {"enum": choices}
                 return _present({"type": range_.kind} | keywords | listed)
             case JsonObject():
@@ -158,9 +177,9 @@ class _Definitions:
             case Instance(members=members):
                 return self._choice(members) if defines else _any_of(_ref(self._names[m]) for m in members)
             case ListOf(item, minimum, maximum):
-                return _present(
-                    {"type": "array", "items": self._range(item), "minItems": minimum or None, "maxItems": maximum}
-                )
+                limits = {"minItems": minimum or None, "maxItems": maximum}
+                uniqueness = {"uniqueItems": range_.has_unique_items or None}
+                return _present({"type": "array", "items": self._range(item)} | limits | uniqueness)
             case DictOf(minimum=minimum, maximum=maximum):
                 entry = _any_of(form for member in range_.item.members for form in self._entry_forms(member, range_))
                 counts = {"minProperties": minimum or None, "maxProperties": maximum}
@@ -203,8 +222,21 @@ class _Definitions:
         if not required:
             yield _all_of(_NULL, self._condition(of_short_entry(cls.condition, range_.key, None)))
 
+    def _takes_too_much(self, condition: Condition) -> bool:
+        return any(
+            _is_understated(range_) or not self._understated_classes.isdisjoint(members_of(leaves(range_)))
+            for range_ in ranges_in(condition)
+        )
+
     def _condition(self, condition: Condition) -> _Schema:
         match condition:
+            # No value may be refused for meeting a part that takes too much.
+            case Not(inner) if self._takes_too_much(inner):
+                return {}
+            case ExactlyOne(parts) if self._takes_too_much(condition):
+                return self._condition(Either(parts))
+            case If(test, then, otherwise) if self._takes_too_much(test):
+                return self._condition(Either((then, otherwise)))
             case Is(range_):
                 return self._range(range_)
             case At(key, inner, True):

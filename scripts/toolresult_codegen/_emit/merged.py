@@ -1,11 +1,11 @@
 """The schema as one file that LinkML's stock tools can use."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 import yaml
 
-from .._model import Element, Model, Scalar
+from .._model import Element, Model, Scalar, is_interpolated
 
 _URI_KEYS = {"classes": "class_uri", "slots": "slot_uri", "enums": "enum_uri"}
 
@@ -36,6 +36,7 @@ def merged_yaml(model: Model) -> str:
         merged[section] = {name: body.get(key, "") for h in headers for name, body in h.get(section, {}).items()}
     for section, elements in model.elements.items():
         merged[section] = {name: _body(element, model) for name, element in elements.items() if not element.is_standard}
+        _spell_out_interpolation(merged[section], merged["settings"])
     return as_yaml({key: value for key, value in merged.items() if value != {}})
 
 
@@ -71,3 +72,13 @@ def _spell_out_cardinalities(node: Any) -> None:
         node = [value for key, value in node.items() if key != "dimensions" or not isinstance(value, list)]
     for child in node if isinstance(node, list) else ():
         _spell_out_cardinalities(child)
+
+
+def _spell_out_interpolation(node: Any, settings: Container[str]) -> None:
+    if isinstance(node, dict):
+        pattern = node.get("structured_pattern")
+        if isinstance(pattern, dict) and isinstance(pattern.get("syntax"), str) and is_interpolated(pattern, settings):
+            pattern["interpolated"] = True
+        node = list(node.values())
+    for child in node if isinstance(node, list) else ():
+        _spell_out_interpolation(child, settings)

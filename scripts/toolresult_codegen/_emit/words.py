@@ -62,6 +62,8 @@ def expected(range_: Range, instance: Callable[[Instance], str] = lambda _: "an 
     words = "a list" if isinstance(range_, ListOf) else "a dictionary"
     if count:
         words += f" of {count} item{'' if (range_.maximum or range_.minimum) == 1 else 's'}"
+    if isinstance(range_, ListOf) and range_.has_unique_items:
+        words += " with no item twice"
     if whole and range_.item != JsonValue():
         words += f", each {expected(range_.item, instance, whole=True)}"
     return words
@@ -136,7 +138,7 @@ def takes_all_base64(scalar: Scalar) -> bool:
     """Whether the pattern allows everything that a base64 decoder accepts."""
     pattern = scalar.pattern or ""
     is_alphabet = scalar.is_base64 and re.fullmatch(r"\^\[[^\]]+\]\*\$", pattern)
-    return bool(is_alphabet and re.search(pattern, _BASE64_ALPHABET))
+    return bool(is_alphabet and not scalar.needs_regex and re.search(pattern, _BASE64_ALPHABET))
 
 
 def _bounds(minimum: float | None, maximum: float | None) -> str:
@@ -147,10 +149,20 @@ def _bounds(minimum: float | None, maximum: float | None) -> str:
     return f"exactly {minimum}" if minimum == maximum else f"{minimum} to {maximum}"
 
 
+def _period(scalar: Scalar) -> str:
+    if scalar.earliest and scalar.latest:
+        return f"from {scalar.earliest} to {scalar.latest}"
+    if scalar.earliest:
+        return f"not before {scalar.earliest}"
+    return f"not after {scalar.latest}" if scalar.latest else ""
+
+
 def _scalar(scalar: Scalar) -> str:
     if takes_all_base64(scalar):
         return "base64"
     words = _FORMATS[scalar.format] if scalar.format else _KINDS[scalar.kind]
+    if scalar.format and (period := _period(scalar)):
+        words = f"{_FORMATS[scalar.format]}, {period}"
     if scalar.choices:
         words = one_of(scalar.choices)
     if scalar.pattern is not None:

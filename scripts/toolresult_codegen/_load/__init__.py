@@ -56,6 +56,7 @@ def load(path: Path, importmap: Path | None = None) -> Model:
     return Model(
         headers=tuple({k: v for k, v in file.schema.items() if k not in SECTIONS} for file in schema.sources),
         files={source.path: source.content for source in sources},
+        addresses={address: source.path for source in sources for address in source.addresses},
         standard_imports=tuple(sorted(source.path.stem for source in sources if source.origin == "linkml")),
         elements={section: dict(_elements(schema, section)) for section in SECTIONS},
         root=schema.root,

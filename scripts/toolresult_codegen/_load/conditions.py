@@ -31,6 +31,7 @@ from .._model import (
 from .arrays import cardinality
 from .definitions import Definition
 from .metamodel import NUMBER_KEYS, OPERATORS
+from .periods import TIME_FORMATS
 from .ranges import Ranges
 from .scalars import NUMBER, STRING
 from .schema import Schema, key_of
@@ -146,9 +147,12 @@ class Conditions:
             for key_name in condition.keys() & {"equals_string", "equals_string_in"}:
                 message = f"{key_name} is never met, since the slot's range is not a string"
                 self._problems.warn(condition.at(key_name), message, kind="an option that is never met")
+        if isinstance(item_range, Scalar):
+            self._ranges.scalars.warn_of_stray_period(condition, item_range.format)
         inner = members_of(options_of(item_range))
         item = self._item(condition, inner, has_limits=True)
-        counted = Is(ListOf(JsonValue(), *cardinality(condition, self._problems)))
+        has_unique_items = condition.get("list_elements_unique", False)
+        counted = Is(ListOf(JsonValue(), *cardinality(condition, self._problems), has_unique_items))
         of_list = all_of([counted, *self._members(condition, inner), Each(item) if slot.get("multivalued") else ALWAYS])
         demand = all_of([ALWAYS if slot.get("multivalued") else item, If(Is(ListOf(JsonValue())), of_list)])
         if isinstance(slot_range, DictOf) and of_list != all_of([Is(ListOf(JsonValue())), Each(ALWAYS)]):
@@ -189,15 +193,20 @@ class Conditions:
                 yield quantifier(self._option(slot[key], context))
 
     def _limits(self, expression: Definition) -> Iterator[Condition]:
-        """As in JSON Schema, a pattern says nothing of a number, and a bound nothing of a string."""
+        """As in JSON Schema, a pattern says nothing of a number, and a bound nothing of another kind of value."""
         scalars = self._ranges.scalars
         if (choices := scalars.choices(expression)) is not None:
             yield Is(dataclasses.replace(STRING, choices=choices)) if choices else negation(ALWAYS)
         if (pattern := scalars.pattern(expression)) is not None:
             yield If(Is(STRING), Is(dataclasses.replace(STRING, pattern=pattern)))
-        if expression.keys() & set(NUMBER_KEYS):
-            bounded = Is(scalars.bounded(NUMBER, expression))
-            yield bounded if "equals_number" in expression else If(Is(NUMBER), bounded)
+        if not expression.keys() & set(NUMBER_KEYS):
+            return
+        if (number := scalars.bounded(NUMBER, expression)) != NUMBER:
+            yield Is(number) if "equals_number" in expression else If(Is(NUMBER), Is(number))
+        for format_ in TIME_FORMATS:
+            unbounded = dataclasses.replace(STRING, format=format_)
+            if (bounded := scalars.in_period(unbounded, expression)) != unbounded:
+                yield If(Is(unbounded), Is(bounded))
 
     def _operators(self, expression: Definition, read: Callable[[Definition, str], Condition]) -> Condition:
         """An option that lost a constraint takes too much, so no value may be refused for meeting it."""

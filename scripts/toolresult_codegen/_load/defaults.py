@@ -6,8 +6,10 @@ import re
 from jsonschema import Draft201909Validator
 from yaml.constructor import SafeConstructor
 
+from .._logic import is_in_period, matches
 from .._model import Default, Range, Scalar, options_of
 from .definitions import NUMERAL, WHOLE_NUMBER, Definition
+from .periods import format_of
 from .schema import Schema
 
 _COMPUTED = re.compile(r"bnode|default_ns|(date|datetime|time)\((today|now)?\)|.*\{\w+\}.*(?<!\))", re.DOTALL)
@@ -49,5 +51,7 @@ def _literal(text: str, scalar: Scalar) -> Default:
 def _allows(scalar: Scalar, value: str | float) -> bool:
     if isinstance(value, str):
         has_format = Draft201909Validator.FORMAT_CHECKER.conforms(value, scalar.format)
-        return has_format and value in (scalar.choices or (value,)) and bool(re.search(scalar.pattern or "", value))
+        if not has_format or (format_of(value) and not is_in_period(scalar, value)):
+            return False
+        return value in (scalar.choices or (value,)) and matches(scalar.pattern, value)
     return (scalar.minimum is None or value >= scalar.minimum) and (scalar.maximum is None or value <= scalar.maximum)

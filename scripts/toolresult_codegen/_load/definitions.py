@@ -11,7 +11,7 @@ from yaml.cyaml import CParser  # type: ignore[attr-defined]
 from yaml.resolver import Resolver
 
 from .._problems import Place, Problems, suggestion
-from . import metamodel
+from . import metamodel, periods
 
 _MAX_DEPTH = 50
 _MAX_VALUES = 2_000_000
@@ -232,7 +232,10 @@ class _Reader:
             self._problems.error(place, message)
         return None
 
-    def _bound(self, name: str, node: yaml.Node, place: Place) -> float | None:
+    def _bound(self, name: str, node: yaml.Node, place: Place) -> float | str | None:
+        # A time is taken as written: YAML 1.1 reads 17:00:00 as a number of seconds.
+        if name in periods.PERIOD_KEYS and periods.format_of(node.value):
+            return str(node.value)
         value = self._anything(node)
         if isinstance(value, str) and NUMERAL.fullmatch(value):
             if getattr(node, "style", None):
@@ -242,7 +245,8 @@ class _Reader:
             value = int(value) if WHOLE_NUMBER.fullmatch(value) else float(value)
         if type(value) in (int, float) and abs(value) < float("inf"):
             return value  # type: ignore[no-any-return]
-        self._problems.unenforced(place, f"a {name} that is not a finite number")
+        expected = "a finite number, a date or a time" if name in periods.PERIOD_KEYS else "a finite number"
+        self._problems.unenforced(place, f"a {name} that is not {expected}")
         return None
 
     def _named(self, name: str, node: yaml.Node, kind: str, place: Place) -> Iterator[tuple[str, Definition]]:

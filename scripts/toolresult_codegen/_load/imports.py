@@ -21,8 +21,11 @@ _PREFIXED = re.compile(r"[^:/\\]{2,}:|[^:/\\]:(?![/\\])")
 
 
 class File(NamedTuple):
+    """`address` is the path from the entry point's folder, or is absolute if an absolute import led to the file."""
+
     path: Path
     origin: Origin
+    address: Path
 
 
 class Unresolved(Exception):
@@ -59,7 +62,8 @@ class Imports:
                 return self._located(self._mapped(key))
         if name == BASE_SCHEMA:
             return _installed_base_schema()
-        return File(importer.path.parent / f"{name}.yaml", importer.origin)
+        file_name = f"{name}.yaml"
+        return File(importer.path.parent / file_name, importer.origin, importer.address.parent / file_name)
 
     def _mapped(self, name: str) -> str:
         """The steps of LinkML's `map_import`: the map's prefixes, the map, the schema's prefixes, the map again."""
@@ -75,13 +79,15 @@ class Imports:
     def _located(self, address: str) -> File:
         for prefix in _STANDARD_PREFIXES:
             if address.startswith(prefix):
-                return File(STANDARD_SCHEMAS / f"{Path(address.removeprefix(prefix)).name}.yaml", "linkml")
+                path = STANDARD_SCHEMAS / f"{Path(address.removeprefix(prefix)).name}.yaml"
+                return File(path, "linkml", path)
         if address.startswith("file://"):
-            return File(Path(f"{url2pathname(urlsplit(address).path)}.yaml"), "user")
+            path = Path(f"{url2pathname(urlsplit(address).path)}.yaml")
+            return File(path, "user", path)
         if _PREFIXED.match(address):
             advice = "save it, and import it by relative path or name its path with --importmap"
             raise Unresolved(f"the import {address} is not fetched; {advice}")
-        return File(self._folder / f"{address}.yaml", "user")
+        return File(self._folder / f"{address}.yaml", "user", Path(f"{address}.yaml"))
 
 
 def _installed_base_schema() -> File:
@@ -90,4 +96,5 @@ def _installed_base_schema() -> File:
     spec = importlib.util.find_spec(package)
     if spec is None or spec.origin is None:
         raise Unresolved(f"cannot import {BASE_SCHEMA}: the package {package} is not installed")
-    return File(Path(spec.origin).with_name(f"{BASE_SCHEMA}.yaml"), "toolresult")
+    path = Path(spec.origin).with_name(f"{BASE_SCHEMA}.yaml")
+    return File(path, "toolresult", path)

@@ -36,7 +36,7 @@ ENFORCED = {
     "class_definition": (_INHERITANCE | _OPERATORS)
     | _names("slots slot_usage attributes tree_root extra_slots union_of unique_keys rules"),
     "slot_definition": (_INHERITANCE | _SLOT_EXPRESSION)
-    | _names("alias identifier key designates_type ifabsent subproperty_of"),
+    | _names("alias identifier key designates_type ifabsent subproperty_of list_elements_unique"),
     "enum_definition": _INHERITANCE | _ENUM_EXPRESSION,
     "type_definition": _VALUE | _names("typeof base uri repr"),
     "subset_definition": _names(""),

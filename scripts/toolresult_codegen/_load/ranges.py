@@ -36,11 +36,15 @@ class Ranges:
         """The range of a slot that has its default range filled in, or of one option of a slot."""
         range_ = self.of_item(slot)
         if slot.get("multivalued"):
+            has_unique_items = slot.get("list_elements_unique", False)
             bounds = cardinality(slot, self._problems)
-            range_ = self._dictionary(slot, *bounds) or ListOf(range_, *bounds)
+            range_ = self._dictionary(slot, *bounds) or ListOf(range_, *bounds, has_unique_items)
         else:
             for key in (key for key in LIST_KEYS if key in slot):
                 self._problems.unenforced(slot.at(key), f"{key} without multivalued: true")
+            if slot.get("list_elements_unique"):
+                feature = "list_elements_unique without multivalued: true"
+                self._problems.unenforced(slot.at("list_elements_unique"), feature)
         return array_of(range_, slot["array"], self._problems) if "array" in slot else range_
 
     def of_item(self, slot: Definition) -> Range:
@@ -71,7 +75,7 @@ class Ranges:
             return self.scalars.constrained(self.reference(name), slot)
         range_ = self.of_class(name)
         if not isinstance(range_, JsonValue):
-            self.scalars.warn_misfits(slot, strings=False, numbers=False)
+            self.scalars.warn_misfits(slot, None)
         return range_
 
     def require_defined(self, slot: Definition) -> None:

@@ -2,15 +2,17 @@
 
 import dataclasses
 import functools
-import re
 import warnings
 
+import regex
 from linkml_runtime.utils.formatutils import underscore
 
-from .._model import Kind, Scalar
+from .._logic import moment
+from .._model import Kind, Scalar, re_can_read
 from .definitions import Definition
 from .enums import enum_values
 from .metamodel import NUMBER_KEYS
+from .periods import PERIOD_KEYS, format_of, in_format
 from .schema import Schema
 
 # A type's `base` decides its JSON kind and format, as it does in LinkML's validator. Any other base is a string.
@@ -63,11 +65,12 @@ class Scalars:
         return self.constrained(scalar, constraints)
 
     def constrained(self, scalar: Scalar, expression: Definition) -> Scalar:
-        self.warn_misfits(expression, strings=scalar.kind == "string", numbers=scalar.kind in ("integer", "number"))
+        self.warn_misfits(expression, scalar)
         if scalar.kind == "string":
             choices = self.choices(expression, scalar)
             if choices == ():
                 self._warn_of_no_choice(scalar, expression)
+            scalar = self.in_period(scalar, expression)
             return dataclasses.replace(scalar, choices=choices or scalar.choices, pattern=self.pattern(expression))
         return scalar if scalar.kind == "boolean" else self.bounded(scalar, expression)
 
@@ -76,17 +79,41 @@ class Scalars:
         message = f"{' with '.join(keys)} leaves no value of {scalar.name}, so only the range holds"
         self._problems.drop(expression.at(keys[0]), message, kind=f"{keys[0]} that leaves no value")
 
-    def warn_misfits(self, expression: Definition, *, strings: bool, numbers: bool) -> None:
-        for keys, applies, kind in ((STRING_KEYS, strings, "string"), (NUMBER_KEYS, numbers, "number")):
-            for key in (key for key in keys if key in expression and not applies):
-                self._problems.unenforced(expression.at(key), f"{key} on a range that is not a {kind}")
+    def warn_misfits(self, expression: Definition, scalar: Scalar | None) -> None:
+        """`scalar` is None if the range is a class."""
+        kind = scalar.kind if scalar else None
+        for key in STRING_KEYS:
+            if key in expression and kind != "string":
+                self._problems.unenforced(expression.at(key), f"{key} on a range that is not a string")
+        for key in NUMBER_KEYS:
+            if _number(expression.get(key)) is not None and kind not in ("integer", "number"):
+                self._problems.unenforced(expression.at(key), f"{key} on a range that is not a number")
+        self.warn_of_stray_period(expression, scalar.format if scalar else None)
+
+    def warn_of_stray_period(self, expression: Definition, format_: str | None) -> None:
+        for key in PERIOD_KEYS:
+            written_as = format_of(expression.get(key))
+            if written_as and in_format(expression[key], format_) is None:
+                self._problems.unenforced(expression.at(key), f"{key} on a range that is not a {written_as}")
 
     def bounded(self, scalar: Scalar, expression: Definition) -> Scalar:
-        minimum, maximum = (expression.get("equals_number", expression.get(key)) for key in NUMBER_KEYS[:2])
+        minimum, maximum = (_number(expression.get("equals_number", expression.get(key))) for key in NUMBER_KEYS[:2])
         if minimum is not None and maximum is not None and minimum > maximum:
-            message = f"minimum_value {minimum} is above maximum_value {maximum}, so no value fits"
-            self._problems.warn(expression.at("minimum_value"), message, kind="a minimum above the maximum")
+            self._warn_of_crossed_bounds(expression)
         return dataclasses.replace(scalar, minimum=minimum, maximum=maximum)
+
+    def in_period(self, scalar: Scalar, expression: Definition) -> Scalar:
+        """The scalar with those bounds that are dates or times of its format."""
+        earliest = in_format(expression.get("minimum_value"), scalar.format)
+        latest = in_format(expression.get("maximum_value"), scalar.format, is_maximum=True)
+        if earliest and latest and moment(earliest) > moment(latest):
+            self._warn_of_crossed_bounds(expression)
+        return dataclasses.replace(scalar, earliest=earliest, latest=latest)
+
+    def _warn_of_crossed_bounds(self, expression: Definition) -> None:
+        minimum, maximum = expression["minimum_value"], expression["maximum_value"]
+        message = f"minimum_value {minimum} is above maximum_value {maximum}, so no value fits"
+        self._problems.warn(expression.at("minimum_value"), message, kind="a minimum above the maximum")
 
     def choices(self, expression: Definition, scalar: Scalar = STRING) -> tuple[str, ...] | None:
         constant = [expression["equals_string"]] if "equals_string" in expression else None
@@ -98,10 +125,12 @@ class Scalars:
 
     def pattern(self, expression: Definition) -> str | None:
         pattern = self._schema.pattern(expression)
+        if pattern is None or re_can_read(pattern):
+            return pattern
         try:
             with warnings.catch_warnings(action="ignore"):
-                re.compile(pattern or "")
-        except (re.error, OverflowError, RecursionError) as error:
+                regex.compile(pattern)
+        except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
             message = f"pattern is not enforced, since Python cannot read it as a regular expression: {error}"
             self._problems.drop(expression.at("pattern"), message)
             return None
@@ -120,3 +149,8 @@ class Scalars:
         if "uriorcurie" in types or "curie" in types:
             return sorted({schema.uri("slots", name) for name in names})
         return sorted({schema.expanded(schema.uri("slots", n)) if "uri" in types else underscore(n) for n in names})
+
+
+def _number(bound: float | str | None) -> float | None:
+    """None for a date or a time."""
+    return None if isinstance(bound, str) else bound

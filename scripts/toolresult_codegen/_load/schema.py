@@ -11,6 +11,8 @@ from linkml_runtime.utils.formatutils import camelcase, underscore
 from linkml_runtime.utils.namespaces import Namespaces
 from linkml_runtime.utils.pattern import PatternResolver
 
+from .._logic import moment
+from .._model import is_interpolated, names_in_braces
 from .._problems import Place, Problems, suggestion
 from .definitions import Definition, listed
 from .metamodel import inherited_keys
@@ -19,9 +21,7 @@ from .sources import Source, by_precedence
 SECTIONS = {"subsets": "subset", "types": "type", "enums": "enum", "slots": "slot", "classes": "class"}
 _URI_KEYS = {"classes": "class_uri", "slots": "slot_uri", "enums": "enum_uri", "types": "uri", "subsets": ""}
 _PARENT_KEYS = ("mixins", "is_a", "typeof")
-# A name in braces, but not a count such as {2,4}, an escaped brace, or a class such as \p{L}.
-_SETTING = re.compile(r"(?<!\\)(?<!\\[pPN])\{[^\W\d][\w .-]*\}")
-_TIGHTEST: dict[str, Callable[[float, float], float]] = {"minimum_value": max, "maximum_value": min}
+_TIGHTEST = {"minimum_value": max, "maximum_value": min}
 
 
 def parents_named(definition: Definition) -> Iterator[tuple[str, Place]]:
@@ -252,11 +252,12 @@ class Schema:
         structured = definition.get("structured_pattern", {})
         if "syntax" not in structured:
             return definition.get("pattern")
-        if not structured.get("interpolated") and (braces := _SETTING.search(structured["syntax"])):
-            message = f"{braces[0]} is matched as it stands; to fill it in from settings, add interpolated: true"
-            self.problems.hint(definition.at("structured_pattern"), message, kind="braces that are not interpolated")
         resolver = self._patterns(self.source_of(definition))
-        fill = resolver.resolve if structured.get("interpolated") else resolver.escape_uninterpolated
+        unknown = [name for name in names_in_braces(structured["syntax"]) if name not in resolver.format_spec]
+        if unknown and "interpolated" not in structured:
+            message = f"{{{unknown[0]}}} names no setting, so all the braces are matched as they stand"
+            self.problems.hint(definition.at("structured_pattern"), message, kind="braces that are not interpolated")
+        fill = resolver.resolve if is_interpolated(structured, resolver.format_spec) else resolver.escape_uninterpolated
         pattern = str(fill(structured["syntax"]))
         return pattern if structured.get("partial_match") else f"^(?:{pattern})$"
 
@@ -315,5 +316,14 @@ def closure(start: str, step: Callable[[str], Iterable[str]]) -> list[str]:
 
 def _refine(slot: Definition, usage: Definition) -> None:
     for key, value in usage.items():
-        if key not in _TIGHTEST or key not in slot or _TIGHTEST[key](slot[key], value) == value:
+        if key not in _TIGHTEST or key not in slot or _replaces(key, value, slot[key]):
             slot.take(key, usage)
+
+
+def _replaces(key: str, bound: Any, inherited: Any) -> bool:
+    """The tighter bound holds. A number and a date cannot be compared, so then the later definition does."""
+    if isinstance(bound, str) != isinstance(inherited, str):
+        return True
+    if isinstance(bound, str):
+        bound, inherited = moment(bound), moment(inherited)
+    return bool(_TIGHTEST[key](inherited, bound) == bound)

@@ -12,12 +12,13 @@ from .imports import File, Imports, Origin, Unresolved, read_importmap
 
 @dataclass(eq=False)
 class Source:
-    """One schema file, with the bytes that were read from it."""
+    """One schema file, with the bytes that were read from it and each address by which it was reached."""
 
     schema: Definition
     origin: Origin
     path: Path
     content: bytes
+    addresses: list[Path]
     imports: list["Source"] = field(default_factory=list)
     lacks_import: bool = False
 
@@ -25,7 +26,7 @@ class Source:
 def read_sources(path: Path, importmap: Path | None, problems: Problems) -> list[Source]:
     """Every file that can be read, imports first and the entry point last."""
     finder = _Finder(Imports(path, read_importmap(importmap) if importmap else {}), problems)
-    if finder.read(File(path, "user"), Place(str(path), 1)) is None:
+    if finder.read(File(path, "user", Path(path.name)), Place(str(path), 1)) is None:
         problems.stop_on_errors()
     return finder.finished
 
@@ -51,7 +52,9 @@ class _Finder:
 
     def read(self, file: File, asked_at: Place) -> Source | None:
         if (identity := os.path.realpath(file.path)) in self._started:
-            return self._started[identity]
+            if known := self._started[identity]:
+                known.addresses.append(file.address)
+            return known
         try:
             content = file.path.read_bytes()
         except OSError as error:
@@ -62,7 +65,7 @@ class _Finder:
         if schema is None:
             self._started[identity] = None
             return None
-        source = self._started[identity] = Source(schema, file.origin, file.path, content)
+        source = self._started[identity] = Source(schema, file.origin, file.path, content, [file.address])
         for prefix, definition in schema.get("prefixes", {}).items():
             self._imports.prefixes.setdefault(prefix, definition.get("prefix_reference", ""))
         for name in schema.get("imports", ()):

@@ -1,6 +1,8 @@
 """The `toolresult` command."""
 
-from collections.abc import Iterable, Iterator
+import io
+import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +20,7 @@ from .proxy import proxy
 if TYPE_CHECKING:
     from toolresult_files.report import Report
 
-    from .._generator import OwnClass
+    from .._generator import Dataset, DatasetOptions
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _version = click.version_option(package_name="toolresult")
@@ -43,6 +45,39 @@ class _ClassName(click.Choice[str]):
         return super().convert(value, param, ctx)
 
 
+def _known_encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name or "utf-8")
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"there is no encoding {name!r}; Excel's is often cp1252") from None
+    return name
+
+
+def _not_empty(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
+    if text == "":
+        raise click.BadParameter("it must have at least one character")
+    return text
+
+
+_DATASET_OPTIONS = [
+    click.option("--importmap", type=_FILE, help="With -s: a file that gives the path of each import, as in LinkML."),
+    click.option("--complete", is_flag=True, help="With -s: the paths are the whole dataset, so check its references."),
+    click.option("--recommended", is_flag=True, help="With -s: warn where a recommended slot has no value."),
+    click.option(
+        "--encoding", metavar="NAME", callback=_known_encoding, help="With -s: that of text that is not UTF-8 or UTF-16."
+    ),
+    click.option(
+        "--list-delimiter", metavar="TEXT", callback=_not_empty, help="With -s: what separates the items in a cell."
+    ),
+]
+
+
+def _dataset_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_DATASET_OPTIONS):
+        command = option(command)
+    return command
+
+
 @main.command()
 @_paths
 @click.option("-s", "--schema", type=_FILE, is_eager=True, help="Check against this LinkML schema in place of ours.")
@@ -51,9 +86,9 @@ class _ClassName(click.Choice[str]):
     "--target-class",
     type=_ClassName(list(NAMED)),
     metavar="CLASS",
-    help="The class of every record. Without it, results are looked for at any depth, or -s uses its tree root.",
+    help="The class of every record. Without it, results are looked for at any depth, or -s goes by a table's name.",
 )
-@click.option("--importmap", type=_FILE, help="With -s: a file that gives the path of each import, as in LinkML.")
+@_dataset_options
 @click.option("--protocol", type=click.Choice(REVISIONS), help="Also demand what this revision of MCP demands.")
 @click.option("--api", type=click.Choice(list(APIS)), help="Check this model API's messages in place of MCP's.")
 @click.option("--model", help="With --api: the model's name, in place of the one that a request names.")
@@ -66,16 +101,16 @@ def validate(
     paths: tuple[str, ...],
     schema: Path | None,
     target_class: str | None,
-    importmap: Path | None,
     protocol: str | None,
     api: str | None,
     model: str | None,
     strict: bool,
     format_: str,
+    **of_dataset: Any,
 ) -> None:
     """Check the tool results in JSON, JSON Lines, YAML, logs or events.
 
-    With -s, check the records of those files, and of CSV and TSV, against any LinkML schema.
+    With -s, check the records of those files, and of tables and workbooks, against any LinkML schema.
 
     A PATH is a file, a folder, or - for standard input. Exits 0 if all is valid, 1 if not, and 2 for a wrong call, a
     schema that cannot be used or a path that cannot be read.
@@ -85,42 +120,80 @@ def validate(
 
     if schema and (protocol or api):
         raise click.UsageError("--protocol and --api are about tool results, so they do not go with -s")
-    if importmap and not schema:
-        raise click.UsageError("--importmap is about the imports of a schema, so it needs -s")
+    for name, value in of_dataset.items():
+        if value and not schema:
+            raise click.UsageError(f"--{name.replace('_', '-')} is about a schema of your own, so it needs -s")
     if model and not api:
         raise click.UsageError("--model names a model of an API, so it needs --api")
     report = Report(as_json=format_ == "json")
     if schema:
-        own = _own_class(schema, target_class, importmap, report)
-        go_through(paths, report, own.check, own.keys)
-    else:
-        from .._lint.checking import ToolResults
+        from .._generator import DatasetOptions
 
-        tool_results = ToolResults(target_class, protocol, api, model)
-        if tool_results.conflict():
-            raise click.UsageError("-C and --protocol are about MCP, so they do not go with --api")
-        go_through(paths, report, tool_results.check, tool_results.keys)
+        dataset = _checked_dataset(paths, schema, DatasetOptions(target_class, **of_dataset), report)
+        raise SystemExit(report.finish(strict=strict, remark=_remark_on(dataset)))
+    from .._lint.checking import ToolResults
+
+    tool_results = ToolResults(target_class, protocol, api, model)
+    if tool_results.conflict():
+        raise click.UsageError("-C and --protocol are about MCP, so they do not go with --api")
+    go_through(paths, report, tool_results.check_file)
     raise SystemExit(report.finish(strict=strict))
 
 
-def _own_class(schema: Path, class_name: str | None, importmap: Path | None, report: "Report") -> "OwnClass":
-    from .._generator import UnusableSchema, own_class
+@main.command()
+@_paths
+@click.option("-s", "--schema", type=_FILE, required=True, help="The LinkML schema that tells how to read the files.")
+@click.option("-C", "--target-class", metavar="CLASS", help="The class of every record. They are then printed as a list.")
+@_dataset_options
+@_version
+def convert(paths: tuple[str, ...], schema: Path, target_class: str | None, **of_dataset: Any) -> None:
+    """Print the records of tables, workbooks, JSON and YAML as JSON that linkml-validate accepts.
+
+    Without -C, that is the schema's tree root, with each table under its slot. Findings go to standard error. With any
+    error nothing else is printed, and the exit code is that of validate.
+    """
+    from toolresult_files.findings import Place
+    from toolresult_files.report import Report
+
+    from .._generator import CannotJoin, DatasetOptions
+
+    report = Report(findings_to_stderr=True)
+    dataset = _checked_dataset(paths, schema, DatasetOptions(target_class, keeps_records=True, **of_dataset), report)
+    if not report.counts["error"] and not report.counts["unreadable"]:
+        try:
+            # In ASCII, since linkml-validate reads JSON in the encoding of the locale.
+            report.write(json.dumps(dataset.as_json(), indent=2))
+        except CannotJoin as error:
+            report.add(Place(None).error("schema", str(error)))
+    raise SystemExit(report.finish(remark=_remark_on(dataset)))
+
+
+def _checked_dataset(paths: tuple[str, ...], schema: Path, options: "DatasetOptions", report: "Report") -> "Dataset":
+    from toolresult_files.inputs import go_through
+
+    from .._generator import UnusableSchema, dataset_for
 
     def announce() -> None:
         report.progress.begin(f"generating the classes of {schema}", is_long=True)
 
     try:
-        found = own_class(schema, class_name, importmap, announce)
+        dataset = dataset_for(schema, options, announce)
+        go_through(paths, report, dataset.check_file, dataset.why_passed_over)
+    except BrokenPipeError:
+        raise  # Our reader has gone, which click handles.
     except (UnusableSchema, ImportError, OSError) as error:
         report.progress.end()
         report.note(str(error) if isinstance(error, UnusableSchema) else f"error: {error}")
         raise SystemExit(2) from None
-    if found.warning_count:
-        name = printable(str(schema), 1000)
-        report.note(
-            f"{name}: note: the schema has warnings, so some of it may not be checked; toolresult-gen lists them"
-        )
-    return found
+    for finding in dataset.finish():
+        report.add(finding)
+    return dataset
+
+
+def _remark_on(dataset: "Dataset") -> str | None:
+    if not dataset.unchecked_classes:
+        return None
+    return f"references to {', '.join(dataset.unchecked_classes)} were not checked, since the dataset has no such object"
 
 
 @main.command()
@@ -134,7 +207,7 @@ def repair(paths: tuple[str, ...]) -> None:
     """
     from toolresult_files.findings import Finding, Tally
     from toolresult_files.inputs import go_through
-    from toolresult_files.records import Value
+    from toolresult_files.reading import read_values
     from toolresult_files.report import Report
 
     from .._lint.checking import RESULT_KEYS
@@ -144,8 +217,8 @@ def repair(paths: tuple[str, ...]) -> None:
 
     report = Report(findings_to_stderr=True)
 
-    def repair_all(values: Iterable[Value | Finding], file: str) -> Iterator[Finding | Tally]:
-        for item in find_entries(values, file, None, to_repair=True):
+    def repair_all(stream: io.BufferedReader, file: str, is_in_folder: bool) -> Iterator[Finding | Tally]:
+        for item in find_entries(read_values(stream, file, RESULT_KEYS), file, None, to_repair=True):
             if not isinstance(item, Entry):
                 yield item
                 continue
@@ -157,7 +230,7 @@ def repair(paths: tuple[str, ...]) -> None:
                 changes = [item.place.at(error.path).error("schema", error.message)]
             yield from changes
 
-    go_through(paths, report, repair_all, RESULT_KEYS)
+    go_through(paths, report, repair_all)
     raise SystemExit(report.finish())
 
 

@@ -1,5 +1,7 @@
 """Check the tool results among one file's values: by the schema, by a revision of MCP, and by the rules."""
 
+import io
+from toolresult_files.reading import read_values
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -19,27 +21,25 @@ from .search import LOG_KEYS
 from .transcripts import check_transcripts
 
 RESULT_KEYS = Keys(known=REQUIRED_KEYS, in_logs=LOG_KEYS)
-"""No one class is expected, so no table is read."""
 
 _STORED_SOURCE = CLASSES[ToolResultRecord.__name__].source
 
 
 class ToolResults(NamedTuple):
-    """Checks the tool results that it finds. `OwnClass` is its counterpart for the user's own schema."""
+    """Checks the tool results that it finds. `Dataset` is its counterpart for the user's own schema."""
 
     class_name: str | None = None
     protocol: str | None = None
     api: str | None = None
     model: str | None = None
 
-    @property
-    def keys(self) -> Keys:
-        return RESULT_KEYS
-
     def conflict(self) -> bool:
         return self.api is not None and (self.class_name, self.protocol) != (None, None)
 
-    def check(self, values: Iterable[Value | Finding], file: str | None) -> Iterator[Finding | Tally]:
+    def check_file(self, stream: io.BufferedReader, file: str, is_in_folder: bool = False) -> Iterator[Finding | Tally]:
+        return self.check_values(read_values(stream, file, RESULT_KEYS), file)
+
+    def check_values(self, values: Iterable[Value | Finding], file: str | None) -> Iterator[Finding | Tally]:
         if self.api:
             yield from check_transcripts(values, file, self.api, self.model)
             return

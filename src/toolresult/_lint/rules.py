@@ -157,7 +157,6 @@ LINTS = REPAIRED_LINTS | {
     ),
     "unsafe-integer": Lint("An integer is beyond 2^53, so JavaScript would round it.", unsafe_integer),
     "duplicate-key": Lint("A JSON object has the same key twice, or a table the same column."),
-    "extra-cell": Lint("A row of a table has more cells than there are columns."),
     "deprecated": Lint("With `-s`, a valid record uses a class, a slot or an enum value that is deprecated."),
     "structured-missing": Lint("A success has no `structuredContent`, though its tool lists an `outputSchema`."),
     "output-schema": Lint("`structuredContent` breaks the tool's `outputSchema`, or that schema cannot be used."),

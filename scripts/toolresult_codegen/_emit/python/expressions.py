@@ -9,6 +9,7 @@ from .source import TRUE, Test, both, call, comparison, either, literal, within
 
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 _FORMATS = {"date": "is_date", "date-time": "is_datetime", "time": "is_time", "uri": "is_uri"}
+_PARSERS = {"date": "as_date", "date-time": "as_datetime", "time": "as_time"}
 
 
 class Expressions:
@@ -122,7 +123,10 @@ class Expressions:
         if isinstance(range_, Nested):
             return TRUE
         shape = f"isinstance({value}, list)" if isinstance(range_, ListOf) else f"_rt.is_object({value})"
-        return both([call(shape), within(f"len({value})", range_.minimum or None, range_.maximum)])
+        tests = [call(shape), within(f"len({value})", range_.minimum or None, range_.maximum)]
+        if isinstance(range_, ListOf) and range_.has_unique_items:
+            tests.append(~call(f"_rt.repeated_items({value})"))
+        return both(tests)
 
     def _scalar_test(self, scalar: Scalar, value: str) -> Test:
         if scalar.choices is None:
@@ -139,11 +143,19 @@ class Expressions:
             tests = [comparison(value, "in", literal(scalar.choices))]
         if scalar.format:
             tests.append(call(f"{self.use('_formats')}.{_FORMATS[scalar.format]}({value})"))
+        if scalar.format and (scalar.earliest or scalar.latest):
+            tests.append(self._period_test(scalar, f"_formats.{_PARSERS[scalar.format]}", value))
         if scalar.pattern is not None:
-            pattern = self._constant(scalar, "pattern", f"{self.use('re')}.compile({literal(scalar.pattern)})")
+            library = self.use("regex" if scalar.needs_regex else "re")
+            pattern = self._constant(scalar, "pattern", f"{library}.compile({literal(scalar.pattern)})")
             quick = takes_all_base64(scalar)
             tests.append(call(f"_rt.matches_base64({pattern}, {value})" if quick else f"{pattern}.search({value})"))
         return both([*tests, within(value, scalar.minimum, scalar.maximum)])
+
+    def _period_test(self, scalar: Scalar, parse: str, value: str) -> Test:
+        earliest = scalar.earliest and self._constant(scalar, "bound", f"{parse}({literal(scalar.earliest)})")
+        latest = scalar.latest and self._constant(scalar, "bound", f"{parse}({literal(scalar.latest)})")
+        return within(f"{parse}({value})", earliest, latest)
 
     def _constant(self, scalar: Scalar, suffix: str, source: str) -> str:
         """`constants` has each name by its source."""

@@ -33,6 +33,7 @@ class Target(NamedTuple):
     keys: tuple[str, ...]
     number_keys: tuple[str, ...]
     other_keys: tuple[str, ...]
+    type_names: tuple[str, ...]
 
 
 class _FaultExpressions(Expressions):
@@ -63,7 +64,8 @@ class _FaultReaders(Readers):
 
     def _collection_branches(self, range_: ListOf | DictOf | Nested, label: str) -> list[tuple[Test, str]]:
         branches = super()._collection_branches(range_, label)
-        if isinstance(range_, ListOf | DictOf) and (range_.minimum or range_.maximum is not None):
+        is_counted = isinstance(range_, ListOf | DictOf) and (range_.minimum or range_.maximum is not None)
+        if is_counted or (isinstance(range_, ListOf) and range_.has_unique_items):
             _, read_items = branches[0]
             shape = "list" if isinstance(range_, ListOf) else "dict"
             read = f"_all.miscounted({literal(expected(range_))}, value, lambda: {read_items})"
@@ -104,8 +106,17 @@ class FaultsModule:
                 keys=_keys(slots),
                 number_keys=_keys(slot for slot in slots if _is_number(slot.range)),
                 other_keys=_keys(slot for slot in slots if not _takes_text_or_number(slot.range)),
+                type_names=self._spellings((name, *members)),
             )
         return targets
+
+    def _spellings(self, classes: tuple[str, ...]) -> tuple[str, ...]:
+        """Their names in the schema and in LinkML's generated code, and their URIs."""
+        spellings = set()
+        for name in classes:
+            element = self.model.elements["classes"][name]
+            spellings |= {name, self.model.definition_names.get(name, name), element.uri, element.full_uri}
+        return tuple(sorted(spellings))
 
     @property
     def names_by_python_name(self) -> dict[str, str]:

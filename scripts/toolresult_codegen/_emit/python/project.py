@@ -22,6 +22,7 @@ def project_file(model: Model, templates: Path) -> str:
         package=package,
         distribution=re.sub("[^a-z0-9]+", "-", package).strip("-"),
         version=_distribution_version(model.version),
+        needs_regex=model.needs_regex,
         imports_toolresult=bool(model.borrowed),
     )
     return signed(content)

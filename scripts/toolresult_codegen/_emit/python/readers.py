@@ -142,7 +142,7 @@ class Readers:
     def _plain_name(self, range_: Range) -> str | None:
         """What a range is called that many slots may share, since none of them adds to it."""
         match range_:
-            case Scalar(name, choices=None, pattern=None, minimum=None, maximum=None):
+            case Scalar(name, choices=None, pattern=None, minimum=None, maximum=None, earliest=None, latest=None):
                 return name
             case Scalar(name) if self._model.is_whole_enum(range_):
                 return name

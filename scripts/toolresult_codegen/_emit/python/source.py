@@ -57,7 +57,8 @@ def comparison(left: str, operator: str, right: str) -> Test:
     return Test(f"{left} {operator} {right}", f"{left} {_OPPOSITES[operator]} {right}")
 
 
-def within(value: str, minimum: float | None, maximum: float | None) -> Test:
+def within(value: str, minimum: float | str | None, maximum: float | str | None) -> Test:
+    """A bound is a number, or source."""
     if minimum is None:
         return TRUE if maximum is None else call(f"{value} <= {maximum}")
     return call(f"{value} >= {minimum}" if maximum is None else f"{minimum} <= {value} <= {maximum}")
