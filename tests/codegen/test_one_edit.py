@@ -165,13 +165,13 @@ def test_added_fields_and_part_types_hold_in_the_wrapper(checkout):
     blocks = [text("Hei.", language="no"), image(alt="A dot."), link | {"_meta": {"toolresult/type": "image"}}]
     blocks += [{"type": "resource", "resource": file, "pinned": True}]
     blocks += [{"type": "resource", "resource": file | {"checksum": "0"}}]
-    result = {"content": blocks, "badge": {"src": "a:c"}, "resultType": "complete"}
+    result = {"content": blocks, "badge": {"src": "a:c"}, "resultType": "complete", "vendor": 1}
     block = {"type": "tool_result", "toolUseId": "c1", "content": [text("a")], "durationMs": 0}
     parts = [{"type": "video", "mime": "video/mp4", "name": "a.mp4", "fps": 25}, {"type": "poll"}]
-    done = checkout.run("python", "-c", TRIPS, json.dumps([result | {"durationMs": 1, "vendor": 1}, block, parts]))
+    done = checkout.run("python", "-c", TRIPS, json.dumps([result, block, parts]))
     assert done.stderr == ""
     *results, (video, poll), seen = json.loads(done.stdout)
-    assert results == [result, block, {"content": [text("a")], "resultType": "complete"}]
+    assert results == [result, block, {"content": [text("a")], "resultType": "complete", "durationMs": 0}]
     body = {"uri": "toolresult:///0/a.mp4", "mimeType": "video/mp4", "blob": "AAAAAAAA"}
     assert video == {"type": "resource", "resource": body, "fps": 25}
     assert poll == text("[a part of type poll was left out: no model API has such a part]")
