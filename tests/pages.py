@@ -56,7 +56,7 @@ def _run_command(command, expected, checkout):
     if exported := re.fullmatch(r"export (\w+)=(.*)", command):
         checkout.env[exported[1]] = exported[2]
         return
-    printed = checkout.run("sh", "-c", f"{command} 2>&1").stdout
+    printed = checkout.run("sh", "-c", f"exec 2>&1; {command}").stdout
     assert re.fullmatch(re.escape(expected).replace(re.escape("...\n"), r"(?:.*\n)*"), printed), (command, printed)
 
 

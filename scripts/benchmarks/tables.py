@@ -16,7 +16,7 @@ _ROWS = 100_000
 _ROWS_A_TREE = 100
 _GRADES = ["extra", "first", "second"]
 _TREE_FIELDS = [{"name": "id", "type": "string"}, {"name": "variety", "constraints": {"required": True}}]
-_HARVEST_FIELDS = [
+_HARVEST_FIELDS: list[dict[str, object]] = [
     {"name": "id", "type": "string"},
     {"name": "tree", "type": "string", "constraints": {"required": True}},
     {"name": "picked", "type": "date"},
@@ -82,7 +82,9 @@ def report() -> str:
         _write_dataset(folder, _ROWS)
         jobs = {
             "toolresult validate": functools.partial(run, "toolresult", *_our_arguments(folder)),
-            "linkml-validate": functools.partial(run, "linkml-validate", "-s", _SCHEMA, "-C", "Harvest", folder / "harvests.csv"),
+            "linkml-validate": functools.partial(
+                run, "linkml-validate", "-s", _SCHEMA, "-C", "Harvest", folder / "harvests.csv"
+            ),
             "frictionless validate": functools.partial(run, "frictionless", "validate", folder / "datapackage.json"),
         }
         seconds = best_seconds(jobs, rounds=3)

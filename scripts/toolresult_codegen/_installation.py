@@ -4,7 +4,7 @@ import importlib.util
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
-_MODULES = ("linkml_runtime", "jinja2", "jsonschema", "packaging", "platformdirs", "regex")
+_MODULES = ("linkml_runtime", "jinja2", "jsonschema", "packaging", "platformdirs", "python_calamine", "regex")
 
 
 def default_templates() -> Path:

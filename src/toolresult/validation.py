@@ -83,7 +83,7 @@ def validate_files(
         paths = [paths]
     options = DatasetOptions(class_name, None, complete, recommended, encoding, list_delimiter)
     dataset = dataset_for(Path(schema), options)
-    return _findings(_outcomes_of(dataset, map(os.fspath, paths)), dataset)
+    return _findings(_outcomes_of(dataset, [os.fspath(path) for path in paths]), dataset)
 
 
 def _outcomes_of(dataset: "Dataset", paths: Iterable[str]) -> Iterator[Finding | Tally]:

@@ -14,7 +14,6 @@ class Keys(NamedTuple):
     """These tell YAML from a log."""
     in_logs: frozenset[str]
     """Damaged JSON in a log is reported only if it has one of these."""
-    reads_tables: bool = False
 
 
 class Value(NamedTuple):

@@ -58,6 +58,7 @@ def test_findings_go_to_standard_output_and_the_count_to_standard_error():
         "message": "expected a list, found the number 5",
         "line": 2,
         "column": 13,
+        "sheet": None,
     }
 
 

@@ -11,8 +11,6 @@ from linkml.validator.loaders import default_loader_for_file
 from support import DATA, output_of, public_schemas
 from toolresult._cli import main
 from toolresult.validation import validate, validate_file
-from toolresult_codegen._datasets import own_class
-from toolresult_files.reading import read_values
 
 SCHEMA = DATA / "staff.yaml"
 TABLE = 'name,age,zip,note\nAda,36,01234,"two\nlines, ""quoted"""\n\n,,,\nBéa, old,,\n,1.0,5,x\n'
@@ -100,13 +98,6 @@ def test_missing_extra_is_named(monkeypatch):
     assert (done.exit_code, "needs the codegen extra" in done.stderr) == (2, True)
 
 
-def test_schema_with_warnings_says_so_and_passes_strict():
-    done = command(
-        "-s", DATA / "schemas" / "shared_slot.yaml", "-C", "CallToolResult", "--strict", "input", content="content: []"
-    )
-    assert (done.exit_code, "note: the schema has warnings" in done.stderr) == (0, True)
-
-
 def test_import_map_is_followed():
     Path("a.yaml").write_text("id: a:b\nname: a\nimports: ['ex:staff']")
     Path("map.json").write_text(json.dumps({"ex:": str(DATA)}))
@@ -133,10 +124,10 @@ def test_generator_is_not_loaded_without_a_schema():
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv"])
 def test_table_is_read_as_linkml_reads_it(suffix):
-    (file := Path(f"a.{suffix}")).write_text(TABLE if suffix == "csv" else TABLE.replace(",", "\t"), encoding="utf-8")
+    table = 'name,age,zip,note\nAda,36,01234,"two\nlines, ""quoted"""\nBéa,,,\n'
+    (file := Path(f"a.{suffix}")).write_text(table if suffix == "csv" else table.replace(",", "\t"), encoding="utf-8")
     theirs = default_loader_for_file(file, schema_path=SCHEMA, target_class="Person").iter_instances()
-    with file.open("rb") as stream:
-        ours = [value.data for value in read_values(stream, file.name, own_class(SCHEMA, "Person").keys)]
+    ours = json.loads(CliRunner().invoke(main, ["convert", "-s", str(SCHEMA), "-C", "Person", file.name]).stdout)
     assert repr(ours) == repr(list(theirs))
     assert (ours[0]["age"], ours[0]["zip"]) == (36, "01234")
 
@@ -159,14 +150,8 @@ def test_table_as_excel_saves_it_has_the_same_faults(save):
     ("content", "line", "words"),
     [
         (TABLE.encode("cp1252"), 6, 'save the file as UTF-8, which Excel calls "CSV UTF-8"'),
-        ("name;age\nAda;36", 1, "separated by semicolons"),
-        ("sep=;\nname;age\nAda;36", 1, "separated by semicolons"),
-        ("Staff in May,\nname,age\nAda,36", 1, 'names of the columns in the first row, found "Staff in May"'),
-        ("Name ,Age\nAda,36", 1, 'found "Name "; did you mean "name"?'),
         ('name,age\n"Ada,36\nBea,1', 2, "never closed"),
         ("name,age\nLovelace, 1, 36", 2, "this cell has no column"),
-        ("name,name\nAda,Bea", 1, 'the column "name" appears twice'),
-        ("name,retired\nAda,TRUE", 2, "a cell holds only text or a number"),
         ("name,age\nAda,nan", 2, 'found the string "nan"'),
     ],
 )

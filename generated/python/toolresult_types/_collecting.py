@@ -41,15 +41,10 @@ class _Table(NamedTuple):
 
 
 class Target(NamedTuple):
-    """A class that records can be checked as. Of its `keys`, some hold one number, and some no text or number.
-
-    `type_names` are the values of `@type` that name it.
-    """
+    """A class that records can be checked as. `type_names` are the values of `@type` that name it."""
 
     read: Read
     keys: Keys
-    number_keys: Keys
-    other_keys: Keys
     type_names: Keys = frozenset()
 
     def without_type(self, data: Any) -> Any:

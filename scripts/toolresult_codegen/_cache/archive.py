@@ -24,7 +24,6 @@ class Record(NamedTuple):
     """`digests` has each file of the schema by its path from the entry point's folder, unless that is absolute."""
 
     digests: dict[str, str]
-    warning_count: int
 
     def is_current(self, schema: Path) -> bool:
         try:

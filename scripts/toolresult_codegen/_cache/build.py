@@ -31,7 +31,7 @@ def build(archive: Path, schema: Path, importmap: Path | None = None) -> None:
 
 def _record(model: Model) -> Record:
     digests = {str(address): digest(model.files[path]) for address, path in model.addresses.items()}
-    return Record(digests, len({problem.cause for problem in model.warnings}))
+    return Record(digests)
 
 
 def _compiled(source: Path, content: str) -> Path:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 __all__ = ["CannotJoin", "DatasetOptions", "UnusableSchema", "dataset_for"]
 
 
-def dataset_for(schema: Path, options: DatasetOptions, before_generating: Callable[[], object] = lambda: None) -> "Dataset":
+def dataset_for(
+    schema: Path, options: DatasetOptions, before_generating: Callable[[], object] = lambda: None
+) -> "Dataset":
     """Raises ImportError without the codegen extra, and UnusableSchema."""
     require_extra("checking against a schema")
     from .._cache import package_for

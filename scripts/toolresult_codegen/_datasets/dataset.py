@@ -15,8 +15,8 @@ from toolresult_files.records import Keys, Value, records_in
 from .._cache import Package
 from .._problems import suggestion
 from .documents import as_record
-from .joining import Records, joined
-from .keys import DatasetChecker
+from .joining import RecordList, joined
+from .keys import DatasetChecker, merged
 from .options import DatasetOptions, unusable
 from .table_reading import ReadingOptions, Table, holds_a_table, is_table, tables_in
 
@@ -34,7 +34,7 @@ class Dataset:
         self._reading = ReadingOptions(options.encoding, options.list_delimiter)
         self._class_name = None if options.class_name is None else self._class_named(options.class_name)
         self._checker = DatasetChecker(package, complete=options.complete, recommended=options.recommended)
-        self._kept: list[Records] = []
+        self._kept: list[RecordList] = []
 
     def _class_named(self, given: str) -> str:
         module = self._package.faults
@@ -70,7 +70,9 @@ class Dataset:
 
     def check_values(self, values: Iterable[Value | Finding], file: str | None) -> _Outcome:
         records = _flattened(records_in(values, file))
-        return self._check_file(self._check_list(Table(self._class_of_documents(), None, records), is_document=True), file)
+        return self._check_file(
+            self._check_list(Table(self._class_of_documents(), None, records), is_document=True), file
+        )
 
     def finish(self) -> Iterable[Finding]:
         return self._checker.finish()
@@ -116,7 +118,7 @@ class Dataset:
         class_name = table.class_name
         target = self._package.faults.targets[class_name]
         deprecations = self._package.faults.deprecations
-        kept = Records(class_name, table.root_key, [])
+        kept = RecordList(class_name, table.root_key, [])
         self._kept.append(kept)
         self._checker.start_list()
         for item in table.records:
@@ -129,8 +131,9 @@ class Dataset:
             if findings and is_document and (meant := as_record(data, place, self._package, class_name)) is not data:
                 data = meant
                 findings = faults_as(target, data, place, deprecations)
-            yield from findings
-            yield from self._checker.check(class_name, data, place)
+            key_findings = self._checker.check(class_name, data, place)
+            if findings or key_findings:
+                yield from merged(findings, key_findings)
             if self._options.keeps_records:
                 kept.data.append(data)
 

@@ -7,7 +7,7 @@ from .._model import DictOf, ListOf, Slot, options_of
 from .options import CannotJoin
 
 
-class Records(NamedTuple):
+class RecordList(NamedTuple):
     """Those of one table or file. `root_key` is the slot of the tree root that holds them, if one does."""
 
     class_name: str
@@ -15,8 +15,8 @@ class Records(NamedTuple):
     data: list[Any]
 
 
-def joined(lists: list[Records], package: Package) -> Any:
-    """The tree root with each table under its slot. Records of one class that no slot holds are a list."""
+def joined(lists: list[RecordList], package: Package) -> Any:
+    """The tree root with each table under its slot. RecordList of one class that no slot holds are a list."""
     root_name = package.faults.tree_root
     if all(records.root_key is None for records in lists) and len({records.class_name for records in lists}) == 1:
         all_records = [record for records in lists for record in records.data]

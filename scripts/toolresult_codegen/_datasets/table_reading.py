@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from toolresult_files.findings import Finding, Place, SheetPosition
 from toolresult_files.formats import TABLE_SUFFIXES, starts_json, starts_yaml
+from toolresult_files.inputs import PASSED_OVER
 from toolresult_files.limits import Unreadable
 from toolresult_files.reading import decoded, not_unicode
 from toolresult_files.tables import Grid, Row, TextTable, find_header
@@ -144,19 +145,19 @@ class _TableFinder:
         place = Place(self._file, source=SheetPosition(grid.sheet) if grid.sheet else None)
         if not grid.first_rows() and grid.problem is None:
             if may_pass_over:
-                return place.warning("passed-over", "not read, since it is empty")
+                return place.warning(PASSED_OVER, "not read, since it is empty")
             return place.error("nothing-to-check", "found no record")
         if pick is None:
             reason = f"its name is that of no class, and the schema has no tree_root{_NAME_A_CLASS}"
             if may_pass_over:
-                return place.warning("passed-over", f"not read, since {reason}")
+                return place.warning(PASSED_OVER, f"not read, since {reason}")
             return place.error("schema", f"the table cannot be read, since {reason}")
         is_root_by_default = self._class_name is None and not is_named and pick.class_name == self._root
         advice = _NAME_A_CLASS if is_root_by_default else ""
         names = SlotNames(self._model, pick.class_name)
         header = find_header(grid, names.count_in)
         if may_pass_over and not is_named and not self._is_of_class(header, grid, names):
-            return place.warning("passed-over", f"not read, since it has no header of {pick.class_name}{advice}")
+            return place.warning(PASSED_OVER, f"not read, since it has no header of {pick.class_name}{advice}")
         if header is None and names.is_open and grid.problem is None:
             header = _widest_first_row(grid)
         if grid.problem is not None and _may_hide_header(grid.problem, header, grid, names):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from toolresult_files.findings import Finding, Layout, Place, RowSource, SheetPosition
+from toolresult_files.inputs import PASSED_OVER
 from toolresult_files.limits import MAX_ROW_CHARACTERS, Unreadable
 from toolresult_files.tables import MISSING, Grid, Quoted, Row, Rows, TextRowSource
 from toolresult_files.workbooks import Failure
@@ -133,7 +134,7 @@ class RecordReader:
             if cells[0] == _MARKDOWN_FENCE and not any(cells[1:]):
                 continue
             if "#" in cells[0] and width > 1 and _is_comment(cells):
-                yield self._at(source, 0).warning("passed-over", "this row was taken for a comment")
+                yield self._at(source, 0).warning(PASSED_OVER, "this row was taken for a comment")
                 continue
             if len(cells) != width or is_irregular:
                 cells += [""] * (width - len(cells))

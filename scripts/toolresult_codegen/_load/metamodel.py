@@ -63,7 +63,8 @@ _DESCRIPTIVE = _names(
     "class_uri slot_uri enum_uri subclass_of represents_relationship defining_slots slot_names_unique alias "
     "singular_name domain domain_of owner inherited readonly recommended shared role relational_role unit "
     "is_usage_slot usage_slot_name slot_group is_grouping_slot is_class_field list_elements_ordered "
-    "version license emit_prefixes metamodel_version source_file source_file_date source_file_size generation_date"
+    "string_serialization version license emit_prefixes metamodel_version source_file source_file_date "
+    "source_file_size generation_date"
 )
 
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import toolresult_types
-from toolresult_types._support import printable
 
 from .._apis import APIS
 from .._lint.classes import NAMED
@@ -64,7 +63,10 @@ _DATASET_OPTIONS = [
     click.option("--complete", is_flag=True, help="With -s: the paths are the whole dataset, so check its references."),
     click.option("--recommended", is_flag=True, help="With -s: warn where a recommended slot has no value."),
     click.option(
-        "--encoding", metavar="NAME", callback=_known_encoding, help="With -s: that of text that is not UTF-8 or UTF-16."
+        "--encoding",
+        metavar="NAME",
+        callback=_known_encoding,
+        help="With -s: that of text that is not UTF-8 or UTF-16.",
     ),
     click.option(
         "--list-delimiter", metavar="TEXT", callback=_not_empty, help="With -s: what separates the items in a cell."
@@ -143,7 +145,9 @@ def validate(
 @main.command()
 @_paths
 @click.option("-s", "--schema", type=_FILE, required=True, help="The LinkML schema that tells how to read the files.")
-@click.option("-C", "--target-class", metavar="CLASS", help="The class of every record. They are then printed as a list.")
+@click.option(
+    "-C", "--target-class", metavar="CLASS", help="The class of every record. They are then printed as a list."
+)
 @_dataset_options
 @_version
 def convert(paths: tuple[str, ...], schema: Path, target_class: str | None, **of_dataset: Any) -> None:
@@ -193,7 +197,8 @@ def _checked_dataset(paths: tuple[str, ...], schema: Path, options: "DatasetOpti
 def _remark_on(dataset: "Dataset") -> str | None:
     if not dataset.unchecked_classes:
         return None
-    return f"references to {', '.join(dataset.unchecked_classes)} were not checked, since the dataset has no such object"
+    classes = ", ".join(dataset.unchecked_classes)
+    return f"references to {classes} were not checked, since the dataset has no such object"
 
 
 @main.command()

@@ -1,12 +1,12 @@
 """Check the tool results among one file's values: by the schema, by a revision of MCP, and by the rules."""
 
 import io
-from toolresult_files.reading import read_values
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import toolresult_types
 from toolresult_files.findings import Finding, Tally, faults_as
+from toolresult_files.reading import read_values
 from toolresult_files.records import Keys, Value
 from toolresult_types import ToolResultRecord, ValidationError
 from toolresult_types._support import CLASSES, SlotInfo, describe

@@ -1,6 +1,8 @@
 """Whole datasets through `toolresult validate -s`, `toolresult convert` and `validate_files`."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,8 +31,8 @@ def write(files):
     return list(files)
 
 
-def command(name, *arguments, schema=SCHEMA, stdin=None):
-    return CliRunner().invoke(main, [name, "-s", str(schema), *map(str, arguments)], stdin, catch_exceptions=False)
+def command(name, *arguments, schema=SCHEMA):
+    return CliRunner().invoke(main, [name, "-s", str(schema), *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
@@ -84,13 +86,17 @@ def test_summary_names_the_classes_whose_references_were_not_checked():
 
 @pytest.mark.parametrize("text", [TREES, '{"id": "TREE:1", "variety": "Cox"}'])
 def test_standard_input_may_be_a_table(text):
-    assert json.loads(command("convert", "-C", "Tree", "-", stdin=text).stdout) == [{"id": "TREE:1", "variety": "Cox"}]
+    arguments = [Path(sys.executable).with_name("toolresult"), "convert", "-s", SCHEMA, "-C", "Tree", "-"]
+    done = subprocess.run(arguments, input=text, capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout) == [{"id": "TREE:1", "variety": "Cox"}]
 
 
 def test_other_encoding_is_read_once_it_is_named():
     Path("trees.csv").write_bytes("id,variety\nTREE:1,Märchen\n".encode("cp1252"))
     assert "--encoding" in command("validate", "trees.csv").stdout
-    assert json.loads(command("convert", "--encoding", "cp1252", "trees.csv").stdout)["trees"][0]["variety"] == "Märchen"
+    assert (
+        json.loads(command("convert", "--encoding", "cp1252", "trees.csv").stdout)["trees"][0]["variety"] == "Märchen"
+    )
 
 
 @pytest.mark.parametrize("option", [["--encoding", "klingon"], ["--encoding", "hex"], ["--list-delimiter", ""]])
@@ -105,3 +111,23 @@ def test_python_gets_the_same_for_a_folder():
     assert (finding.rule, Path(finding.file).name, finding.line) == ("reference-missing", "harvests.csv", 3)
     with pytest.raises(FileNotFoundError):
         validate_files(["gone.csv"], schema=SCHEMA)
+
+
+@needs_shared
+def test_tables_of_sssom_pass():
+    tables = sorted((SHARED / "datasets/sssom").glob("*.tsv"))
+    done = command("validate", "-C", "mapping", *tables, schema=SHARED / "linkml/sssom/sssom_schema.yaml")
+    assert (done.stdout, done.stderr) == ("", "checked 52 records in 3 files: 0 errors, 0 warnings\n")
+
+
+@needs_shared
+def test_table_and_workbook_of_cancogen_give_the_same_record():
+    folder = SHARED / "datasets/cancogen"
+    options = ["-C", "CanCOGeNCovid19", "--list-delimiter", ";"]
+    table, workbook, invalid = (
+        command("convert", *options, folder / name, schema=folder / "schema.yaml")
+        for name in ("validTestData_2-1-2.csv", "validTestData_2-1-2.xlsx", "invalidTestData_1-0-0.csv")
+    )
+    assert (table.exit_code, workbook.exit_code, invalid.exit_code) == (0, 0, 1)
+    assert json.loads(table.stdout) == json.loads(workbook.stdout)
+    assert len(json.loads(table.stdout)) == 1

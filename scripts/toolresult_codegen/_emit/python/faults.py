@@ -12,7 +12,6 @@ from ..._model import (
     Model,
     Nested,
     Range,
-    Scalar,
     Slot,
     keys_in,
     members_of,
@@ -31,8 +30,6 @@ from .source import Statement, Test, call, literal
 class Target(NamedTuple):
     read: str
     keys: tuple[str, ...]
-    number_keys: tuple[str, ...]
-    other_keys: tuple[str, ...]
     type_names: tuple[str, ...]
 
 
@@ -104,8 +101,6 @@ class FaultsModule:
             targets[name] = Target(
                 read=self.readers.reader(range_, name),
                 keys=_keys(slots),
-                number_keys=_keys(slot for slot in slots if _is_number(slot.range)),
-                other_keys=_keys(slot for slot in slots if not _takes_text_or_number(slot.range)),
                 type_names=self._spellings((name, *members)),
             )
         return targets
@@ -160,13 +155,3 @@ class Reader:
 
 def _keys(slots: Iterable[Slot]) -> tuple[str, ...]:
     return tuple(sorted({slot.key for slot in slots}))
-
-
-def _takes_text_or_number(range_: Range) -> bool:
-    options = options_of(range_)
-    is_free = any(isinstance(option, JsonValue) for option in options)
-    return is_free or any(isinstance(option, Scalar) and option.kind != "boolean" for option in options)
-
-
-def _is_number(range_: Range) -> bool:
-    return isinstance(range_, Scalar) and range_.kind in ("integer", "number")
