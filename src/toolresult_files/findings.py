@@ -85,7 +85,7 @@ class Layout(NamedTuple):
 
 
 class RowSource:
-    """A row of a table. It is small, since those of a million rows may be kept. A sheet's row has no `text`."""
+    """A row of a table. A sheet's row has no `text`."""
 
     __slots__ = ("layout", "line", "text")
 
@@ -100,10 +100,10 @@ class RowSource:
 
     def position_of(self, path: str, *, is_key: bool) -> Position:
         steps = steps_of(path)
-        return self.position_of_cell(self.layout.columns.get(steps[0], 0) if steps else 0)
+        return Position(*self.position_of_cell(self.layout.columns.get(steps[0], 0) if steps else 0))
 
-    def position_of_cell(self, index: int) -> Position:
-        return Position(self.line, index + 1)
+    def position_of_cell(self, index: int) -> tuple[int, int]:
+        return self.line, index + 1
 
     def is_reported(self, path: str) -> bool:
         return not self.layout.reported.isdisjoint(steps_of(path)[:1])

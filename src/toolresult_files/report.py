@@ -18,6 +18,7 @@ from .findings import Finding, Tally
 from .inputs import PASSED_OVER
 
 _COLOURS = {"error": "red", "warning": "yellow"}
+_CHECKED = Tally.CHECKED  # Looking up a member is slow in Python 3.11.
 _QUIET_SECONDS = 1
 _TICK_SECONDS = 0.2
 
@@ -36,8 +37,9 @@ class Report:
 
     def add(self, item: Finding | Tally) -> None:
         if isinstance(item, Tally):
-            self.counts["record" if item is Tally.CHECKED else "passed over"] += 1
             self.progress.records += 1
+            if item is not _CHECKED:
+                self.counts["passed over"] += 1
             return
         self.counts[item.severity] += 1
         if item.severity == "warning" and item.rule != PASSED_OVER:
@@ -61,7 +63,8 @@ class Report:
         """Print the counts and the remark, and give the exit code."""
         self.progress.end()
         counts = self.counts
-        summary = f"checked {_counted(counts['record'], 'record')} in {_counted(counts['file'], 'file')}"
+        checked = self.progress.records - counts["passed over"]
+        summary = f"checked {_counted(checked, 'record')} in {_counted(counts['file'], 'file')}"
         summary += f": {_counted(counts['error'], 'error')}, {_counted(counts['warning'], 'warning')}"
         if counts["passed over"]:
             summary += f"; {_counted(counts['passed over'], 'record')} passed over"

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol, TextIO
 
-from .findings import Position, RowSource
+from .findings import RowSource
 from .limits import MAX_ROW_CELLS, MAX_ROW_CHARACTERS, Unreadable, utf8
 
 HEADER_ROWS = 100
@@ -75,12 +75,16 @@ def find_header(grid: Grid, count_known: Callable[[list[str]], int]) -> Row | No
 class TextRowSource(RowSource):
     __slots__ = ()
 
-    def position_of_cell(self, index: int) -> Position:
+    def position_of_cell(self, index: int) -> tuple[int, int]:
+        if '"' not in self.text:
+            cells = self.text.split(self.layout.separator, index)
+            if index < len(cells):
+                return self.line, len(self.text) - len(cells[index]) + 1
         spans = cell_spans(self.text, self.layout.separator)
         # A row may be shorter than the header.
         offset = spans[index][0] if index < len(spans) else 0
         line = self.line + self.text.count("\n", 0, offset)
-        return Position(line, offset - self.text.rfind("\n", 0, offset))
+        return line, offset - self.text.rfind("\n", 0, offset)
 
 
 def cell_spans(text: str, separator: str) -> list[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """The string formats that LinkML's validator checks: RFC 3339 dates and times, and RFC 3986 URIs."""
 
 import datetime
+import functools
 import re
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
@@ -14,6 +15,11 @@ _URI = re.compile(rf"[A-Za-z][A-Za-z\d+.-]*:(?://{_AUTHORITY}(?![^/?#])|(?!//)){
 
 
 def is_date(text: str) -> bool:
+    return len(text) == 10 and _is_day(text)
+
+
+@functools.lru_cache(4096)  # A dataset has few different days.
+def _is_day(text: str) -> bool:
     try:
         return bool(_DATE.fullmatch(text) and datetime.date.fromisoformat(text))
     except ValueError:

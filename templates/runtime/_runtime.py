@@ -37,6 +37,8 @@ def is_number(value: Any) -> bool:
 
 def is_integer(value: Any) -> bool:
     """As in JSON Schema, a whole float counts."""
+    if type(value) is int:
+        return True
     return value.is_integer() if isinstance(value, float) else is_number(value)
 
 

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import datetime
+import functools
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ _DATE_SPELLINGS = (
     *("%d %m %Y", "%m %d %Y", "%Y %m %d", "%Y%m%d", "%d %m %y", "%m %d %y"),
     *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%Y %m %d 00:00:00"),
 )
+_REMEMBERED_CELLS = 1000
+_WITHOUT_ZONE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?)?")
 _LEADING_ZERO = re.compile(r"0\d")
 _QUOTED_ITEM = r"""(?:"[^"\\]*"|'[^'\\]*')"""
 _PRINTED_LIST = re.compile(rf"\[{_QUOTED_ITEM}(?:, ?{_QUOTED_ITEM})*+\]")
@@ -67,6 +70,9 @@ class CellReader:
             rf"(\\\\|\\{re.escape(notation.delimiter)}|{re.escape(notation.delimiter)})"
         )
         self._read_item = self._item_reader()
+        if self._read_item is not None:
+            # Most columns repeat a few values.
+            self._read_item = functools.lru_cache(_REMEMBERED_CELLS, typed=True)(self._read_item)
         self.read: Callable[[str], Any] | None = self._read_item
         if not scalars and not takes_anything:
             self.read = _refuse_object
@@ -177,8 +183,11 @@ def _without_brackets(cell: str, brackets: str) -> str:
 
 
 def _read_moment(cell: str) -> str:
-    """A workbook does not tell midnight from a date."""
-    return f"{cell}T00:00:00" if isinstance(cell, Day) else cell
+    if not _WITHOUT_ZONE.fullmatch(cell):
+        return cell
+    # A workbook does not tell midnight from a date.
+    moment = cell.replace(" ", "T") if ":" in cell else f"{cell}T00:00:00"
+    raise BadCell(f"expected a date and time with a time zone, found {quoted(cell)}; if it is UTC, write {moment}Z")
 
 
 def _dates_meant(cell: str) -> list[str]:

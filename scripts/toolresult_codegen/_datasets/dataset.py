@@ -1,6 +1,7 @@
 """Read the files of a dataset, and check each record as its class and against the others."""
 
 import io
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -108,11 +109,11 @@ class Dataset:
             yield Place(file).error("nothing-to-check", "found no record")
 
     def _check_tables(self, stream: io.BufferedReader, file: str, is_in_folder: bool) -> _Outcome:
-        for table in tables_in(stream, file, self._package, self._class_name, self._reading, is_in_folder=is_in_folder):
-            if isinstance(table, Finding):
-                yield table
-            else:
-                yield from self._check_list(table, is_document=False)
+        tables = tables_in(stream, file, self._package, self._class_name, self._reading, is_in_folder=is_in_folder)
+        return itertools.chain.from_iterable(map(self._check_table, tables))
+
+    def _check_table(self, table: Table | Finding) -> Iterable[Finding | Tally]:
+        return [table] if isinstance(table, Finding) else self._check_list(table, is_document=False)
 
     def _check_list(self, table: Table, *, is_document: bool) -> _Outcome:
         class_name = table.class_name
@@ -121,12 +122,13 @@ class Dataset:
         kept = RecordList(class_name, table.root_key, [])
         self._kept.append(kept)
         self._checker.start_list()
+        checked = Tally.CHECKED
         for item in table.records:
             if isinstance(item, Finding):
                 yield item
                 continue
             data, place = item
-            yield Tally.CHECKED
+            yield checked
             findings = faults_as(target, data, place, deprecations)
             if findings and is_document and (meant := as_record(data, place, self._package, class_name)) is not data:
                 data = meant

@@ -1,6 +1,8 @@
 """A number that is the same for objects that say the same, so that they can be compared without being kept."""
 
-from collections.abc import Hashable
+import functools
+import operator
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from .class_plans import ClassPlan, Inlined
@@ -15,19 +17,31 @@ def fingerprint(plan: ClassPlan, data: dict[Any, Any]) -> int:
         is_plain = _NEED_CARE.isdisjoint(data.values())
     except TypeError:  # It holds a list or an object.
         is_plain = False
-    if is_plain and "@type" not in data and not plan.implied_keys:
-        return hash(frozenset(data.items()))
-    pairs = []
+    if data and is_plain and "@type" not in data and not plan.implied_keys:
+        return _hash_of(data)
+    said = {}
     for key, value in data.items():
         if value is None or value == [] or value == plan.defaults.get(key):
             continue
         if key in plan.designators or key == "@type":
             continue
         if key not in plan.inlined:
-            pairs.append((key, frozen(value)))
+            said[key] = frozen(value)
         elif value != {}:
-            pairs.append((key, _frozen_objects(plan.inlined[key], value)))
-    return hash(frozenset(pairs))
+            said[key] = _frozen_objects(plan.inlined[key], value)
+    return _hash_of(said) if said else 0
+
+
+def _hash_of(data: dict[Any, Any]) -> int:
+    """Twice as fast as a frozenset of the items, since most objects have the same keys."""
+    hash_of_keys, values_of = _in_order(*data)
+    return hash((hash_of_keys, values_of(data)))
+
+
+@functools.lru_cache(1000)
+def _in_order(*keys: Any) -> tuple[int, Callable[[dict[Any, Any]], Hashable]]:
+    ordered = tuple(sorted(keys, key=str))
+    return hash(ordered), operator.itemgetter(*ordered)
 
 
 def frozen(value: Any) -> Hashable:

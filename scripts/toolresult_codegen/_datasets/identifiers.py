@@ -1,25 +1,26 @@
 """The identifiers that have been seen, and the references that have not yet found their object."""
 
-import array
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
-from toolresult_files.findings import Finding, Place, Position
+from toolresult_files.findings import Finding, Place, Position, RowSource, SheetPosition
 from toolresult_types._support import quoted
 
 from .class_plans import ClassPlan, Reference
 from .kept_places import Steps, finding_at, place_in_words
 from .key_rules import REFERENCE_CLASS, REFERENCE_MISSING
 
-Seen = tuple[ClassPlan, Place, int | None, Steps, int | None]
-"""An object's plan, the three arguments of `place_in_words`, and its fingerprint."""
+Seen = tuple[ClassPlan, Place, int | None, Steps, int | None, "ListKeys"]
+"""An object's plan, the three arguments of `place_in_words`, its fingerprint, and the list that it is in."""
+ListKeys = dict[Hashable, Seen]
+"""The first object of one list with each key and unique key, and with each identifier that was seen before."""
 
-_FIELDS_OF_AN_OPEN_REFERENCE = 5
+_FIELDS_OF_AN_OPEN_REFERENCE = 7
 
 
 def where(seen: Seen) -> str:
-    _, origin, line, steps, _ = seen
+    _, origin, line, steps, _, _ = seen
     return place_in_words(origin, line, steps)
 
 
@@ -34,16 +35,15 @@ class Identifiers:
         self.unchecked_classes: set[str] = set()
         # One flat list, since a tuple for each reference would take twice the memory.
         self._open: list[Any] = []
-        self._open_records = array.array("q")
 
     def add_again(self, identifier: str, seen: Seen) -> Seen | None:
         """Note a further object with a known identifier. Gives an earlier one that differs from it."""
-        plan, _, _, _, fingerprint = seen
+        plan, _, _, _, fingerprint, _ = seen
         earlier = self._objects(identifier)
         if all(other[0] is not plan for other in earlier):
             self._of_other_classes.setdefault(identifier, []).append(seen)
         for other in earlier:
-            other_plan, _, _, _, other_fingerprint = other
+            other_plan, _, _, _, other_fingerprint, _ = other
             if plan.is_related_to(other_plan):
                 if fingerprint != other_fingerprint:
                     return other
@@ -53,14 +53,14 @@ class Identifiers:
 
     def keep_open(self, identifier: str, reference: Reference, steps: Steps, origin: Place, record: Place) -> None:
         """`steps` lead to the value, or are empty for a slot of the record. `origin` is as for `place_in_words`."""
-        # The source of a line holds its text.
-        source = None if origin.source is None else record.source
-        self._open += (sys.intern(identifier), reference, steps, origin, source)
-        self._open_records.append(record.record or 0)
+        # A row is not kept, since its source holds its text.
+        row = record.source
+        line, column = row.position_of_cell(row.layout.columns[reference.key]) if isinstance(row, RowSource) else (0, 0)
+        self._open += (sys.intern(identifier), reference, steps, origin, record.record, line, column)
 
     def broken_references(self, *, complete: bool) -> Iterator[Finding]:
         fields = [iter(self._open)] * _FIELDS_OF_AN_OPEN_REFERENCE
-        for record, identifier, reference, steps, origin, source in zip(self._open_records, *fields, strict=True):
+        for identifier, reference, steps, origin, record, line, column in zip(*fields, strict=True):
             first = self.first.get(identifier)
             if first is None and not complete:
                 continue
@@ -77,9 +77,12 @@ class Identifiers:
                 if not objects:
                     self.unchecked_classes.update(absent)
                     continue
-            if source is None and origin.is_line:
+            source = origin.source
+            if isinstance(source, RowSource):
+                source = SheetPosition(source.sheet, line, column)
+            elif origin.is_line:
                 source = Position(record)
-            place = origin._replace(record=record or None, source=source)
+            place = origin._replace(record=record, source=source)
             yield _broken(identifier, reference, objects, place, steps)
 
     def _objects(self, identifier: str) -> list[Seen]:

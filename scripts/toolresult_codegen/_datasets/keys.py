@@ -6,18 +6,15 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any
 
-from toolresult_files.findings import Finding, Place
+from toolresult_files.findings import Finding, Place, RowSource
 from toolresult_types._support import quoted
 
 from .._cache import Package
 from .class_plans import ClassChoice, ClassPlan, Inlined, Plans, Reference
 from .fingerprints import fingerprint, frozen
-from .identifiers import Identifiers, Seen, where
+from .identifiers import Identifiers, ListKeys, Seen, where
 from .kept_places import Steps, finding_at
 from .key_rules import DUPLICATE_IDENTIFIER, ID_PREFIX, NOT_CHECKED, RECOMMENDED, UNIQUE_KEY, KeyRule
-
-_ListKeys = dict[Hashable, Seen]
-"""The first object of one list with each identifier, key and unique key."""
 
 # Python refuses to write out a much longer integer.
 _MOST_BITS = 10_000
@@ -47,7 +44,7 @@ class DatasetChecker:
         self._plans = Plans(package, recommended=recommended)
         self._complete = complete
         self._identifiers = Identifiers()
-        self._list: _ListKeys = {}
+        self._list: ListKeys = {}
         self._list_origin: Place | None = None
         self._reported_constraints: set[Hashable] = set()
         self._first_lacking: dict[tuple[str, str], Finding] = {}
@@ -59,6 +56,7 @@ class DatasetChecker:
 
     def start_list(self) -> None:
         """The records from here on are one list, table, sheet, JSON Lines file or stream of YAML documents."""
+        self._list.clear()  # Its objects are kept, and refer to it.
         self._list = {}
         self._list_origin = None
 
@@ -68,8 +66,8 @@ class DatasetChecker:
             return ()
         self._record = place
         self._findings = []
-        self._line = getattr(place.source, "line", None)
-        if self._line is not None:
+        if isinstance(place.source, RowSource):
+            self._line = place.source.line
             if self._list_origin is None:
                 self._list_origin = place
             self._origin = self._list_origin
@@ -77,6 +75,7 @@ class DatasetChecker:
             self._line = place.record
             self._origin = self._origin_of_line(place)
         else:
+            self._line = None
             self._origin = place
         try:  # noqa: SIM105, since contextlib.suppress takes as long as the rest of a row
             self._check_object(self._plans.of_record(class_name), data, (), self._list)
@@ -112,7 +111,7 @@ class DatasetChecker:
     def _report(self, rule: KeyRule, steps: Steps, message: str) -> None:
         self._findings.append(finding_at(rule, self._record, steps, message))
 
-    def _check_object(self, choice: ClassChoice, data: dict[Any, Any], steps: Steps, in_list: _ListKeys) -> None:
+    def _check_object(self, choice: ClassChoice, data: dict[Any, Any], steps: Steps, in_list: ListKeys) -> None:
         plan = choice.only or choice.plan_for(data)
         if plan is None:
             return
@@ -122,11 +121,10 @@ class DatasetChecker:
             if type(identifier) is not str:
                 identifier = _as_text(identifier)
             contents = fingerprint(plan, data) if self._complete and identifier is not None else None
-            seen = (plan, self._origin, self._line, steps, contents)
+            seen = (plan, self._origin, self._line, steps, contents, in_list)
             repeated = None
             if identifier is not None:
                 self._identifiers.classes.add(plan.name)
-                in_list.setdefault(identifier, seen)
                 if self._identifiers.first.setdefault(identifier, seen) is not seen:
                     repeated = self._check_known_identifier(identifier, seen, in_list)
                 if plan.starts and not identifier.startswith(plan.starts):
@@ -154,7 +152,7 @@ class DatasetChecker:
                 if not choice.is_empty:
                     self._check_inlined(slot, choice, data[key], (steps, key), {})
 
-    def _check_inlined(self, slot: Inlined, choice: ClassChoice, value: Any, steps: Steps, in_list: _ListKeys) -> None:
+    def _check_inlined(self, slot: Inlined, choice: ClassChoice, value: Any, steps: Steps, in_list: ListKeys) -> None:
         if isinstance(value, list):
             for index, item in enumerate(value):
                 if isinstance(item, dict):
@@ -167,11 +165,13 @@ class DatasetChecker:
         elif isinstance(value, dict):
             self._check_object(choice, value, steps, in_list)
 
-    def _check_known_identifier(self, identifier: str, seen: Seen, in_list: _ListKeys) -> Seen | None:
+    def _check_known_identifier(self, identifier: str, seen: Seen, in_list: ListKeys) -> Seen | None:
         """Gives the earlier object of the list, if the two may not share the identifier."""
-        plan, _, _, steps, _ = seen
+        plan, _, _, steps, _, _ = seen
         other = self._identifiers.add_again(identifier, seen)
-        first = in_list[identifier]
+        first = self._identifiers.first[identifier]
+        if first[-1] is not in_list:
+            first = in_list.setdefault(identifier, seen)
         if identifier.isdecimal() and plan.identifier_owner != first[0].identifier_owner:
             # Unrelated classes may each have numbers of their own.
             first = in_list.setdefault((plan.identifier_owner, identifier), seen)
@@ -188,9 +188,9 @@ class DatasetChecker:
         message = f"expected an identifier with the prefix {' or '.join(plan.prefixes)}, found {quoted(identifier)}"
         self._report(ID_PREFIX, (steps, plan.identifier), message)
 
-    def _check_other_keys(self, data: dict[Any, Any], seen: Seen, in_list: _ListKeys, repeated: Seen | None) -> None:
+    def _check_other_keys(self, data: dict[Any, Any], seen: Seen, in_list: ListKeys, repeated: Seen | None) -> None:
         """An object that is `repeated` as a whole is one fault, however many keys it has."""
-        plan, _, _, steps, _ = seen
+        plan, _, _, steps, _, _ = seen
         for key in plan.local_keys:
             text = _as_text(data.get(key))
             if text is None:

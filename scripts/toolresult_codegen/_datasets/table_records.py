@@ -54,11 +54,12 @@ class RecordReader:
         self._takes_missing: dict[str, bool] = {}
 
     def records(self, notation: Notation) -> Records:
+        """The first rows are read at once, and the others stream."""
         rows = self._grid.rows_below(self._header)
         ahead = _first_of(rows)
         sample = [row[0] for row in ahead if not isinstance(row, Unreadable)]
         shift = 1 if _have_row_names(self._header, sample) else 0
-        yield from self._match_columns(shift)
+        findings = list(self._match_columns(shift))
         for key, index in self._columns.items():
             if key in self._names.keys:
                 reader = CellReader(self._names.range_of(key), notation, self._header.separator)
@@ -66,7 +67,8 @@ class RecordReader:
                 self._readers[key] = reader
         if ahead and sample and self._is_second_header(sample[0]):
             del ahead[0]
-        yield from self._read(itertools.chain(ahead, rows), len(self._header.cells) + shift)
+        width = len(self._header.cells) + shift
+        return itertools.chain(findings, self._read(itertools.chain(ahead, rows), width))
 
     def _match_columns(self, shift: int) -> Iterator[Finding]:
         header = self._header

@@ -2,13 +2,12 @@ import gc
 import io
 import json
 import weakref
-from typing import NamedTuple
 
 import pytest
 
 from toolresult_codegen._cache import package_for
 from toolresult_codegen._datasets.keys import DatasetChecker, merged
-from toolresult_files.findings import Place, Position, faults_as
+from toolresult_files.findings import Layout, Place, RowSource, faults_as
 from toolresult_files.positions import JsonSource, Piece
 from toolresult_files.reading import read_values
 from toolresult_files.records import Keys, records_in
@@ -57,14 +56,6 @@ classes:
 """
 
 
-class Row(NamedTuple):
-    line: int
-    sheet: str | None = None
-
-    def position_of(self, path, *, is_key):
-        return Position(self.line, 7)
-
-
 @pytest.fixture(scope="module")
 def package(tmp_path_factory):
     folder = tmp_path_factory.mktemp("zoo")
@@ -77,7 +68,9 @@ def package(tmp_path_factory):
 def records_of(file, content):
     if isinstance(content, list):
         sheet = "One" if file.endswith(".xlsx") else None
-        return [(row, Place(file, number, source=Row(number + 1, sheet))) for number, row in enumerate(content, 1)]
+        keys = dict.fromkeys(key for row in content for key in row)
+        layout = Layout({key: index for index, key in enumerate(keys)}, sheet)
+        return [(row, Place(file, n, source=RowSource(layout, n + 1))) for n, row in enumerate(content, 1)]
     values = read_values(io.BufferedReader(io.BytesIO(content.encode())), file, Keys(frozenset(), frozenset()))
     return [record for records, _ in records_in(values, file) for record in records]
 

@@ -131,3 +131,17 @@ def test_table_and_workbook_of_cancogen_give_the_same_record():
     assert (table.exit_code, workbook.exit_code, invalid.exit_code) == (0, 0, 1)
     assert json.loads(table.stdout) == json.loads(workbook.stdout)
     assert len(json.loads(table.stdout)) == 1
+
+
+@pytest.mark.parametrize(("row", "column"), [("h1,TREE:9,2025", 4), ('"h,1", TREE:9,2025', 7)])
+def test_missing_reference_is_placed_at_its_cell(row, column):
+    files = write({"harvests.csv": f"id,tree,year\n{row}\n", "trees.csv": TREES})
+    (finding,) = validate_files(files, schema=SCHEMA, complete=True)
+    assert (finding.line, finding.column) == (2, column)
+
+
+def test_time_without_a_zone_is_told_so():
+    classes = "classes: {A: {attributes: {at: {range: datetime}}}}"
+    Path("s.yaml").write_text(f"id: a:b\nname: a\nimports: [linkml:types]\n{classes}")
+    (finding,) = validate_files(write({"a.csv": "at\n2025-01-02 03:04:00\n"}), schema="s.yaml")
+    assert finding.message.endswith("if it is UTC, write 2025-01-02T03:04:00Z")
