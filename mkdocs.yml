@@ -40,7 +40,7 @@ plugins:
         python:
           paths: [src, generated/python]
           options:
-            preload_modules: [toolresult_types]
+            preload_modules: [toolresult_types, toolresult_files]
             heading_level: 2
             show_root_heading: true
             show_source: false
