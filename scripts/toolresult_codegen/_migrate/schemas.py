@@ -1,7 +1,7 @@
 """The two schemas, with their generated classes, and which class an object is."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +16,30 @@ from .moves import Moves, class_moves, moves_of
 
 
 class Schemas:
-    def __init__(self, old: Path, new: Path, importmap: Path | None, before_generating: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        old: Path,
+        new: Path,
+        importmap: Path | None,
+        before_generating: Callable[[], object],
+        slot_renames: Sequence[str] = (),
+    ) -> None:
         self.old, self.new = load(old, importmap), load(new, importmap)
-        self._renames = Renames(self.old, self.new)
-        self._old_targets: dict[str, Target] = package_for(old, importmap, before_generating).faults.targets
-        self._new_targets: dict[str, Target] = package_for(new, importmap, before_generating).faults.targets
-        self.classes = moves_of(self._renames.elements)
-        self.values: dict[str, Moves] = {enum: moves_of(renames) for enum, renames in self._renames.values.items()}
-        self.class_moves = functools.cache(functools.partial(class_moves, self._renames))
+        self.renames = Renames(self.old, self.new)
+        self.old_package = package_for(old, importmap, before_generating)
+        self.new_package = package_for(new, importmap, before_generating)
+        self._old_targets: dict[str, Target] = self.old_package.faults.targets
+        self._new_targets: dict[str, Target] = self.new_package.faults.targets
+        self.classes = moves_of(self.renames.elements)
+        self.values: dict[str, Moves] = {enum: moves_of(renames) for enum, renames in self.renames.values.items()}
+        self.class_moves = functools.cache(functools.partial(class_moves, self.renames))
 
     def record_classes(self, class_name: str | None) -> tuple[Range, Target]:
         """What a record is in the old schema, and what it must be in the new. The class may have either name."""
         old_name = self.old.root if class_name is None else self._old_name(class_name)
         if old_name is None:
             raise SchemaError("error: the old schema has no tree_root, so name a class with -C")
-        new_name = self._renames.element(old_name)
+        new_name = self.renames.element(old_name)
         if class_name is None and self.new.root is not None:
             new_name = self.new.root
         if new_name not in self._new_targets:
@@ -89,5 +98,5 @@ class Schemas:
         return not self._old_targets[name].faults(data)
 
     def _fits_new(self, name: str, data: dict[str, Any]) -> bool:
-        target = self._new_targets.get(self._renames.element(name))
+        target = self._new_targets.get(self.renames.element(name))
         return target is not None and not target.faults(data)
