@@ -496,6 +496,19 @@ class Model:
             yield parent
             parent = self.classes[parent].parent
 
+    def class_or_mixin(self, name: str) -> Class | None:
+        return self.classes.get(name) or self.mixins.get(name)
+
+    def lineage(self, name: str) -> list[str]:
+        """The class and all that it inherits from, mixins included, the nearest first."""
+        found = [name]
+        for each in found:
+            definition = self.elements["classes"][each].definition
+            for parent in (definition.get("is_a"), *definition.get("mixins", ())):
+                if parent is not None and parent not in found:
+                    found.append(parent)
+        return found
+
     def tag_key(self, members: tuple[str, ...]) -> str | None:
         """The key whose fixed value tells these classes apart, if there is one."""
         for key in self.classes[members[0]].by_key:

@@ -35,6 +35,11 @@ def attribute_name(slot: str) -> str:
     return _identifier(snake_case(slot), prefix="field_", taken=_TAKEN_ATTRIBUTES)
 
 
+def migration_function(class_name: str) -> str:
+    """The function of a migration script that gets the objects of a class."""
+    return _identifier(f"migrate_{snake_case(class_name)}", prefix="")
+
+
 def type_name(element: str) -> str:
     name = _identifier(camelcase(element), prefix="Type", taken=_TAKEN_TYPES)
     return name[0].upper() + name[1:]

@@ -1,6 +1,6 @@
 """Compare two resolved models, and say whom each change hurts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from .._model import Class, Instance, Model, Range, Slot
 from .._names import package_name
@@ -16,8 +16,9 @@ from .versions import Versions
 _Changes = Iterator[tuple[str, str]]
 
 
-def compare(old: Model, new: Model) -> list[Change]:
-    renames = Renames(old, new)
+def compare(old: Model, new: Model, slot_renames: Sequence[str] = ()) -> list[Change]:
+    """`slot_renames` are the values of `--rename`."""
+    renames = Renames(old, new, slot_renames)
     changes = list(name_changes(renames))
     reported = announced_additions(renames)
     for change in _other_changes(respelled(renames), new):

@@ -1,11 +1,13 @@
-"""What each class, slot and enum value of the old schema is called in the new one. It goes only by what they say."""
+"""What each class, slot and enum value of the old schema is called in the new one. It never guesses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from linkml_runtime.utils.formatutils import underscore
 
 from .._model import REPLACEMENT, Alias, Class, Model, Slot
+from .._problems import SchemaError, suggestion
 
 
 class Rename(NamedTuple):
@@ -23,25 +25,39 @@ class _Named(NamedTuple):
     uris: frozenset[str]
 
 
-class Renames:
-    """Each table is by the old names: `slots` by class and then slot, and `values` by enum and then value."""
+class _Stated(NamedTuple):
+    """One `--rename`. `by_class` has the old and the new slot's name, for `owner` and its subclasses."""
 
-    def __init__(self, old: Model, new: Model) -> None:
+    option: str
+    owner: str
+    by_class: dict[str, tuple[str, str]]
+
+
+class Renames:
+    """Each table is by the old names: `slots` by class and then slot, and `values` by enum and then value.
+
+    `slot_renames` are the values of `--rename`, each `CLASS.OLD=NEW`. A faulty one raises SchemaError.
+    """
+
+    def __init__(self, old: Model, new: Model, slot_renames: Sequence[str] = ()) -> None:
         self.old = old
         self.new = new
         self._prefixes = _prefixes(old) | _prefixes(new)
-        self.elements = self._find(self._elements(old, old.classes), self._elements(new, new.classes))
-        self.elements |= self._find(self._elements(old, old.aliases), self._elements(new, new.aliases))
+        self.elements = self._find(self._elements(old, old.classes), self._elements(new, new.classes), _aliased_as)
+        self.elements |= self._find(self._elements(old, old.aliases), self._elements(new, new.aliases), _aliased_as)
+        stated = self._stated(slot_renames)
+        aliased_as = partial(_new_slots_aliased_as, old)
         # A shared slot may stay in the schema to name its replacement, though no class has it any more.
         retired = {name: element.definition for name, element in new.elements["slots"].items()}
         self.slots: dict[str, dict[str, Rename]] = {}
         for name, cls in old.classes.items():
             if counterpart := new.classes.get(self.element(name)):
-                self.slots[name] = self._find(self._slots(old, cls), self._slots(new, counterpart), retired)
+                self.slots[name] = self._find(self._slots(old, cls), self._slots(new, counterpart), aliased_as, retired)
+                self.slots[name] |= stated.get(name, {})
         self.values: dict[str, dict[str, Rename]] = {}
         for name, enum in old.aliases.items():
             if new_enum := new.aliases.get(self.element(name)):
-                self.values[name] = self._find(self._values(enum), self._values(new_enum))
+                self.values[name] = self._find(self._values(enum), self._values(new_enum), _aliased_as)
 
     def element(self, name: str) -> str:
         """What a class, an enum or a union is now called."""
@@ -64,8 +80,68 @@ class Renames:
                     taken.add(counterpart.name)
         return counterparts
 
+    def family(self, option: str, class_name: str) -> list[Class]:
+        """The old class that an option names, by either of its names, and then its subclasses."""
+        known = [*self.old.mixins, *self.old.classes]
+        names = {self.element(name): name for name in known}
+        names |= {self.old.type_names[name]: name for name in self.old.classes}
+        names |= {name: name for name in known}
+        if class_name not in names:
+            raise _refusal(option, f"the old schema has no class {class_name}{suggestion(class_name, names)}")
+        name = names[class_name]
+        subclasses = [cls for cls in self.old.classes.values() if name in self.old.lineage(cls.name)[1:]]
+        return [self.old.classes.get(name) or self.old.mixins[name], *subclasses]
+
+    def _stated(self, slot_renames: Sequence[str]) -> dict[str, dict[str, Rename]]:
+        """The renames that the user gave, by class and then slot. One for a subclass wins over one for its parent."""
+        found = [self._stated_rename(text) for text in slot_renames]
+        stated: dict[str, dict[str, Rename]] = {}
+        first_given: dict[tuple[str, str], _Stated] = {}
+        for given in sorted(found, key=lambda given: len(self.old.lineage(given.owner))):
+            for name, (slot, new_name) in given.by_class.items():
+                other = first_given.setdefault((given.owner, slot), given)
+                if other.by_class.get(name, (slot, new_name)) != (slot, new_name):
+                    raise _refusal(given.option, f"{other.option} gives the slot another name; keep one of the two")
+                stated.setdefault(name, {})[slot] = Rename(new_name)
+        return stated
+
+    def _stated_rename(self, text: str) -> _Stated:
+        option = f"--rename {text}"
+        element, _, new_name = text.partition("=")
+        class_name, _, old_name = element.partition(".")
+        if not (class_name and old_name and new_name):
+            raise _refusal(option, "expected CLASS.OLD=NEW, such as Person.surname=family_name")
+        family = self.family(option, class_name)
+        old_slots = slots_by_spelling(family[0])
+        if old_name not in old_slots:
+            advice = suggestion(old_name, old_slots)
+            raise _refusal(option, f"{family[0].name} has no slot {old_name} in the old schema{advice}")
+        slot = old_slots[old_name].name
+        by_class = {}
+        candidates: set[str] = set()
+        for cls in family:
+            counterpart = self.new.class_or_mixin(self.element(cls.name))
+            new_slots = slots_by_spelling(counterpart) if counterpart else {}
+            candidates.update(new_slots)
+            if new_name in new_slots:
+                by_class[cls.name] = slot, new_slots[new_name].name
+        if not candidates:
+            raise _refusal(
+                option, f"the new schema has no class {class_name}; if it was renamed, say so in its aliases"
+            )
+        if not by_class:
+            advice = suggestion(new_name, candidates)
+            raise _refusal(option, f"{self.element(family[0].name)} has no slot {new_name} in the new schema{advice}")
+        if old_name == new_name:
+            raise _refusal(option, "the two names are the same")
+        return _Stated(option, family[0].name, by_class)
+
     def _find(
-        self, old: dict[str, _Named], new: dict[str, _Named], retired: Mapping[str, Mapping[str, Any]] | None = None
+        self,
+        old: dict[str, _Named],
+        new: dict[str, _Named],
+        aliased_as: Callable[[_Named, dict[str, _Named], dict[str, _Named]], set[str]],
+        retired: Mapping[str, Mapping[str, Any]] | None = None,
     ) -> dict[str, Rename]:
         renames = {}
         for name, element in old.items():
@@ -76,7 +152,7 @@ class Renames:
                     renames[name] = Rename(after, is_announced=True)
                 continue
             after = self._replacement((retired or {}).get(name, {}), new)
-            claims = _aliased_as(element, old, new)
+            claims = aliased_as(element, old, new)
             if replacement := after or before:
                 claims.add(replacement)
             if len(claims) == 1:
@@ -146,14 +222,40 @@ def now_called(name: str, renames: Mapping[str, Rename]) -> str:
     return name if rename is None or rename.is_announced else rename.new_name
 
 
+def slots_by_spelling(cls: Class) -> dict[str, Slot]:
+    """An option may call a slot by its name or by its key."""
+    return cls.by_key | {slot.name: slot for slot in cls.slots}
+
+
+def _refusal(option: str, message: str) -> SchemaError:
+    return SchemaError(f"error: {option}: {message}")
+
+
+def _has_alias(definition: Mapping[str, Any], element: _Named) -> bool:
+    return not element.names.isdisjoint(map(str, definition.get("aliases", ())))
+
+
+def _new_slots_aliased_as(old_model: Model, gone: _Named, old: dict[str, _Named], new: dict[str, _Named]) -> set[str]:
+    """LinkML means an alias as a synonym, so it marks a rename only on a slot that the class did not have."""
+    old_spellings = {name for slot in old.values() for name in slot.names}
+    found = set()
+    for name, slot in new.items():
+        if not _has_alias(slot.definition, gone) or not old_spellings.isdisjoint(slot.names - gone.names):
+            continue
+        # The slot may have been there with this synonym, under another name or in another class.
+        earlier = [each.definition for each in old.values() if each is not gone and _has_alias(slot.definition, each)]
+        if shared := old_model.elements["slots"].get(name):
+            earlier.append(shared.definition)
+        if name not in old and not any(_has_alias(definition, gone) for definition in earlier):
+            found.add(name)
+    return found
+
+
 def _aliased_as(gone: _Named, old: dict[str, _Named], new: dict[str, _Named]) -> set[str]:
     """The new elements that have its name among their aliases, in either schema."""
     found = set()
     for name, element in new.items():
-        aliases = list(element.definition.get("aliases", ()))
-        if name in old:
-            aliases += old[name].definition.get("aliases", ())
-        if not gone.names.isdisjoint(map(str, aliases)):
+        if _has_alias(element.definition, gone) or (name in old and _has_alias(old[name].definition, gone)):
             found.add(name)
     return found
 
