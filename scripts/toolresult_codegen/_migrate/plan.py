@@ -1,76 +1,90 @@
-"""Work out what becomes of one record. It goes by each object's class, so the same word elsewhere is left alone."""
+"""Make the automatic changes to a record. They go by each object's class, so the same word elsewhere is left alone."""
 
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from toolresult_types._entries import Key
+
 from .._emit.words import quoted
-from .._model import (
-    DictOf,
-    JsonObject,
-    JsonValue,
-    ListOf,
-    Nested,
-    Range,
-    Scalar,
-    Slot,
-    any_of,
-    members_of,
-    options_of,
-)
-from .edits import AddKey, Edit, MakeList, RenameKey, Replace, Steps
+from .._model import DictOf, JsonObject, JsonValue, ListOf, Nested, Range, Scalar, Slot, options_of
+from .edits import Steps
 from .moves import ClassMoves, Moves
-from .schemas import Schemas
+from .schemas import Schemas, item_range, single_options
+from .traces import Remark, Traced
+from .values import converted, enum_moves
 
 
-class Remark(NamedTuple):
-    path: Steps
-    rule: str
-    message: str
+class _Entry(NamedTuple):
+    """An entry of a dictionary: as it is `written`, and as a `whole` migrated object.
+
+    `key` is the new key of its identifier, and `simple` that of the slot whose value it is written as, if it is.
+    """
+
+    name: str
+    written: Traced
+    whole: Traced
+    key: str
+    simple: str | None
+    has_identifier: bool
+    is_under_its_identifier: bool
+
+    @property
+    def new_name(self) -> str:
+        return str(self.whole.value.get(self.key, self.name)) if self.is_under_its_identifier else self.name
+
+    def in_its_form(self, new: DictOf | None) -> Traced:
+        """The form that it had, or the next that says the same in the new dictionary."""
+        if self.has_identifier:
+            return self.whole
+        compact = self.whole.without(self.key)
+        if self.simple and compact.fields.keys() == {self.simple} and (new is None or new.simple == self.simple):
+            return compact.fields[self.simple]
+        return self.written if self.written.value is None and not compact.fields else compact
 
 
 class Plan:
-    """`data` is the new value, which the `edits` make of the old one. With `refusals`, neither is of use."""
+    """What `migrated` returns is of no use if there are `refusals`.
 
-    def __init__(self, schemas: Schemas, data: Any, range_: Range) -> None:
+    `drops` is by old class and key. `spelling_at` gives the text of a value in the file, if it knows it.
+    """
+
+    def __init__(
+        self,
+        schemas: Schemas,
+        drops: Mapping[tuple[str, str], str],
+        spelling_at: Callable[[Steps], str | None],
+    ) -> None:
         self._schemas = schemas
-        self.edits: list[Edit] = []
+        self._drops = drops
+        self._spelling_at = spelling_at
         self.refusals: list[Remark] = []
         self.warnings: list[Remark] = []
-        self.data = self._value(data, range_, ())
+        self.dropped: Counter[str] = Counter()
 
-    def _value(self, data: Any, range_: Range, path: Steps) -> Any:
-        if isinstance(data, list):
-            return self._list(data, range_, path)
-        options = _single_options(range_)
-        if isinstance(data, str):
-            new_value = self._enum_value(data, options, path)
-            if new_value != data:
-                self.edits.append(Replace(path, new_value))
-            return new_value
-        # The classes too read an object as plain JSON where they may.
-        if not isinstance(data, dict) or any(isinstance(option, JsonObject | JsonValue) for option in options):
-            return data
-        members = members_of(options)
-        name = self._schemas.class_of(data, members) if members else None
-        dictionary = next((option for option in options if isinstance(option, DictOf)), None)
-        if dictionary and not (name and self._schemas.fits_old(name, data)):
-            return self._entries(data, dictionary, path)
-        return self._object(data, name, path)
+    def migrated(self, traced: Traced, old: Range | None, new: Range | None) -> Traced:
+        """`new` is the range of the whole slot, also for a value inside a list."""
+        if isinstance(traced.value, list):
+            old_item = item_range(old)
+            return traced.with_items([self.migrated(item, old_item, new) for item in traced.items])
+        if not isinstance(traced.value, dict):
+            return self._scalar(traced, old, new)
+        read_as = traced.read_as or self._schemas.read_as(traced.value, old)
+        if isinstance(read_as, DictOf):
+            return self._entries(traced, read_as, new)
+        return self._object(traced, read_as, new)
 
-    def _list(self, data: list[Any], range_: Range, path: Steps) -> list[Any]:
-        options = options_of(range_)
-        if JsonValue() in options:
-            return data
-        items = [option.item for option in options if isinstance(option, ListOf)]
-        items += (option for option in options if isinstance(option, Nested))
-        # Where the old schema had one value, the list was made by an earlier run.
-        item_range = any_of(items) if items else range_
-        return [self._value(item, item_range, (*path, index)) for index, item in enumerate(data)]
-
-    def _enum_value(self, value: str, options: list[Range], path: Steps) -> str:
-        for option in options:
-            if isinstance(option, Scalar) and value in (option.choices or ()) and option.name in self._schemas.values:
-                return self._moved(value, self._schemas.values[option.name], path)
-        return value
+    def _scalar(self, traced: Traced, old: Range | None, new: Range | None) -> Traced:
+        if moves := enum_moves(self._schemas, traced.value, old):
+            self._moved(traced.value, moves, traced.place)
+        value = converted(self._schemas, traced.value, old, new)
+        if type(traced.value) is int and value == str(traced.value) and traced.origin is not None:
+            # YAML reads 01234 as an integer, and as text it keeps its zero.
+            spelling = self._spelling_at(traced.origin) or ""
+            if spelling.lstrip("0") == value:
+                value = spelling
+        return traced.with_value(value)
 
     def _moved(self, name: str, moves: Moves, path: Steps) -> str:
         if name not in moves.tangled:
@@ -80,125 +94,162 @@ class Plan:
         self.refusals.append(Remark(path, "names-tangled", f"{message}; rename in steps, through an unused name"))
         return name
 
-    def _object(self, data: dict[str, Any], name: str | None, path: Steps, entry_key: str = "") -> dict[str, Any]:
-        """`entry_key` is the identifier, if a dictionary's key stands in for it."""
-        moves = self._schemas.class_moves(name) if name else None
+    def _object(self, traced: Traced, name: str | None, new: Range | None) -> Traced:
+        moves = self._schemas.moves_at(name, traced.value, new) if name else None
         if moves is None:
-            return data
-        new: dict[str, Any] = {}
-        old_keys: dict[str, str] = {}
-        for key, value in data.items():
-            here = (*path, key)
+            return traced.with_fields({key: self.migrated(each, None, None) for key, each in traced.fields.items()})
+        fields: dict[str, Traced] = {}
+        for key, value in traced.fields.items():
             if key in moves.slots:
-                value = self._slot_value(value, *moves.slots[key], moves, here)
-            elif key in moves.old.by_key:
-                self._note_removed(key, moves, here)
-            new_key = self._new_key(key, self._moved(key, moves.keys, here), data, new, here)
-            new[new_key], old_keys[new_key] = value, key
-        for slot in moves.newly_required:
-            default = slot.constructor_default
-            if default is None or new.get(slot.key) is not None or slot.key == entry_key:
+                if value.is_default and _is_superseded(key, traced, moves):
+                    continue
+                result = self._slot_value(value, *moves.slots[key], moves)
+            elif key in moves.old.by_key and self._is_left_out(key, value, moves):
                 continue
-            if slot.key in new:
-                self.edits.append(Replace((*path, old_keys[slot.key]), default))
             else:
-                self.edits.append(AddKey(path, slot.key, default))
-            new[slot.key] = default
-        return new
+                new_slot = moves.new.by_key.get(key)
+                result = self.migrated(value, None, new_slot.range if new_slot else None)
+            here = (*traced.place, key)
+            if result is not None:
+                fields[self._free_key(key, self._moved(key, moves.keys, here), traced, fields, here)] = result
+        for slot in moves.newly_required:
+            present = fields.get(slot.key, traced.added())
+            if present.value is None and slot.constructor_default is not None:
+                fields[slot.key] = present.with_value(slot.constructor_default)
+        return traced.with_fields(fields)
 
-    def _new_key(self, key: str, new_key: str, old: dict[str, Any], new: dict[str, Any], path: Steps) -> str:
-        if new_key == key:
-            return key
-        if new_key in old or new_key in new:
+    def _free_key(self, key: str, new_key: str, old: Traced, fields: dict[str, Traced], path: Steps) -> str:
+        if new_key != key and (new_key in old.fields or new_key in fields):
             message = f"{quoted(key)} is now {quoted(new_key)}, and the object has that too; keep one of the two"
             self.refusals.append(Remark(path, "keys-together", message))
             return key
-        self.edits.append(RenameKey(path, new_key))
         return new_key
 
-    def _note_removed(self, key: str, moves: ClassMoves, path: Steps) -> None:
+    def _is_left_out(self, key: str, value: Traced, moves: ClassMoves) -> bool:
+        """For the value of a slot that is gone. Its default was written out only for the script."""
+        if value.is_default:
+            return True
+        if label := self._drops.get((moves.old.name, key)):
+            self.dropped[label] += 1
+            return True
         gone = f"{moves.new.name} no longer has the slot {quoted(key)}"
         if moves.new.is_open and key not in moves.new.by_key:
-            self.warnings.append(Remark(path, "slot-removed", f"{gone}, so its value stays as an unknown key"))
+            self.warnings.append(Remark(value.place, "slot-removed", f"{gone}, so its value stays as an unknown key"))
         else:
-            advice = "if it was renamed, list the old name in the new slot's aliases"
-            self.refusals.append(Remark(path, "slot-removed", f"{gone}, so its value has nowhere to go; {advice}"))
+            slot = f"{moves.old.name}.{moves.old.by_key[key].name}"
+            advice = f"use --rename {slot}=NEW, --drop {slot} or a --script"
+            self.refusals.append(
+                Remark(value.place, "slot-removed", f"{gone}, so its value has nowhere to go; {advice}")
+            )
+        return False
 
-    def _slot_value(self, value: Any, old: Slot, new: Slot, moves: ClassMoves, path: Steps) -> Any:
+    def _slot_value(self, traced: Traced, old: Slot, new: Slot, moves: ClassMoves) -> Traced | None:
+        """The value in the shape that the new slot takes. None for an empty list where there is now one value."""
         if old.is_designator and new.is_designator:
-            return self._designator(value, old, new, moves, path)
-        if isinstance(value, dict) and isinstance(old.range, DictOf) and isinstance(new.range, DictOf):
-            self._refuse_short_entries(value, old.range, new.range, path)
-        value = self._value(value, old.range, path)
-        is_one_value = value is not None and not isinstance(value, list)
-        if is_one_value and _becomes_list(old.range, new.range):
-            self.edits.append(MakeList(path))
-            return [value]
-        return value
+            return traced.with_value(self._designator(traced, old, new, moves))
+        if isinstance(traced.value, dict):
+            traced = replace(traced, read_as=traced.read_as or self._schemas.read_as(traced.value, old.range))
+        result = self.migrated(traced, old.range, new.range)
+        if traced.value is None:
+            return result
+        if not isinstance(result.value, list):
+            is_one_value = _takes_one_value(old.range) and not isinstance(traced.read_as, DictOf)
+            if not is_one_value or _takes_one_value(new.range):
+                return result
+            if isinstance(new.range, DictOf) and new.range.key not in result.fields:
+                return result
+            result = result.added().with_items([result])
+        elif _takes_list(new.range) or not (_takes_list(old.range) or isinstance(traced.read_as, DictOf)):
+            return result
+        if dictionary := _dictionary_in(new.range):
+            return self._dictionary(result, dictionary)
+        if _takes_list(new.range) or len(result.items) > 1:
+            return result
+        return result.items[0] if result.items else None
 
-    def _designator(self, value: Any, old: Slot, new: Slot, moves: ClassMoves, path: Steps) -> Any:
+    def _designator(self, traced: Traced, old: Slot, new: Slot, moves: ClassMoves) -> Any:
         """A CURIE stays a CURIE and a URI a URI, if the new class takes one."""
-        name = self._moved(moves.old.name, self._schemas.classes, path)
+        value = traced.value
+        name = self._moved(moves.old.name, self._schemas.classes, traced.place)
         # After an announced rename, the class to become is not the one that has the old name.
         designator = self._schemas.new.classes[name].by_key.get(new.key) if name in self._schemas.new.classes else None
         tags = designator.tags if designator else ()
         if value not in old.tags or value in tags or not tags:
             return value
-        new_value = next((tag for tag in tags if ("://" in tag) == ("://" in value)), tags[0])
-        self.edits.append(Replace(path, new_value))
-        return new_value
+        return next((tag for tag in tags if ("://" in tag) == ("://" in value)), tags[0])
 
-    def _entries(self, data: dict[str, Any], range_: DictOf, path: Steps) -> dict[str, Any]:
-        identifier = self._schemas.old.classes[range_.item.members[0]].by_key.get(range_.key)
-        options = _single_options(identifier.range) if identifier else []
-        new: dict[str, Any] = {}
-        for name, entry in data.items():
-            here = (*path, name)
-            entry = self._entry(name, entry, range_, here)
-            new[self._new_key(name, self._enum_value(name, options, here), data, new, here)] = entry
-        return new
+    def _entries(self, traced: Traced, old: DictOf, new: Range | None) -> Traced:
+        """A dictionary whose entries keep their forms if they can. Without a place for one, a list of whole objects."""
+        if old.simple is None and not all(isinstance(entry, dict | None) for entry in traced.value.values()):
+            return traced
+        entries = [self._entry(name, entry, old, new) for name, entry in traced.fields.items()]
+        dictionary = _dictionary_in(new) if new else None
+        is_free = new is None or any(isinstance(option, JsonValue | JsonObject) for option in options_of(new))
+        if is_free or (dictionary and all(entry.key == dictionary.key for entry in entries)):
+            fields: dict[str, Traced] = {}
+            for entry in entries:
+                name = self._free_key(entry.name, entry.new_name, traced, fields, entry.whole.place)
+                fields[name] = entry.in_its_form(dictionary)
+            return traced.with_fields(fields)
+        for entry in entries:
+            if not entry.is_under_its_identifier:
+                message = f"the entry's {quoted(old.key)} is not its key, and only one of the two can stay"
+                self.refusals.append(Remark(entry.whole.place, "entry-form", message))
+        return traced.with_items([entry.whole for entry in entries])
 
-    def _entry(self, name: str, entry: Any, range_: DictOf, path: Steps) -> Any:
-        if entry is None:
-            return None
-        if not self._is_short(name, entry, range_):
-            cls = self._schemas.class_of({range_.key: name} | entry, range_.item.members)
-            return self._object(entry, cls, path, entry_key=range_.key)
-        cls = self._schemas.class_of({range_.key: name, range_.simple or "": entry}, range_.item.members)
-        moves = self._schemas.class_moves(cls) if cls else None
-        if moves is None or range_.simple not in moves.slots:
+    def _entry(self, name: str, written: Traced, old: DictOf, new: Range | None) -> _Entry:
+        is_short = written.read_as is None and self._schemas.is_short_entry(name, written.value, old)
+        whole = self._spelled_out(name, written, old, is_short)
+        cls = written.read_as if isinstance(written.read_as, str) and not is_short else None
+        cls = cls or self._schemas.class_of(whole.value, old.item.members)
+        moves = self._schemas.moves_at(cls, whole.value, new) if cls else None
+        keys = moves.keys.names if moves else {}
+        return _Entry(
+            name=name,
+            written=written,
+            whole=self._object(whole, cls, new),
+            key=keys.get(old.key, old.key),
+            simple=keys.get(old.simple, old.simple) if old.simple and is_short else None,
+            has_identifier=whole is written,
+            is_under_its_identifier=str(whole.value[old.key]) == name,
+        )
+
+    def _spelled_out(self, name: str, entry: Traced, old: DictOf, is_short: bool) -> Traced:
+        """The whole object that an entry stands for."""
+        fields = {old.simple or "": entry} if is_short else entry.fields
+        if old.key in fields:
             return entry
-        return self._slot_value(entry, *moves.slots[range_.simple], moves, path)
+        identifier = self._schemas.old.classes[old.item.members[0]].by_key.get(old.key)
+        options = single_options(identifier.range if identifier else None)
+        kinds = {option.kind for option in options if isinstance(option, Scalar)}
+        value = Key(name).as_number() if kinds == {"integer"} else name
+        return entry.with_fields({old.key: entry.added(value)} | fields)
 
-    def _is_short(self, name: str, entry: Any, range_: DictOf) -> bool:
-        """Whether the entry is written as only the value of its one other slot."""
-        if not isinstance(entry, dict) or range_.simple is None:
-            return not isinstance(entry, dict)
-
-        def fits(fields: dict[str, Any]) -> bool:
-            return any(self._schemas.fits_old(cls, {range_.key: name} | fields) for cls in range_.item.members)
-
-        return not fits(entry) and fits({range_.simple: entry})
-
-    def _refuse_short_entries(self, data: dict[str, Any], old: DictOf, new: DictOf, path: Steps) -> None:
-        """If they would now be read as the value of another slot."""
-        moves = self._schemas.class_moves(old.item.members[0])
-        if old.simple is None or moves is None or moves.keys.names.get(old.simple, old.simple) == new.simple:
-            return
-        for name, entry in data.items():
-            if entry is not None and self._is_short(name, entry, old):
-                message = f"an entry can no longer be just its {quoted(old.simple)}; write it with its key"
-                self.refusals.append(Remark((*path, name), "entry-form", message))
+    def _dictionary(self, objects: Traced, new: DictOf) -> Traced:
+        """Each object of a list under its identifier, which it then leaves out."""
+        entries: dict[str, Traced] = {}
+        for each in objects.items:
+            identifier = each.fields.get(new.key, each.added()).value
+            if type(identifier) not in (str, int) or str(identifier) in entries:
+                message = f"the objects now stand under their {quoted(new.key)}, so each needs one of its own"
+                self.refusals.append(Remark(each.place, "entry-form", message))
+                continue
+            entries[str(identifier)] = each.without(new.key)
+        return objects.with_fields(entries)
 
 
-def _single_options(range_: Range) -> list[Range]:
-    """What a value that is no list may be."""
-    options: list[Range] = []
-    for option in options_of(range_):
-        options += _single_options(option.item) if isinstance(option, Nested) else [option]
-    return options
+def _is_superseded(key: str, obj: Traced, moves: ClassMoves) -> bool:
+    """Whether the object has a value under the slot's new key."""
+    return moves.new_key(key) != key and moves.new_key(key) in obj.fields
 
 
-def _becomes_list(old: Range, new: Range) -> bool:
-    took_one_value = not all(isinstance(option, ListOf | DictOf) for option in options_of(old))
-    return took_one_value and all(isinstance(option, ListOf) for option in options_of(new))
+def _takes_one_value(range_: Range) -> bool:
+    return not all(isinstance(option, ListOf | DictOf) for option in options_of(range_))
+
+
+def _takes_list(range_: Range) -> bool:
+    return any(isinstance(option, ListOf | Nested) or option == JsonValue() for option in options_of(range_))
+
+
+def _dictionary_in(range_: Range) -> DictOf | None:
+    return next((option for option in options_of(range_) if isinstance(option, DictOf)), None)

@@ -3,8 +3,10 @@
 import dataclasses
 import functools
 import itertools
+import json
+import operator
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,25 +14,31 @@ from toolresult_files.findings import Finding, Place
 from toolresult_files.formats import Format, format_of
 from toolresult_files.json_text import read_json
 from toolresult_files.limits import Unreadable, joined
-from toolresult_files.positions import Piece
+from toolresult_files.positions import Piece, YamlSource
 from toolresult_files.records import Keys, Value
 from toolresult_files.yaml_text import read_document, yaml_pieces
-from toolresult_types._collecting import Target
+from toolresult_types._json import TOO_DEEP
 from toolresult_types._support import pointer, steps_of
 
-from .._model import Range
-from .edits import Edit, Origins, Steps
+from .._datasets.documents import as_record
+from .edits import Steps
 from .json_edits import edited_json
+from .moves import dropped_keys
+from .objects import Objects
 from .plan import Plan
-from .schemas import Schemas
+from .schemas import RecordClass, Schemas
+from .script import Script, ScriptError
+from .traces import Traced
 from .yaml_edits import edited_yaml
+
+_TYPE = "@type"
 
 
 class Syntax(NamedTuple):
     """How the pieces of one file are read and edited."""
 
     read: Callable[[Piece, str], Iterator[Value | Finding]]
-    edit: Callable[[str, list[Edit]], str]
+    edit: Callable[[str, Any, Any, Callable[[Steps], Steps | None]], str]
 
 
 def pieces_of(lines: Iterator[str], file: str, keys: Keys) -> tuple[Syntax, Iterator[Piece]]:
@@ -77,21 +85,28 @@ class Migrated(NamedTuple):
 
 
 class Migration:
+    """Raises SchemaError for a faulty option, and for a record without a class if there is no tree root."""
+
     def __init__(self, schemas: Schemas, options: MigrationOptions) -> None:
         self._schemas = schemas
         self._options = options
+        if options.class_name is not None:
+            schemas.record_classes(options.class_name)
+        self._drops = dropped_keys(schemas.renames, options.drops)
+        self._script = Script(options.script, schemas.old) if options.script else None
+        # The trial of a second run has a script of its own, so that it does not use up the first one's counters.
+        self._trial_script = Script(options.script, schemas.old) if options.script and options.in_place else None
+        self._record_classes = functools.cache(schemas.record_classes)
 
     @property
     def keys(self) -> Keys:
-        _, target = self._schemas.record_classes(self._options.class_name)
-        return Keys(known=target.keys, in_logs=target.keys)
+        _, new = self._record_classes(self._options.class_name)
+        return Keys(known=new.target.keys, in_logs=new.target.keys)
 
     def of_record(self, data: Any, place: Place, class_name: str | None = None) -> Migrated:
-        range_, target = self._schemas.record_classes(class_name or self._options.class_name)
-        plan = Plan(self._schemas, data, range_)
-        origins = Origins(plan.edits)
-        findings = list(self._findings(plan, place, range_, target))
-        return Migrated(plan.data, lambda path: origins.of(list(map(str, path))), findings, Counter())
+        """`data` is never changed. The result is equal to it if the record needs no change, or has an error."""
+        _, migrated = self._read_and_migrated(data, place, class_name or self._options.class_name)
+        return migrated
 
     def of_piece(self, piece: Piece, syntax: Syntax, file: str) -> Outcome:
         read = list(syntax.read(piece, file)) if piece.text.strip() else []
@@ -100,50 +115,155 @@ class Migration:
         values = [item for item in read if isinstance(item, Value)]
         if unreadable or not values:
             return Outcome(piece.text, unreadable, 0, Counter())
-        range_, target = self._schemas.record_classes(self._options.class_name)
         (value,) = values
-        is_list = isinstance(value.data, list)
-        place = Place(file, source=value.source)
-        records = []
-        edits: list[Edit] = []
+        olds, results = [], []
         findings: list[Finding] = []
-        for index, data in enumerate(value.data if is_list else [value.data]):
-            start = (index,) if is_list else ()
-            plan = Plan(self._schemas, data, range_)
-            findings += self._findings(plan, place.at(pointer(*start)), range_, target)
-            edits += (edit._replace(path=start + edit.path) for edit in plan.edits)
-            records.append(plan.data)
-        if not edits or any(finding.severity == "error" for finding in findings):
-            return Outcome(piece.text, findings, len(records), Counter())
-        text = syntax.edit(piece.text, edits)
-        if not _reads_as(records if is_list else records[0], text, syntax):
-            message = "the text cannot be edited in place, as when an anchor is used by objects of two classes"
-            findings.append(place.error("not-editable", f"{message}; write its value out where it is used"))
-        return Outcome(text, findings, len(records), Counter())
+        dropped: Counter[str] = Counter()
+        for data, place in _records_in(value, file):
+            old, result = self._read_and_migrated(data, place, self._options.class_name)
+            olds.append(old)
+            results.append(result)
+            findings += result.findings
+            dropped += result.dropped
+        news = [result.data for result in results]
+        if _has_error(findings) or all(map(operator.is_, olds, news)):
+            return Outcome(piece.text, findings, len(results), Counter())
 
-    def _findings(self, plan: Plan, place: Place, range_: Range, target: Target) -> Iterator[Finding]:
+        def origin_in_list(path: Steps) -> Steps | None:
+            origin = results[int(path[0])].origin_of(path[1:]) if path else ()
+            return None if origin is None else (*path[:1], *origin)
+
+        if isinstance(value.data, list):
+            text = syntax.edit(piece.text, olds, news, origin_in_list)
+        else:
+            text = syntax.edit(piece.text, olds[0], news[0], results[0].origin_of)
+        if not self._reads_as(news, text, syntax):
+            message = "the text cannot be edited in place; if it has YAML aliases, write their values out"
+            findings.append(Place(file, source=value.source).error("not-editable", message))
+        return Outcome(text, findings, len(results), dropped)
+
+    def _read_and_migrated(self, data: Any, place: Place, class_name: str | None) -> tuple[Any, Migrated]:
+        """The record as its file means it, and what becomes of it."""
+        old, new = self._record_classes(class_name)
+        record = as_record(data, place, self._schemas.old_package, old.name)
+        if old.target.faults(record):
+            as_new = as_record(data, place, self._schemas.new_package, new.name)
+            if not new.target.faults(as_new):
+                meant = _with_type(as_new, data)
+                return meant, _unchanged(meant, [])
+            record = new.target.without_type(record)
+        meant = _with_type(record, data)
+        traced, findings, dropped = self._run(record, place, old, new, self._script)
+        if traced is None or _has_error(findings):
+            return meant, _unchanged(meant, findings)
+        for fault in new.target.faults(traced.value):
+            here = place.at(pointer(*traced.place_of(steps_of(fault.path))))
+            findings.append(here.error("schema", f"in the new schema, {fault.message}", is_key=fault.is_key))
+        if not _has_error(findings):
+            findings += self._second_run(traced, record, place, old, new)
+        traced = _with_new_type(traced, meant, record, new)
+        if _has_error(findings) or _is_same(traced.value, meant):
+            return meant, _unchanged(meant, findings)
+        return meant, Migrated(traced.value, traced.origin_of, findings, dropped)
+
+    def _run(
+        self, record: Any, place: Place, old: RecordClass, new: RecordClass, script: Script | None
+    ) -> tuple[Traced | None, list[Finding], Counter[str]]:
+        plan = Plan(self._schemas, self._drops, functools.partial(_spelling_at, place))
+        try:
+            objects = Objects(self._schemas, script, record, old.range, new.range)
+            traced = plan.migrated(objects.traced, old.range, new.range)
+        except ScriptError as error:
+            return None, [place.at(pointer(*error.path)).error("script", str(error))], Counter()
+        except RecursionError:
+            return None, [place.error("limit", TOO_DEEP)], Counter()
+        findings = []
         for path, rule, message in plan.warnings:
-            yield place.at(pointer(*path)).warning(rule, message, is_key=True)
-        for path, rule, message in plan.refusals:
-            yield place.at(pointer(*path)).error(rule, message, is_key=True)
-        if plan.refusals:
-            return
-        origins = Origins(plan.edits)
-        faults = target.faults(plan.data)
-        for fault in faults:
-            here = place.at(pointer(*origins.of(steps_of(fault.path))))
-            yield here.error("schema", f"in the new schema, {fault.message}", is_key=fault.is_key)
-        if plan.edits and not faults:
-            again = Plan(self._schemas, plan.data, range_)
-            for path, *_ in [*again.refusals, *again.edits][:1]:
-                here = place.at(pointer(*origins.of(list(map(str, path)))))
-                yield here.error("names-tangled", "once migrated, this would be taken for old data again")
+            findings.append(place.at(pointer(*path)).warning(rule, message, is_key=True))
+        for path, rule, message in [*objects.refusals, *plan.refusals]:
+            findings.append(place.at(pointer(*path)).error(rule, message, is_key=True))
+        return traced, findings, plan.dropped
+
+    def _second_run(
+        self, first: Traced, record: Any, place: Place, old: RecordClass, new: RecordClass
+    ) -> list[Finding]:
+        """In place, nothing but its content tells that a file was migrated. A run that fails leaves it as it is."""
+        if not self._options.in_place or old.target.faults(first.value) or _is_same(first.value, record):
+            return []
+        second, findings, _ = self._run(first.value, Place(place.file), old, new, self._trial_script)
+        if second is None or _has_error(findings) or _is_same(second.value, first.value):
+            return []
+        if new.target.faults(second.value):
+            return []
+        here = place.at(pointer(*first.place_of(_first_difference(first.value, second.value))))
+        message = "a second run would change this again, so it is not migrated in place; write to a folder with -d"
+        return [here.error("not-repeatable", message)]
+
+    def _reads_as(self, expected: list[Any], text: str, syntax: Syntax) -> bool:
+        read = list(syntax.read(Piece(text), ""))
+        if len(read) != 1 or not isinstance(read[0], Value):
+            return False
+        records = _records_in(read[0], "")
+        if [data for data, _ in records] == expected:
+            return True
+        _, new = self._record_classes(self._options.class_name)
+        package = self._schemas.new_package
+        return [_with_type(as_record(data, place, package, new.name), data) for data, place in records] == expected
+
+
+def _records_in(value: Value, file: str) -> list[tuple[Any, Place]]:
+    place = Place(file, source=value.source)
+    if isinstance(value.data, list):
+        return [(data, place.at(pointer(index))) for index, data in enumerate(value.data)]
+    return [(value.data, place)]
+
+
+def _unchanged(data: Any, findings: list[Finding]) -> Migrated:
+    return Migrated(data, lambda path: path, findings, Counter())
+
+
+def _with_type(record: Any, data: Any) -> Any:
+    """The record with the `@type` that was taken off the data, if one was."""
+    return data | record if isinstance(data, dict) and len(record) < len(data) else record
+
+
+def _with_new_type(traced: Traced, meant: Any, record: Any, new: RecordClass) -> Traced:
+    """Put back a `@type` that was taken off the record. It follows a rename of its class."""
+    if meant is record:
+        return traced
+    name = meant[_TYPE] if meant[_TYPE] in new.target.type_names else new.name
+    fields = list(traced.fields.items())
+    fields.insert(list(meant).index(_TYPE), (_TYPE, Traced(name, (_TYPE,), (_TYPE,))))
+    return traced.with_fields(dict(fields))
+
+
+def _spelling_at(place: Place, path: Steps) -> str | None:
+    if not isinstance(place.source, YamlSource):
+        return None
+    _, node = place.source.nodes_at([*steps_of(place.path), *map(str, path)])
+    return node.value if isinstance(node.value, str) else None
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    """Python takes 1, 1.0 and True for equal, and a file does not."""
+    return bool(first == second) and json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
+
+
+def _first_difference(first: Any, second: Any) -> Steps:
+    steps: Iterable[str | int] = ()
+    if isinstance(first, dict) and isinstance(second, dict):
+        steps = [key for key in first if key in second]
+    elif isinstance(first, list) and isinstance(second, list):
+        steps = range(min(len(first), len(second)))
+    for step in steps:
+        if not _is_same(first[step], second[step]):
+            return (step, *_first_difference(first[step], second[step]))
+    return ()
+
+
+def _has_error(findings: list[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
 
 
 def _as_error(finding: Finding) -> Finding:
     return dataclasses.replace(finding, severity="error")
-
-
-def _reads_as(expected: Any, text: str, syntax: Syntax) -> bool:
-    read = list(syntax.read(Piece(text), ""))
-    return len(read) == 1 and isinstance(read[0], Value) and read[0].data == expected
