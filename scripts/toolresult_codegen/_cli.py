@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,9 +12,16 @@ from ._installation import require_extra
 from ._output import OutputError, stale_files, users_own_files, write_files
 from ._problems import TOO_MANY_STEPS, SchemaError, warning_lines
 
-_SCHEMA = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _importmap = click.option(
-    "--importmap", "-im", type=_SCHEMA, help="A JSON or YAML file that gives the path of each import, as in LinkML."
+    "--importmap", "-im", type=_FILE, help="A JSON or YAML file that gives the path of each import, as in LinkML."
+)
+_renames = click.option(
+    "--rename",
+    "renames",
+    multiple=True,
+    metavar="CLASS.OLD=NEW",
+    help="A slot's rename that the schemas do not mark. It may be repeated.",
 )
 
 
@@ -40,7 +48,7 @@ def _clear_errors() -> Iterator[None]:
 
 
 @click.command()
-@click.argument("schema", type=_SCHEMA)
+@click.argument("schema", type=_FILE)
 @click.option(
     "-d", "--directory", required=True, type=click.Path(file_okay=False, path_type=Path), help="The output folder."
 )
@@ -84,14 +92,15 @@ def gen(
 
 
 @click.command()
-@click.argument("old", type=_SCHEMA)
-@click.argument("new", type=_SCHEMA)
+@click.argument("old", type=_FILE)
+@click.argument("new", type=_FILE)
 @click.option(
     "--format", "format_", type=click.Choice(["text", "json"]), default="text", help="json gives one change a line."
 )
+@_renames
 @_importmap
 @click.version_option(package_name="toolresult")
-def diff(old: Path, new: Path, format_: str, importmap: Path | None) -> None:
+def diff(old: Path, new: Path, format_: str, renames: tuple[str, ...], importmap: Path | None) -> None:
     """List what changed from the OLD schema to the NEW one, and whom each change hurts.
 
     Exits 1 if a change breaks Python callers or stored data, and 2 if a schema cannot be used.
@@ -100,7 +109,7 @@ def diff(old: Path, new: Path, format_: str, importmap: Path | None) -> None:
         from ._diff import compare
         from ._load import load
 
-        changes = compare(load(old, importmap), load(new, importmap))
+        changes = compare(load(old, importmap), load(new, importmap), renames)
     for change in changes:
         _say(json.dumps(change.to_dict()) if format_ == "json" else str(change))
     breaking = sum(change.breaking for change in changes)
@@ -109,36 +118,45 @@ def diff(old: Path, new: Path, format_: str, importmap: Path | None) -> None:
 
 
 @click.command()
-@click.argument("old", type=_SCHEMA)
-@click.argument("new", type=_SCHEMA)
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=click.Path(exists=True, path_type=Path))
+@click.argument("old", type=_FILE)
+@click.argument("new", type=_FILE)
+@click.argument("paths", nargs=-1, metavar="PATH...", type=click.Path(exists=True, path_type=Path))
 @click.option(
     "-d", "--directory", type=click.Path(file_okay=False, path_type=Path), help="Write the new files into this folder."
 )
 @click.option("--in-place", is_flag=True, help="Replace the files themselves.")
+@click.option("--dry-run", is_flag=True, help="Print the changes as a unified diff, and write nothing.")
 @click.option("-C", "--target-class", metavar="CLASS", help="The class of every record, in place of the tree root.")
+@_renames
+@click.option(
+    "--drop",
+    "drops",
+    multiple=True,
+    metavar="CLASS.SLOT",
+    help="Leave out the values of a removed slot. It may be repeated.",
+)
+@click.option("--script", type=_FILE, help="Python functions that make the changes which are not automatic.")
+@click.option(
+    "--new-script",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a script to start from, and migrate nothing.",
+)
+@click.option("--encoding", metavar="NAME", help="That of text that is not UTF-8 or UTF-16.")
+@click.option("--list-delimiter", metavar="TEXT", help="What separates the items in a table's cell.")
 @_importmap
 @click.version_option(package_name="toolresult")
-def migrate(
-    old: Path,
-    new: Path,
-    paths: tuple[Path, ...],
-    directory: Path | None,
-    in_place: bool,
-    target_class: str | None,
-    importmap: Path | None,
-) -> None:
-    """Rewrite JSON, JSON Lines and YAML files of the OLD schema so that they fit the NEW one.
+def migrate(new_script: Path | None, **options: Any) -> None:
+    """Rewrite JSON, JSON Lines, YAML and tables of the OLD schema so that they fit the NEW one.
 
     A PATH is a file or a folder. A file that cannot be migrated whole is left as it is. Exits 0 if all are migrated, 1
     if some are left, and 2 for a wrong call.
     """
-    if in_place == (directory is not None):
-        raise click.UsageError("give either -d DIR or --in-place")
-    if not all(path.is_file() or path.is_dir() for path in paths):
-        raise click.UsageError("a PATH must be a file or a folder, and not a pipe or a device")
     with _clear_errors():
         from . import _migrate
 
-        is_done = _migrate.migrate(old, new, paths, directory, target_class, importmap)
-    raise SystemExit(0 if is_done else 1)
+        arguments = _migrate.Arguments(**options)
+        if new_script is not None:
+            _migrate.write_new_script(new_script, arguments)
+            _say(f"wrote {new_script}", err=True)
+        elif not _migrate.migrate(arguments):
+            raise SystemExit(1)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from toolresult_files.findings import Finding, Place, Tally
 from toolresult_files.inputs import inputs_in
+from toolresult_files.reading import check_reading_options
 from toolresult_files.records import Value
 from toolresult_types import CallToolResult
 
@@ -81,6 +82,7 @@ def validate_files(
 
     if isinstance(paths, str | os.PathLike):
         paths = [paths]
+    check_reading_options(encoding, list_delimiter)
     options = DatasetOptions(class_name, None, complete, recommended, encoding, list_delimiter)
     dataset = dataset_for(Path(schema), options)
     return _findings(_outcomes_of(dataset, [os.fspath(path) for path in paths]), dataset)

@@ -85,6 +85,10 @@ def _collecting_seldom() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
+def is_excel_lock(file: str) -> bool:
+    return os.path.basename(file).startswith("~$")
+
+
 def files_in(path: str, suffixes: tuple[str, ...], on_error: Callable[[OSError], object]) -> list[str]:
     """The path itself, or a folder's data files at any depth, in order and without hidden ones."""
     if not os.path.isdir(path):

@@ -44,6 +44,16 @@ def decoded(stream: io.BufferedReader, newline: str | None = None, *, encoding: 
     return io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
 
 
+def check_reading_options(encoding: str | None, list_delimiter: str | None) -> None:
+    """Raises ValueError."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise ValueError(f"there is no encoding {encoding!r}; Excel's is often cp1252") from None
+    if list_delimiter == "":
+        raise ValueError("the list delimiter must have at least one character")
+
+
 def not_unicode(file: str, error: UnicodeError) -> Finding:
     return Place(file).error("syntax", f"the file is cut short or is not Unicode text: {error}")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from toolresult_files.findings import Finding, Place, Tally, faults_as
 from toolresult_files.formats import SUFFIXES
-from toolresult_files.inputs import PASSED_OVER, STDIN_NAME
+from toolresult_files.inputs import PASSED_OVER, is_excel_lock
 from toolresult_files.reading import read_values
 from toolresult_files.records import Keys, Value, records_in
 
@@ -19,7 +19,7 @@ from .documents import as_record
 from .joining import RecordList, joined
 from .keys import DatasetChecker, merged
 from .options import DatasetOptions, unusable
-from .table_reading import ReadingOptions, Table, holds_a_table, is_table, tables_in
+from .table_reading import ReadingOptions, Table, has_tables, is_table, tables_in
 
 _Outcome = Iterator[Finding | Tally]
 _Record = tuple[Any, Place]
@@ -53,7 +53,7 @@ class Dataset:
 
     def why_passed_over(self, file: str) -> str | None:
         """For a file that was found in a folder."""
-        if os.path.basename(file).startswith("~$"):
+        if is_excel_lock(file):
             return "it is the lock that Excel keeps beside an open workbook"
         if not is_table(file) and not file.lower().endswith(SUFFIXES):
             return "its name is not that of a table, a workbook, JSON or YAML"
@@ -63,7 +63,7 @@ class Dataset:
         return None
 
     def check_file(self, stream: io.BufferedReader, file: str, is_in_folder: bool = False) -> _Outcome:
-        if self._has_tables(stream, file, is_in_folder):
+        if has_tables(stream, file, self._package, self._class_name, self._reading, is_in_folder=is_in_folder):
             return self._check_file(self._check_tables(stream, file, is_in_folder), file)
         keys = self._package.faults.targets[self._class_of_documents()].keys
         values = read_values(stream, file, Keys(known=keys, in_logs=keys), encoding=self._options.encoding)
@@ -88,12 +88,6 @@ class Dataset:
         if self._class_name is not None:
             return [record for records in self._kept for record in records.data]
         return joined(self._kept, self._package)
-
-    def _has_tables(self, stream: io.BufferedReader, file: str, is_in_folder: bool) -> bool:
-        may_be_anything = file == STDIN_NAME or (file.lower().endswith(".txt") and not is_in_folder)
-        if may_be_anything:
-            return holds_a_table(stream, self._package, self._class_name, self._reading)
-        return is_table(file)
 
     def _check_file(self, outcomes: _Outcome, file: str | None) -> _Outcome:
         """A file gets a verdict, or else an error."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from toolresult_files.findings import Finding, Place, SheetPosition
 from toolresult_files.formats import TABLE_SUFFIXES, starts_json, starts_yaml
-from toolresult_files.inputs import PASSED_OVER
+from toolresult_files.inputs import PASSED_OVER, STDIN_NAME
 from toolresult_files.limits import Unreadable
 from toolresult_files.reading import decoded, not_unicode
 from toolresult_files.tables import Grid, Row, TextTable, find_header
@@ -66,6 +66,21 @@ def tables_in(
     finally:
         if not stream.closed:
             text.detach()
+
+
+def has_tables(
+    stream: io.BufferedReader,
+    file: str,
+    package: Package,
+    class_name: str | None,
+    options: ReadingOptions,
+    *,
+    is_in_folder: bool,
+) -> bool:
+    may_be_anything = file == STDIN_NAME or (file.lower().endswith(".txt") and not is_in_folder)
+    if may_be_anything:
+        return holds_a_table(stream, package, class_name, options)
+    return is_table(file)
 
 
 def holds_a_table(stream: io.BufferedReader, package: Package, class_name: str | None, options: ReadingOptions) -> bool:

@@ -1,6 +1,5 @@
 """The `toolresult` command."""
 
-import io
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -44,33 +43,12 @@ class _ClassName(click.Choice[str]):
         return super().convert(value, param, ctx)
 
 
-def _known_encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
-    try:
-        io.TextIOWrapper(io.BytesIO(), name or "utf-8")
-    except (LookupError, ValueError):
-        raise click.BadParameter(f"there is no encoding {name!r}; Excel's is often cp1252") from None
-    return name
-
-
-def _not_empty(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
-    if text == "":
-        raise click.BadParameter("it must have at least one character")
-    return text
-
-
 _DATASET_OPTIONS = [
     click.option("--importmap", type=_FILE, help="With -s: a file that gives the path of each import, as in LinkML."),
     click.option("--complete", is_flag=True, help="With -s: the paths are the whole dataset, so check its references."),
     click.option("--recommended", is_flag=True, help="With -s: warn where a recommended slot has no value."),
-    click.option(
-        "--encoding",
-        metavar="NAME",
-        callback=_known_encoding,
-        help="With -s: that of text that is not UTF-8 or UTF-16.",
-    ),
-    click.option(
-        "--list-delimiter", metavar="TEXT", callback=_not_empty, help="With -s: what separates the items in a cell."
-    ),
+    click.option("--encoding", metavar="NAME", help="With -s: that of text that is not UTF-8 or UTF-16."),
+    click.option("--list-delimiter", metavar="TEXT", help="With -s: what separates the items in a cell."),
 ]
 
 
@@ -174,12 +152,17 @@ def convert(paths: tuple[str, ...], schema: Path, target_class: str | None, **of
 
 def _checked_dataset(paths: tuple[str, ...], schema: Path, options: "DatasetOptions", report: "Report") -> "Dataset":
     from toolresult_files.inputs import go_through
+    from toolresult_files.reading import check_reading_options
 
     from .._generator import UnusableSchema, dataset_for
 
     def announce() -> None:
         report.progress.begin(f"generating the classes of {schema}", is_long=True)
 
+    try:
+        check_reading_options(options.encoding, options.list_delimiter)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
     try:
         dataset = dataset_for(schema, options, announce)
         go_through(paths, report, dataset.check_file, dataset.why_passed_over)
