@@ -302,11 +302,15 @@ def is_interpolated(structured_pattern: Mapping[str, Any], settings: Container[s
 
 @dataclass(frozen=True)
 class Slot:
-    """A slot as one class has it: `key` in JSON, `attribute` in Python. `definition` is its LinkML, as inherited."""
+    """A slot as one class has it: `key` in JSON, `attribute` in Python. `definition` is its LinkML, as inherited.
+
+    `uri` is in full, and is made of the slot's name if the schema states none.
+    """
 
     name: str
     key: str
     attribute: str
+    uri: str
     description: str
     range: Range
     condition: Condition

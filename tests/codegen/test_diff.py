@@ -25,6 +25,10 @@ classes:
   Shape: {abstract: true}
   Disc: {is_a: Shape, attributes: {wide: {range: integer}}}
   Ball: {is_a: Shape, attributes: {wide: {range: string}, soft: {}}}
+  Pet: {abstract: true, attributes: {kind: {designates_type: true}, age: {unit: {symbol: a}}}}
+  Cat: {is_a: Pet}
+  Owner: {attributes: {id: {identifier: true}, pet: {range: Pet}, vet: {range: Owner}}}
+  Vet: {is_a: Owner, attributes: {fee: {range: integer, required: true, ifabsent: int(1)}}}
   Mark: {attributes: {id: {key: true}, ink: {}}}
   Box:
     tree_root: true
@@ -103,6 +107,12 @@ CHANGES = [
     (", knot: {}", "", ["slot-removed-from-open-class"]),
     ("note: {}", "remark: {alias: note}", ["attribute-renamed"]),
     ("Colour(red)", "Colour(blue)", ["default-changed"]),
+    ("int(1)", "int(2)", ["constructor-default-changed"]),
+    ("symbol: a", "symbol: mo", ["unit-changed"]),
+    ("vet: {range: Owner}", "vet: {range: Vet}", ["reference-changed"]),
+    ("note: {}", "note: {slot_uri: 'https://schema.org/comment'}", ["slot-uri-changed"]),
+    ("note: {}", "note: {slot_uri: 'https://example.org/mine/note'}", []),
+    ("  Cat:", "  Dog: {is_a: Pet}\n  Cat:", ["member-added", "untagged-choice-changed", "element-added"]),
     ("lid: {range: Lid}", "lid: {range: Free}", ["python-type-changed"]),
     ("Toy: {is_a: Thing}", "Toy: {attributes: {mass: {range: integer}}}", ["parent-removed"]),
     ("  Spare: {permissible_values: {a: }}\n", "", ["type-removed"]),

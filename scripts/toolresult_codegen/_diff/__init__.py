@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from .._model import Class, Instance, Model, Range, Slot
 from .._names import package_name
+from .causes import by_cause
 from .choice_changes import choice_changes
 from .condition_changes import condition_changes
+from .limits import with_limits_in_range
+from .meanings import meaning_changes
 from .name_changes import announced_additions, name_changes
 from .range_changes import range_changes
 from .renames import Renames
@@ -17,18 +20,18 @@ _Changes = Iterator[tuple[str, str]]
 
 
 def compare(old: Model, new: Model, slot_renames: Sequence[str] = ()) -> list[Change]:
-    """`slot_renames` are the values of `--rename`."""
+    """One change for each cause, breaks first. `slot_renames` are the values of `--rename`."""
     renames = Renames(old, new, slot_renames)
-    changes = list(name_changes(renames))
+    changes = [*name_changes(renames), *meaning_changes(renames)]
     reported = announced_additions(renames)
-    for change in _other_changes(respelled(renames), new):
+    for change in structure_changes(respelled(renames), new):
         if change.rule not in ("element-added", "slot-added") or change.element not in reported:
             changes.append(change)
-    return sorted(changes, key=lambda change: not change.breaking)
+    return sorted(by_cause(changes, renames), key=lambda change: not change.breaking)
 
 
-def _other_changes(old: Model, new: Model) -> list[Change]:
-    """`old` has the new names already."""
+def structure_changes(old: Model, new: Model) -> list[Change]:
+    """Each change to what is accepted, for every class that has it. `old` has the new names already."""
     changes, versions = [], Versions(old, new)
     if package_name(old.name) != package_name(new.name):
         changes.append(Change("package-renamed", old.name, f"the package is now {package_name(new.name)}"))
@@ -93,14 +96,13 @@ def _class_changes(old: Class, new: Class, versions: Versions) -> Iterator[Chang
         counterpart = unmatched.pop(slot.name, None)
         if counterpart is None:
             rule = "slot-removed-from-open-class" if new.is_open else "slot-removed"
-            yield Change(rule, f"{name}.{slot.name}", "the slot is gone")
+            yield Change(rule, name, "the slot is gone", slot)
         else:
-            yield from (
-                Change(rule, f"{name}.{slot.name}", text) for rule, text in _slot_changes(slot, counterpart, versions)
-            )
+            for rule, text in dict.fromkeys(_slot_changes(slot, counterpart, versions)):
+                yield Change(rule, name, text, slot)
     for slot in unmatched.values():
         rule, text = _addition(slot, old)
-        yield Change(rule, f"{name}.{slot.name}", text)
+        yield Change(rule, name, text, slot)
 
 
 def _addition(slot: Slot, old: Class) -> tuple[str, str]:
@@ -116,8 +118,21 @@ def _slot_changes(old: Slot, new: Slot, versions: Versions) -> _Changes:
         yield "slot-made-required", "the slot is now required"
     if old.required and not new.required:
         yield "slot-made-optional", "the slot is now optional, and old readers refuse data without it"
-    before, after = old.constructor_default, new.constructor_default
-    if before != after and (before is not None or not old.required):
-        yield "default-changed", f"the default went from {before!r} to {after!r}"
+    if old.is_designator and new.is_designator and not old.tags:
+        return  # The class was abstract, so no object had this slot.
+    yield from _default_changes(old, new)
+    old, new = with_limits_in_range(old), with_limits_in_range(new)
     yield from _range_changes(old.range, new.range, versions)
     yield from condition_changes(old.condition, new.condition, old.range, versions)
+
+
+def _default_changes(old: Slot, new: Slot) -> _Changes:
+    """Stored data has a value for every required slot, so there only a call relies on the default."""
+    before, after = old.constructor_default, new.constructor_default
+    if before == after or (old.is_designator and new.is_designator):
+        return
+    text = f"the default went from {before!r} to {after!r}"
+    if not old.required:
+        yield "default-changed", text
+    elif before is not None:
+        yield "constructor-default-changed", text

@@ -1,6 +1,7 @@
 """Find old data that a choice of classes would now read as another class.
 
-A reader takes the first class that fits, trying those that know most of the object's keys first.
+A reader goes by an object's type designator. Without one, it takes the first class that fits, trying those that know
+most of the object's keys first.
 """
 
 from collections.abc import Iterator
@@ -46,6 +47,8 @@ def _takeovers(before: tuple[str, ...], after: tuple[str, ...], versions: Versio
         return
     old, new = versions.old.classes, versions.new.classes
     was_at, is_at = ({name: index for index, name in enumerate(names)} for names in (before, after))
+    taken_by: dict[str, list[str]] = {}
+    is_untagged_taken = False
     for name in (name for name in before if name in is_at):
         for rival in (rival for rival in after if rival != name and _overlap(old[name], new[rival])):
             is_earlier = is_at[rival] < is_at[name]
@@ -55,8 +58,24 @@ def _takeovers(before: tuple[str, ...], after: tuple[str, ...], versions: Versio
                 or _gains_keys(old[name], new[name], old[rival], new[rival])
                 or _takes_more(old[name], old[rival], new[rival], versions)
             ):
-                yield "class-choice-changed", f"data that was read as {name} may now be read as {rival}"
-                break
+                if _differ_in_designator(old[name], new[rival]):
+                    is_untagged_taken = True
+                else:
+                    taken_by.setdefault(rival, []).append(name)
+                    break
+    for rival, names in taken_by.items():
+        yield "class-choice-changed", f"data that was read as {' or '.join(names)} may now be read as {rival}"
+    if is_untagged_taken:
+        yield "untagged-choice-changed", "an object without its type designator may now be read as another class"
+
+
+def _differ_in_designator(written_as: Class, rival: Class) -> bool:
+    """Whether the rival refuses every object that says which class it is."""
+    for slot in written_as.slots:
+        counterpart = rival.by_key.get(slot.key)
+        if slot.is_designator and counterpart and not narrowed(slot.range, counterpart.range):
+            return True
+    return False
 
 
 def _may_have(cls: Class, key: str) -> bool:

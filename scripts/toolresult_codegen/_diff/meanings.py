@@ -5,6 +5,7 @@ from typing import Any
 
 from .._model import Instance, Model, Slot, leaves
 from .renames import Renames
+from .rules import Change
 
 # The keys that say which unit is meant, the most exact first.
 _UNIT_KEYS = ("ucum_code", "iec61360code", "symbol", "abbreviation", "exact_mappings", "descriptive_name")
@@ -12,12 +13,35 @@ _UNIT_KEYS = ("ucum_code", "iec61360code", "symbol", "abbreviation", "exact_mapp
 _Unit = dict[str, list[str]]
 
 
+def meaning_changes(renames: Renames) -> Iterator[Change]:
+    """They are under the new names."""
+    for name in renames.slots:
+        counterparts = renames.slot_counterparts(name)
+        for slot in renames.old.classes[name].slots:
+            if counterpart := counterparts.get(slot.name):
+                for rule, text in _slot_changes(renames, slot, counterpart):
+                    yield Change(rule, renames.element(name), text, counterpart)
+
+
+def _slot_changes(renames: Renames, old: Slot, new: Slot) -> Iterator[tuple[str, str]]:
+    if text := _changed_unit(renames, old, new):
+        yield "unit-changed", text
+    if text := _changed_reference(renames, old, new):
+        yield "reference-changed", text
+    elif text := _widened_reference(renames, old, new):
+        yield "constraint-loosened", text
+    # A URI that is not stated follows the slot's name, and a rename is reported as that.
+    is_stated = "slot_uri" in old.definition or ("slot_uri" in new.definition and old.name == new.name)
+    if is_stated and old.uri != new.uri:
+        yield "slot-uri-changed", f"the slot_uri went from {old.uri} to {new.uri}"
+
+
 def changed_meaning(renames: Renames, old_slot: Slot, new_slot: Slot) -> str | None:
     """Words for what changed, if a value of the old slot would mean something else in the new one."""
-    return changed_unit(renames, old_slot, new_slot) or changed_reference(renames, old_slot, new_slot)
+    return _changed_unit(renames, old_slot, new_slot) or _changed_reference(renames, old_slot, new_slot)
 
 
-def changed_unit(renames: Renames, old_slot: Slot, new_slot: Slot) -> str | None:
+def _changed_unit(renames: Renames, old_slot: Slot, new_slot: Slot) -> str | None:
     """A unit that only one of the schemas states is no change."""
     after = _units(renames.new, new_slot)
     if not after:
@@ -29,12 +53,20 @@ def changed_unit(renames: Renames, old_slot: Slot, new_slot: Slot) -> str | None
     return None
 
 
-def changed_reference(renames: Renames, old_slot: Slot, new_slot: Slot) -> str | None:
+def _changed_reference(renames: Renames, old_slot: Slot, new_slot: Slot) -> str | None:
     before = _referenced(renames.old, old_slot)
     after = _referenced(renames.new, new_slot)
     if not after or all(_is_among(renames, name, after) for name in before):
         return None
     return f"the reference went from {' or '.join(before)} to {' or '.join(after)}"
+
+
+def _widened_reference(renames: Renames, old_slot: Slot, new_slot: Slot) -> str | None:
+    before = [renames.element(name) for name in _referenced(renames.old, old_slot)]
+    added = [name for name in _referenced(renames.new, new_slot) if name not in before]
+    if before and added:
+        return f"the reference may now point to any {' or '.join(added)}"
+    return None
 
 
 def _expressions(definition: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

@@ -1,20 +1,10 @@
 """The changes that are about names: renames and deprecations."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from .._model import Alias, Class, Slot, deprecation_of
 from .renames import Rename, Renames
 from .rules import Change
-
-
-class _SlotChange(NamedTuple):
-    """A change to a slot's own definition. `owner` is the class that has it as an attribute, if one does."""
-
-    rule: str
-    owner: str | None
-    slot: str
-    message: str
 
 
 def name_changes(renames: Renames) -> Iterator[Change]:
@@ -76,35 +66,23 @@ def _value_changes(old: Alias, new: Alias, renames: dict[str, Rename]) -> Iterat
 
 
 def _slot_changes(renames: Renames) -> Iterator[Change]:
-    """A rename or a deprecation is one change, however many classes have the slot."""
-    classes_by_change: dict[_SlotChange, list[str]] = {}
     for name in renames.slots:
         counterparts = renames.slot_counterparts(name)
         for slot in renames.old.classes[name].slots:
             counterpart = counterparts.get(slot.name)
             if counterpart is None:
                 continue
+            yield from _respellings(name, slot, counterpart)
             rename = renames.slots[name].get(slot.name)
-            owner = None if slot.name in renames.old.elements["slots"] else slot.declared_in
-            if (
-                slot.name != counterpart.name
-                and slot.key != counterpart.key
-                and slot.attribute != counterpart.attribute
-            ):
-                message = f"the slot {slot.name} is now {counterpart.name}"
-                classes_by_change.setdefault(_SlotChange("slot-renamed", owner, slot.name, message), []).append(name)
-            else:
-                yield from _respellings(name, slot, counterpart)
             if found := _deprecation(slot.name, slot.deprecation, counterpart.deprecation, rename):
-                classes_by_change.setdefault(_SlotChange(found[0], owner, slot.name, found[1]), []).append(name)
-    for change, (first, *others) in classes_by_change.items():
-        elsewhere = f" (also in {', '.join(others)})" if others else ""
-        yield Change(change.rule, f"{first}.{change.slot}", change.message + elsewhere)
+                yield Change(found[0], name, found[1], slot)
 
 
 def _respellings(cls: str, old: Slot, new: Slot) -> Iterator[Change]:
-    element = f"{cls}.{old.name}"
+    if old.name != new.name and old.key != new.key and old.attribute != new.attribute:
+        yield Change("slot-renamed", cls, f"the slot {old.name} is now {new.name}", old)
+        return
     if old.key != new.key:
-        yield Change("key-renamed", element, f"the key {old.key} is now {new.key}")
+        yield Change("key-renamed", cls, f"the key {old.key} is now {new.key}", old)
     if old.attribute != new.attribute:
-        yield Change("attribute-renamed", element, f"the attribute {old.attribute} is now {new.attribute}")
+        yield Change("attribute-renamed", cls, f"the attribute {old.attribute} is now {new.attribute}", old)

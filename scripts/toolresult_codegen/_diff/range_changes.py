@@ -15,6 +15,7 @@ from .._model import (
     Nested,
     Range,
     Scalar,
+    any_of,
     holds_instances,
     leaves,
     members_of,
@@ -25,6 +26,7 @@ from .rules import RULES
 _Changes = Iterator[tuple[str, str]]
 _Bounded = Scalar | ListOf | DictOf
 _REFUSED = "which old readers refuse"
+_MOST_NAMED_CHOICES = 10
 
 
 def range_changes(old: Range, new: Range) -> _Changes:
@@ -33,7 +35,8 @@ def range_changes(old: Range, new: Range) -> _Changes:
         case Scalar(), Scalar() if old.kind == new.kind or (old.kind, new.kind) == ("integer", "number"):
             yield from _scalar_changes(old, new)
         case Instance(), Instance():
-            yield from _set_changes(old.members, new.members, "member-removed", "member-added")
+            yield from (("member-removed", no_longer_allowed(name)) for name in old.members if name not in new.members)
+            yield from (("member-added", _now_allowed(name)) for name in new.members if name not in old.members)
         case ListOf(), ListOf():
             if new.has_unique_items and not old.has_unique_items:
                 yield "unique-items-added", "an item may no longer be in the list twice"
@@ -67,7 +70,9 @@ def _scalar_changes(old: Scalar, new: Scalar) -> _Changes:
     if old.kind != new.kind:
         yield "constraint-loosened", f"fractions are now allowed, {_REFUSED}"
     if old.choices is not None and new.choices is not None:
-        yield from _set_changes(old.choices, new.choices, "enum-value-removed", "enum-value-added")
+        yield from _value_changes(old.choices, new.choices)
+    elif new.choices is not None and len(new.choices) > _MOST_NAMED_CHOICES:
+        yield "enum-value-removed", f"only {len(new.choices)} values of {new.name} are now allowed"
     elif new.choices is not None:
         yield "enum-value-removed", f"only {', '.join(new.choices)} are now allowed"
     elif old.choices is not None:
@@ -90,9 +95,23 @@ def _period_changes(old: Scalar, new: Scalar) -> _Changes:
             yield "bound-tightened" if is_tighter else "constraint-loosened", text
 
 
-def _set_changes(old: tuple[str, ...], new: tuple[str, ...], removed: str, added: str) -> _Changes:
-    yield from ((removed, f"{item} is no longer allowed") for item in old if item not in new)
-    yield from ((added, f"{item} is now allowed, {_REFUSED}") for item in new if item not in old)
+def _value_changes(old: tuple[str, ...], new: tuple[str, ...]) -> _Changes:
+    if removed := [value for value in old if value not in new]:
+        yield "enum-value-removed", no_longer_allowed(*removed)
+    if added := [value for value in new if value not in old]:
+        yield "enum-value-added", _now_allowed(*added)
+
+
+def no_longer_allowed(*names: str) -> str:
+    return f"{_as_subject(names)} no longer allowed"
+
+
+def _now_allowed(*names: str) -> str:
+    return f"{_as_subject(names)} now allowed, {_REFUSED}"
+
+
+def _as_subject(names: tuple[str, ...]) -> str:
+    return f"{names[0]} is" if len(names) == 1 else f"{', '.join(names)} are"
 
 
 def _bound_changes(old: _Bounded, new: _Bounded, tightened: str, what: str) -> _Changes:
@@ -126,8 +145,8 @@ def _option_changes(old: list[Range], new: list[Range]) -> _Changes:
     for index, option in enumerate(new):
         if _takes_objects_from(option, old):
             yield "python-type-changed", f"{_words(option)} is now allowed, and takes objects as plain dicts"
-        elif index not in used:
-            yield "constraint-loosened", f"{_words(option)} is now allowed, {_REFUSED}"
+        elif index not in used and not covers(any_of(old), option):
+            yield "constraint-loosened", _now_allowed(_words(option))
 
 
 def _takes_objects_from(option: Range, old: list[Range]) -> bool:

@@ -112,11 +112,7 @@ class Renames:
         if not (class_name and old_name and new_name):
             raise _refusal(option, "expected CLASS.OLD=NEW, such as Person.surname=family_name")
         family = self.family(option, class_name)
-        old_slots = slots_by_spelling(family[0])
-        if old_name not in old_slots:
-            advice = suggestion(old_name, old_slots)
-            raise _refusal(option, f"{family[0].name} has no slot {old_name} in the old schema{advice}")
-        slot = old_slots[old_name].name
+        slot = old_slot_named(option, family[0], old_name).name
         by_class = {}
         candidates: set[str] = set()
         for cls in family:
@@ -225,6 +221,14 @@ def now_called(name: str, renames: Mapping[str, Rename]) -> str:
 def slots_by_spelling(cls: Class) -> dict[str, Slot]:
     """An option may call a slot by its name or by its key."""
     return cls.by_key | {slot.name: slot for slot in cls.slots}
+
+
+def old_slot_named(option: str, cls: Class, name: str) -> Slot:
+    """The slot that an option names. Raises SchemaError if the class has none."""
+    slots = slots_by_spelling(cls)
+    if name not in slots:
+        raise _refusal(option, f"{cls.name} has no slot {name} in the old schema{suggestion(name, slots)}")
+    return slots[name]
 
 
 def _refusal(option: str, message: str) -> SchemaError:

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from .._model import Slot
+
 
 class Kind(NamedTuple):
     hurts: tuple[str, ...]
@@ -28,16 +30,20 @@ RULES = {
     "pattern-changed": Kind(_BOTH, "A pattern or a format is new or different."),
     "enum-value-removed": Kind(_BOTH, "A string that was allowed no longer is."),
     "member-removed": Kind(_BOTH, "A union or a class's family lost a class."),
+    "default-changed": Kind(_BOTH, "An optional slot's default is new, different or gone."),
+    "unit-changed": Kind(_BOTH, "A slot's values are in another unit."),
+    "reference-changed": Kind(_BOTH, "A reference points to a class that is no ancestor of the old one."),
     "slot-renamed": Kind(_BOTH, "A slot has another name, in JSON and in Python."),
     "enum-value-renamed": Kind(_BOTH, "A value of an enum has another name."),
     "designated-class-renamed": Kind(_BOTH, "A class has another name, and its type designator another value."),
     "key-renamed": Kind(_DATA, "A slot has another key in JSON."),
+    "slot-uri-changed": Kind(_DATA, "A slot has another `slot_uri`, so its values mean something else as RDF."),
     "root-changed": Kind(_DATA, "Files are now checked as another class when none is named."),
     "slot-removed-from-open-class": Kind(_PYTHON, "An open class lost a slot, whose values now land in `extra`."),
     "attribute-renamed": Kind(_PYTHON, "A slot has another name in Python."),
     "class-renamed": Kind(_PYTHON, "A class has another name."),
     "type-renamed": Kind(_PYTHON, "An enum, a union or a free-form class has another name."),
-    "default-changed": Kind(_PYTHON, "A slot's default is new, different or gone."),
+    "constructor-default-changed": Kind(_PYTHON, "A required slot's default is different or gone."),
     "python-type-changed": Kind(_PYTHON, "An object that was read as an instance is now a plain dict."),
     "parent-removed": Kind(_PYTHON, "A class is no longer a subclass of another."),
     "type-removed": Kind(_PYTHON, "An enum, a union or a free-form class is gone."),
@@ -49,22 +55,36 @@ RULES = {
     "enum-value-added": Kind(_NOTE, "Another string is allowed."),
     "member-added": Kind(_NOTE, "A union or a class's family gained a class."),
     "constraint-loosened": Kind(_NOTE, "A slot or class takes all that it took, and more."),
+    "untagged-choice-changed": Kind(_NOTE, "Data that leaves out its type designator may be read as another class."),
     "element-deprecated": Kind(_NOTE, "A class, a slot, an enum or one of its values is now deprecated."),
     "rename-announced": Kind(_NOTE, "Such an element is deprecated and names its replacement, but still works."),
 }
 
 
 class Change(NamedTuple):
+    """`owner` is a class, an enum, a union or the schema. `slot` is set if the change is to one slot of a class."""
+
     rule: str
-    element: str
+    owner: str
     message: str
+    slot: Slot | None = None
+
+    @property
+    def element(self) -> str:
+        return f"{self.owner}.{self.slot.name}" if self.slot else self.owner
 
     @property
     def breaking(self) -> bool:
         return bool(RULES[self.rule].hurts)
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"breaking": self.breaking, "hurts": list(RULES[self.rule].hurts)}
+        return {
+            "rule": self.rule,
+            "element": self.element,
+            "message": self.message,
+            "breaking": self.breaking,
+            "hurts": list(RULES[self.rule].hurts),
+        }
 
     def __str__(self) -> str:
         whom = " and ".join({"python": "Python callers", "data": "stored data"}[x] for x in RULES[self.rule].hurts)

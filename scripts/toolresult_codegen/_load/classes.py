@@ -66,6 +66,7 @@ class Classes:
             name=name,
             key=key,
             attribute=attribute,
+            uri=self._schema.expanded(self._schema.uri("slots", name, slot)),
             description=description_of(slot),
             range=designator or range_,
             condition=self._conditions.of_slot(slot),
