@@ -5,7 +5,7 @@ import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol, TextIO
+from typing import NamedTuple, Protocol
 
 from .findings import RowSource
 from .limits import MAX_ROW_CELLS, MAX_ROW_CHARACTERS, Unreadable, utf8
@@ -92,12 +92,18 @@ def cell_spans(text: str, separator: str) -> list[tuple[int, int]]:
     return [cell.span() for cell in _matched_cells(text, separator)]
 
 
+class LineSource(Protocol):
+    """Text whose lines end in a line feed, as those of a file with universal newlines do."""
+
+    def readline(self, size: int, /) -> str: ...
+
+
 class TextTable:
     """Delimited text, whose separator is not yet known. Its first lines are kept, and the rest stream."""
 
     sheet = None
 
-    def __init__(self, text: TextIO, file: str) -> None:
+    def __init__(self, text: LineSource, file: str) -> None:
         self._lines = iter(functools.partial(text.readline, MAX_ROW_CHARACTERS + 1), "")
         self._head = _head_of(self._lines)
         self.problem: Unreadable | None = None

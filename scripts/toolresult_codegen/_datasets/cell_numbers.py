@@ -39,22 +39,22 @@ class NumberReader:
     def __init__(self, separator: str, *, is_integer: bool) -> None:
         self._is_integer = is_integer
         # Spreadsheets separate by semicolons where the comma is the decimal mark.
-        self._usual_mark = "," if separator == ";" else "."
-        self._mark: str | None = None
+        self.usual_mark = "," if separator == ";" else "."
+        self.mark: str | None = None
 
     def look_ahead(self, cells: Iterable[str]) -> None:
         """Take the mark from the first cell that shows it."""
         for cell in cells:
-            if self._mark is not None:
+            if self.mark is not None:
                 return
             if not isinstance(cell, Number):
-                self._mark = self._mark_shown_by(_readings(cell.strip()))
+                self.mark = self._mark_shown_by(_readings(cell.strip()))
 
     def read(self, cell: str) -> int | float | str:
         """A cell that is no number stays text, for the class to refuse."""
         if cell.isdigit() and cell.isascii() and len(cell) < _LONGEST:
             return int(cell)
-        if self._mark == "." and not self._is_integer and _PLAIN_DECIMAL.fullmatch(cell):
+        if self.mark == "." and not self._is_integer and _PLAIN_DECIMAL.fullmatch(cell):
             return float(cell)
         readings = _readings(cell.strip())
         if not readings:
@@ -69,25 +69,25 @@ class NumberReader:
             return next(iter(readings))
         if readings and self._is_integer:
             marks = [mark for mark, number in readings.items() if number == int(number)]
-            if marks == [self._usual_mark]:
-                return self._usual_mark
+            if marks == [self.usual_mark]:
+                return self.usual_mark
         return None
 
     def _chosen(self, cell: str, readings: dict[str, int | float]) -> int | float:
         if len(readings) == 2 and readings["."] == readings[","]:
             return readings["."]
-        if self._mark is None:
-            self._mark = self._mark_shown_by(readings)
-        if self._mark is None and self._usual_mark == "." and "." in cell:
-            self._mark = "."
-        if self._mark is None:
+        if self.mark is None:
+            self.mark = self._mark_shown_by(readings)
+        if self.mark is None and self.usual_mark == "." and "." in cell:
+            self.mark = "."
+        if self.mark is None:
             small, large = sorted(readings.values())
             advice = "write it without a thousands mark, or with another number of decimals"
             raise BadCell(f"{quoted(cell)} may be {small} or {large}; {advice}")
-        if self._mark not in readings:
-            expected = f"a decimal {_MARK_NAMES[self._mark]}, as elsewhere in this column"
+        if self.mark not in readings:
+            expected = f"a decimal {_MARK_NAMES[self.mark]}, as elsewhere in this column"
             raise BadCell(f"expected a number with {expected}, found {quoted(cell)}")
-        return readings[self._mark]
+        return readings[self.mark]
 
 
 def _readings(cell: str) -> dict[str, int | float]:

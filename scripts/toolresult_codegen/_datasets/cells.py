@@ -62,7 +62,7 @@ class CellReader:
         self._choices = {choice for text in texts for choice in text.choices or ()}
         takes_anything = any(isinstance(leaf, JsonValue) for leaf in leaves(range_))
         self._takes_free_text = takes_anything or any(text.choices is None and not text.format for text in texts)
-        self._numbers = NumberReader(separator, is_integer="number" not in self._kinds)
+        self.numbers = NumberReader(separator, is_integer="number" not in self._kinds)
         self._takes_numbers = not self._kinds.isdisjoint({"integer", "number"})
         self._is_list = any(isinstance(inner, ListOf | Nested) for inner in walk(range_))
         self._is_only_list = isinstance(range_, ListOf)
@@ -87,7 +87,7 @@ class CellReader:
             return
         if self._is_list:
             cells = (item for cell in cells for item in self._items(cell))
-        self._numbers.look_ahead(cells)
+        self.numbers.look_ahead(cells)
 
     def _boolean_words(self) -> dict[str, bool]:
         return self._notation.booleans if "boolean" in self._kinds else {}
@@ -96,7 +96,7 @@ class CellReader:
         if self._kinds == {"boolean"}:
             return self._read_boolean
         if self._takes_numbers and self._kinds <= {"integer", "number"}:
-            return self._numbers.read
+            return self.numbers.read
         if self._kinds - {"string"}:
             return self._read_one_of_several
         if self._takes_free_text:
@@ -128,7 +128,7 @@ class CellReader:
         # As a number, a code such as 007 would lose its zeros.
         is_code = self._takes_free_text and _LEADING_ZERO.match(cell)
         if self._takes_numbers and not is_code:
-            number = self._numbers.read(cell)
+            number = self.numbers.read(cell)
             fits = isinstance(number, int) or "number" in self._kinds or not self._takes_free_text
             if not isinstance(number, str) and fits:
                 return number

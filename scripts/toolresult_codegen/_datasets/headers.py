@@ -47,10 +47,14 @@ _WAYS_TO_NAME = (
 
 
 class SlotNames:
-    """The slots that a record of one class may have, by every name that they go by."""
+    """The slots that a record of one class may have, by every name that they go by.
 
-    def __init__(self, model: Model, class_name: str) -> None:
-        classes = [model.classes[member] for member in _members(model, class_name)]
+    A name that none of them has is looked up in `others`.
+    """
+
+    def __init__(self, model: Model, class_name: str, others: "SlotNames | None" = None) -> None:
+        self._others = others
+        classes = [model.classes[member] for member in classes_read_as(model, class_name)]
         self.is_open = not classes or any(cls.is_open for cls in classes)
         self._slots = [slot for cls in classes for slot in cls.slots]
         self._indexes: list[tuple[Callable[[str], str], dict[str, set[str]]]] = []
@@ -71,7 +75,7 @@ class SlotNames:
         for fold, index in self._indexes:
             if keys := index.get(fold(name)):
                 return sorted(keys)
-        return []
+        return self._others.keys_named(name) if self._others else []
 
     def count_in(self, cells: list[str]) -> int:
         """How many slots a row names."""
@@ -81,7 +85,7 @@ class SlotNames:
         return any_of(slot.range for slot in self._slots if slot.key == key)
 
 
-def _members(model: Model, class_name: str) -> Iterable[str]:
+def classes_read_as(model: Model, class_name: str) -> Iterable[str]:
     if class_name in model.classes:
         return model.classes[class_name].reads_as
     if class_name in model.aliases:

@@ -17,6 +17,7 @@ from toolresult_types._support import near_miss, quoted
 from .._cache import Package
 from .cells import notation_of
 from .headers import Pick, SlotNames, pick_by_name, pick_of
+from .slot_cells import SlotCells
 from .table_records import RecordReader, Records
 
 _PEEKED_BYTES = 1 << 20
@@ -37,6 +38,7 @@ class Table(NamedTuple):
     class_name: str
     root_key: str | None
     records: Iterator[tuple[dict[str, Any], Place] | Finding]
+    reader: RecordReader | None = None
 
 
 def is_table(file: str) -> bool:
@@ -53,7 +55,7 @@ def tables_in(
     is_in_folder: bool,
 ) -> Iterator[Table | Finding]:
     """Each table, or a finding in its place."""
-    finder = _TableFinder(file, package, class_name, options)
+    finder = TableFinder(file, package, class_name, options)
     if is_workbook(stream, file):
         yield from finder.in_workbook(stream)
         return
@@ -80,7 +82,7 @@ def holds_a_table(stream: io.BufferedReader, package: Package, class_name: str |
     if not rows or starts_json(rows[0].text):
         return False
     file = str(getattr(stream, "name", ""))
-    pick, _ = _TableFinder(file, package, class_name, options).pick_for(grid)
+    pick, _ = TableFinder(file, package, class_name, options).pick_for(grid)
     if pick is None:
         return False
     names = SlotNames(package.model, pick.class_name)
@@ -102,7 +104,7 @@ def _peeked(stream: io.BufferedReader) -> bytes:
     return start
 
 
-class _TableFinder:
+class TableFinder:
     def __init__(self, file: str, package: Package, class_name: str | None, options: ReadingOptions) -> None:
         self._file = file
         self._model = package.model
@@ -140,7 +142,8 @@ class _TableFinder:
             return None, False
         return Pick(self._root, None), False
 
-    def in_grid(self, grid: Grid, *, may_pass_over: bool) -> Table | Finding:
+    def in_grid(self, grid: Grid, *, may_pass_over: bool, other_names: SlotNames | None = None) -> Table | Finding:
+        """A column that only `other_names` knows is read as text."""
         pick, is_named = self.pick_for(grid)
         place = Place(self._file, source=SheetPosition(grid.sheet) if grid.sheet else None)
         if not grid.first_rows() and grid.problem is None:
@@ -154,7 +157,7 @@ class _TableFinder:
             return place.error("schema", f"the table cannot be read, since {reason}")
         is_root_by_default = self._class_name is None and not is_named and pick.class_name == self._root
         advice = _NAME_A_CLASS if is_root_by_default else ""
-        names = SlotNames(self._model, pick.class_name)
+        names = SlotNames(self._model, pick.class_name, other_names)
         header = find_header(grid, names.count_in)
         if may_pass_over and not is_named and not self._is_of_class(header, grid, names):
             return place.warning(PASSED_OVER, f"not read, since it has no header of {pick.class_name}{advice}")
@@ -164,8 +167,12 @@ class _TableFinder:
             return grid.problem.finding(self._file)
         if header is None:
             return self._no_header(grid, pick.class_name, names, advice)
-        reader = RecordReader(grid, header, self._file, names, self._model, self._targets[pick.class_name], advice)
-        return Table(pick.class_name, pick.root_key, self._while_decodable(reader.records(self._notation)))
+        slots = self.slot_cells(pick.class_name, names, header.separator, grid.quotes_all_text(header))
+        reader = RecordReader(grid, header, self._file, slots, advice)
+        return Table(pick.class_name, pick.root_key, self._while_decodable(reader.records()), reader)
+
+    def slot_cells(self, class_name: str, names: SlotNames, separator: str, quotes_all_text: bool) -> SlotCells:
+        return SlotCells(names, self._model, self._targets[class_name], self._notation, separator, quotes_all_text)
 
     def _pick_by(self, name: str) -> Pick | None:
         return pick_by_name(name, self._model, self._targets)

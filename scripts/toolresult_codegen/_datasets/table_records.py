@@ -3,22 +3,18 @@
 import functools
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from toolresult_files.findings import Finding, Layout, Place, RowSource, SheetPosition
 from toolresult_files.inputs import PASSED_OVER
 from toolresult_files.limits import MAX_ROW_CHARACTERS, Unreadable
-from toolresult_files.tables import MISSING, Grid, Quoted, Row, Rows, TextRowSource
+from toolresult_files.tables import MISSING, Grid, Row, Rows, TextRowSource
 from toolresult_files.workbooks import Failure
-from toolresult_types._support import near_miss, pointer, quoted, steps_of
+from toolresult_types._support import near_miss, pointer, quoted
 
-from .._model import Model, Scalar, leaves
 from .cell_numbers import BadCell
-from .cells import CellReader, Notation
-from .headers import SlotNames
-
-if TYPE_CHECKING:
-    from toolresult_types._collecting import Target
+from .cells import CellReader
+from .slot_cells import SlotCells, unmarked
 
 Records = Iterator[tuple[dict[str, Any], Place] | Finding]
 
@@ -34,44 +30,49 @@ _NO_NAME = ("", "Unnamed: 0")
 class RecordReader:
     """Reads one table. `advice` ends the message on an unknown column."""
 
-    def __init__(
-        self, grid: Grid, header: Row, file: str, names: SlotNames, model: Model, target: "Target", advice: str
-    ) -> None:
+    def __init__(self, grid: Grid, header: Row, file: str, slots: SlotCells, advice: str) -> None:
         self._grid = grid
-        self._header = header
+        self.header = header
         self._file = file
-        self._names = names
-        self._model = model
-        self._target = target
+        self.slots = slots
+        self._names = slots.names
         self._advice = advice
-        self._quotes_all_text = grid.quotes_all_text(header)
         self._source = TextRowSource if grid.sheet is None else RowSource
         self._columns: dict[str, int] = {}
         self._repeats: list[tuple[str, int]] = []
         self._unnamed: list[int] = []
         self._reported: set[str] = set()
         self._readers: dict[str, CellReader] = {}
-        self._takes_missing: dict[str, bool] = {}
+        self.shift = 0
+        """1 if the rows start with a number that has no cell in the header."""
+        self.last_cells: list[str] = []
+        """Those of the record that was given last."""
 
-    def records(self, notation: Notation) -> Records:
+    @property
+    def columns(self) -> dict[int, str]:
+        """The key that each named cell of a row has, by its index. It is known once `records` was called."""
+        pairs = [*self._columns.items(), *self._repeats]
+        return dict(sorted((index, key) for key, index in pairs))
+
+    def records(self) -> Records:
         """The first rows are read at once, and the others stream."""
-        rows = self._grid.rows_below(self._header)
+        rows = self._grid.rows_below(self.header)
         ahead = _first_of(rows)
         sample = [row[0] for row in ahead if not isinstance(row, Unreadable)]
-        shift = 1 if _have_row_names(self._header, sample) else 0
-        findings = list(self._match_columns(shift))
+        self.shift = 1 if _have_row_names(self.header, sample) else 0
+        findings = list(self._match_columns(self.shift))
         for key, index in self._columns.items():
             if key in self._names.keys:
-                reader = CellReader(self._names.range_of(key), notation, self._header.separator)
+                reader = self.slots.reader_of(key)
                 reader.look_ahead(cells[index] for cells in sample if index < len(cells))
                 self._readers[key] = reader
-        if ahead and sample and self._is_second_header(sample[0]):
+        if ahead and sample and self.is_second_header(sample[0]):
             del ahead[0]
-        width = len(self._header.cells) + shift
+        width = len(self.header.cells) + self.shift
         return itertools.chain(findings, self._read(itertools.chain(ahead, rows), width))
 
     def _match_columns(self, shift: int) -> Iterator[Finding]:
-        header = self._header
+        header = self.header
         source = self._source(Layout({}, self._grid.sheet, header.separator), header.line, header.text)
         for index, name in enumerate(header.cells):
             keys = self._names.keys_named(name)
@@ -95,7 +96,7 @@ class RecordReader:
 
     def _unknown_column(self, name: str) -> str:
         message = f"expected a known column, found {quoted(name)}"
-        named = {key for cell in self._header.cells for key in self._names.keys_named(cell)}
+        named = {key for cell in self.header.cells for key in self._names.keys_named(cell)}
         meant = near_miss(name, self._names.keys - named, 0.75)
         if meant is None:
             return message + self._advice
@@ -103,9 +104,9 @@ class RecordReader:
         self._reported.add(meant)
         return f"{message}; did you mean {quoted(meant)}?"
 
-    def _is_second_header(self, cells: list[str]) -> bool:
+    def is_second_header(self, cells: list[str]) -> bool:
         """Templates often have a row of titles under their row of keys."""
-        if len(self._columns) < 2 or len(cells) != len(self._header.cells):
+        if len(self._columns) < 2 or len(cells) != len(self.header.cells):
             return False
         return all(
             index < len(cells) and key in self._names.keys_named(cells[index]) for key, index in self._columns.items()
@@ -115,7 +116,7 @@ class RecordReader:
         """Every row passes through this loop, so what is rare is only tested for here."""
         file = self._file
         new_source = self._source
-        layout = Layout(self._columns, self._grid.sheet, self._header.separator, frozenset(self._reported))
+        layout = Layout(self._columns, self._grid.sheet, self.header.separator, frozenset(self._reported))
         columns = list(self._columns.items())
         keys = list(self._columns)
         uses_every_column = len(keys) == width
@@ -123,7 +124,7 @@ class RecordReader:
         is_sheet = layout.sheet is not None
         is_irregular = bool(self._unnamed or self._repeats)
         # Files joined with cat repeat their header.
-        repeated_header = self._header.cells if width > 1 else None
+        repeated_header = self.header.cells if width > 1 else None
         number = 0
         for row in rows:
             if isinstance(row, Unreadable):
@@ -149,7 +150,7 @@ class RecordReader:
             if not record and self._is_blank(cells[:width]):
                 continue
             if MISSING in cells:
-                self._drop_missing(record)
+                record = {key: cell for key, cell in record.items() if not self.slots.is_absent(key, cell)}
             number += 1
             place = _new_place((file, number, False, "", source, None))
             if is_sheet:
@@ -162,7 +163,8 @@ class RecordReader:
                     except BadCell as problem:
                         yield _report(place, source, key, str(problem))
             if is_sheet or '"' in text:
-                _unmark(record)
+                record = {key: unmarked(value) for key, value in record.items()}
+            self.last_cells = cells
             yield record, place
 
     def _is_blank(self, cells: list[str]) -> bool:
@@ -188,26 +190,6 @@ class RecordReader:
             elif cells[index] and cells[index] != cells[first]:
                 yield self._at(source, index).error("schema", f"the two columns of {quoted(key)} differ; keep one")
 
-    def _drop_missing(self, record: dict[str, Any]) -> None:
-        for key in [key for key, cell in record.items() if cell == MISSING]:
-            if key not in self._takes_missing:
-                self._takes_missing[key] = self._takes_missing_as_value(key)
-            is_bare = not isinstance(record[key], Quoted)
-            if not self._takes_missing[key] or (is_bare and self._quotes_all_text):
-                del record[key]
-
-    def _takes_missing_as_value(self, key: str) -> bool:
-        if key not in self._readers:
-            return True
-        range_ = self._names.range_of(key)
-        classes = self._model.elements["classes"]
-        is_reference = any(isinstance(leaf, Scalar) and leaf.name in classes for leaf in leaves(range_))
-        reader = self._readers[key]
-        if is_reference or not reader.may_take(MISSING):
-            return False
-        value = MISSING if reader.read is None else reader.read(MISSING)
-        return not any(steps_of(fault.path)[:1] == [key] for fault in self._target.faults({key: value}))
-
     def _at(self, source: RowSource, index: int) -> Place:
         line, column = source.position_of_cell(index)
         return Place(self._file, line, is_line=True, source=SheetPosition(source.sheet, line, column))
@@ -221,15 +203,6 @@ def _report(place: Place, source: RowSource, key: str, message: str) -> Finding:
     """The class is then silent on that key of the row."""
     source.layout = source.layout._replace(reported=source.layout.reported | {key})
     return place.at(pointer(key)).error("schema", message)
-
-
-def _unmark(record: dict[str, Any]) -> None:
-    """A marked cell is a subclass of str, and the classes take only JSON's own types."""
-    for key, value in record.items():
-        if type(value) is list:
-            record[key] = [str(item) if isinstance(item, str) else item for item in value]
-        elif isinstance(value, str):
-            record[key] = str(value)
 
 
 def _first_of(rows: Rows) -> list[tuple[list[str], int, str] | Unreadable]:
