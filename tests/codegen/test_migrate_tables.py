@@ -1,9 +1,10 @@
-import functools
+import csv
 import io
 import random
 import textwrap
 import tracemalloc
 
+import openpyxl
 import pytest
 
 from toolresult_codegen._datasets.table_reading import ReadingOptions
@@ -265,10 +266,76 @@ def test_memory_does_not_grow_with_the_rows(schemas, tmp_path):
         migration = Migration(schemas, MigrationOptions())
         tracemalloc.start()
         with path.open(newline="") as source:
-            outcomes = outcomes_of_table(source, path.name, schemas, migration, None, ReadingOptions(), is_in_folder=False)
+            outcomes = outcomes_of_table(
+                source, path.name, schemas, migration, None, ReadingOptions(), is_in_folder=False
+            )
             assert sum(len(outcome.text) for outcome in outcomes) == path.stat().st_size + 2 * rows + 1
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
     assert peak(4400) < 1.3 * peak(1100)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_csv_module_writes_the_same_table(migrated, seed):
+    rng = random.Random(seed)
+    dialect = {
+        "delimiter": rng.choice(",;\t"),
+        "lineterminator": rng.choice(["\n", "\r\n"]),
+        "quoting": rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    }
+
+    def word():
+        return "a" + "".join(rng.choices(["b", "é", ", ", "; ", '"', "\n", " ", "|"], k=4)) + "z"
+
+    def table(rows, keys):
+        text = io.StringIO(newline="")
+        writer = csv.DictWriter(text, keys, **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+        return text.getvalue()
+
+    old_keys = rng.sample(["name", "cost", "size", "shelf"], 4)
+    new_keys = ["price" if key == "cost" else key for key in old_keys if key != "shelf"]
+    old, new = [], []
+    for _ in range(5):
+        name, cost, shelf = word(), rng.choice(["", "1", "2.50"]), word()
+        size, new_size = rng.choice([("", ""), ("small", "small"), ("big", "large")])
+        old.append({"name": name, "cost": cost, "size": size, "shelf": shelf})
+        new.append({"name": name, "price": cost, "size": new_size, "note": shelf})
+    assert migrated(table(old, old_keys), script="item['note'] = item.pop('shelf')") == table(new, [*new_keys, "note"])
+
+
+def findings_of_workbook(schemas, **sheets):
+    workbook = openpyxl.Workbook()
+    workbook.remove(workbook.active)
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    stream = io.BytesIO()
+    workbook.save(stream)
+    stream.seek(0)
+    migration = Migration(schemas, MigrationOptions())
+    return outcome_of_workbook(stream, "stock.xlsx", schemas, migration, None, ReadingOptions()).findings
+
+
+def test_a_workbook_that_fits_has_no_finding(schemas):
+    items = [["Product", "Net price", "zip", "sold"], ["Pen", 1.125, 8540, True]]
+    assert findings_of_workbook(schemas, items=items, boxes=[["name", "unit"], ["A", "mm"]]) == []
+
+
+def test_each_sheet_that_needs_a_change_is_named(schemas):
+    items = [["name", "size"], ["Pen", "small"], ["Ink", "big"]]
+    findings = findings_of_workbook(schemas, items=items, boxes=[["name"], ["A"]], about=[["Ours"]])
+    assert [(each.sheet, each.line, each.rule) for each in findings] == [
+        ("items", 3, "not-editable"),
+        ("boxes", 1, "not-editable"),
+        ("about", 1, "passed-over"),
+    ]
+    assert "save the sheet as CSV" in findings[0].message
+
+
+def test_a_workbook_without_a_table_is_an_error(schemas):
+    assert [each.severity for each in findings_of_workbook(schemas, about=[["Ours"]])] == ["warning", "error"]

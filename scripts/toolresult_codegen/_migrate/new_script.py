@@ -16,5 +16,7 @@ def new_script(old: Model, new: Model, slot_renames: Sequence[str] = (), drops: 
             breaks.setdefault(name, []).append(str(change))
     functions = []
     for name, lines in breaks.items():
-        functions.append(f"def {migration_function(name)}(obj):\n    {' '.join(lines)!r}\n    raise NotImplementedError\n")
+        functions.append(
+            f"def {migration_function(name)}(obj):\n    {' '.join(lines)!r}\n    raise NotImplementedError\n"
+        )
     return "\n\n".join(functions)

@@ -122,7 +122,9 @@ def _outcomes_of_sheet(
             return
         first = next(plan.changes(sheet), None)
         if isinstance(first, PlannedRow):
-            message = f"the sheet {quoted(sheet.sheet)} needs a change, first in this row, and a workbook is not rewritten"
+            message = (
+                f"the sheet {quoted(sheet.sheet)} needs a change, first in this row, and a workbook is not rewritten"
+            )
             advice = "save the sheet as CSV and migrate that, or change it by hand"
             yield outcome_of(classes.place_of_line(first.line).error("not-editable", f"{message}; {advice}"))
         elif first is not None:
