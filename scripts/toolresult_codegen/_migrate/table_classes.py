@@ -6,10 +6,11 @@ from toolresult_files.findings import Finding, Place, SheetPosition, faults_as
 from toolresult_files.inputs import PASSED_OVER
 from toolresult_files.tables import Grid
 
-from .._datasets.headers import SlotNames
+from .._datasets.headers import SlotNames, classes_read_as
 from .._datasets.slot_cells import SlotCells
 from .._datasets.table_reading import ReadingOptions, Table, TableFinder
 from .._problems import SchemaError
+from .moves import ClassMoves, class_moves
 from .schemas import Schemas
 
 OpenGrid = Callable[[], Grid]
@@ -66,6 +67,15 @@ class TableClasses:
             self.old, self.new = _names_of(schemas, None)
         else:
             self.new = new
+
+    def moves(self) -> Iterator[ClassMoves]:
+        """Those of each class that a row may be of."""
+        assert self.old is not None
+        schemas = self.schemas
+        for name in classes_read_as(schemas.old, self.old):
+            new_name = self.new if name == self.old else schemas.renames.element(name)
+            if new_name is not None and new_name in schemas.new.classes:
+                yield class_moves(schemas.renames, name, new_name)
 
     def place_of_line(self, line: int) -> Place:
         return Place(self.file, line, is_line=True, source=SheetPosition(self._sheet, line))

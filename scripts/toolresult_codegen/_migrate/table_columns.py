@@ -5,12 +5,11 @@ from typing import Any
 
 from toolresult_files.tables import Row
 
-from .._datasets.headers import classes_read_as
 from .._datasets.slot_cells import SlotCells
 from .._datasets.table_records import RecordReader
 from .cell_writing import CellWriter, Habits, is_same
 from .row_edits import NewCell, RowEdit
-from .schemas import Schemas
+from .table_classes import TableClasses
 
 
 class NoCellHolds(Exception):
@@ -18,13 +17,13 @@ class NoCellHolds(Exception):
         self.key = key
 
 
-def new_keys_of(reader: RecordReader, new_slots: SlotCells, schemas: Schemas, class_name: str) -> dict[str, str | None]:
+def new_keys_of(reader: RecordReader, new_slots: SlotCells, classes: TableClasses) -> dict[str, str | None]:
     """For the key of each column, the one that it has in the new schema, or None if its slot is gone."""
-    all_moves = [moves for name in classes_read_as(schemas.old, class_name) if (moves := schemas.class_moves(name))]
+    all_moves = list(classes.moves())
     new_keys: dict[str, str | None] = {}
     for key in reader.columns.values():
         # Subclasses may differ in what they call a slot now. The cells of the others then move to a new column.
-        keys = [moves.keys.names.get(key, key) for moves in all_moves if key in moves.slots]
+        keys = [moves.new_key(key) for moves in all_moves if key in moves.slots]
         if key in keys or (not keys and key in new_slots.names.keys):
             new_keys[key] = key
         else:

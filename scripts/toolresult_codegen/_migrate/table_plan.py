@@ -126,7 +126,7 @@ class _RowMigration:
         self._class_name = class_name
         self._migration = migration
         self._new_slots = classes.new_slots(reader.slots)
-        self._new_keys = new_keys_of(reader, self._new_slots, classes.schemas, class_name)
+        self._new_keys = new_keys_of(reader, self._new_slots, classes)
         self._only_new_keys = (self._new_keys.keys() - reader.slots.names.keys) & self._new_slots.names.keys
         self._indexes = {key: index for index, key in reversed(reader.columns.items())}
         self._survey = Survey(reader)
