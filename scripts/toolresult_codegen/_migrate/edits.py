@@ -1,9 +1,11 @@
 """The edits that carry a value over, and how they are made in text. Every path leads into the old value."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 Steps = tuple[str | int, ...]
+OriginOf = Callable[[Steps], Steps | None]
+"""Where the value at a path of the new data stood in the old, or None if that is not known."""
 Constant = str | int | float | bool
 
 
@@ -30,24 +32,6 @@ class AddKey(NamedTuple):
 
 
 Edit = RenameKey | Replace | MakeList | AddKey
-
-
-class Splice(NamedTuple):
-    """`text` takes the place of what stands from `start` up to `end`."""
-
-    start: int
-    end: int
-    text: str
-
-
-def spliced(text: str, splices: Iterable[Splice]) -> str:
-    """All else stays as it was written. Edits through two aliases of one YAML value give one splice twice."""
-    pieces = []
-    done = 0
-    for splice in sorted(dict.fromkeys(splices), key=lambda splice: (splice.start, splice.end)):
-        pieces += [text[done : splice.start], splice.text]
-        done = splice.end
-    return "".join([*pieces, text[done:]])
 
 
 class Origins:

@@ -1,51 +1,86 @@
-"""Make edits in JSON text, which keeps its layout and the spelling of its numbers."""
+"""Make JSON text read as a new value. It keeps its layout, and the spelling of its numbers and strings."""
 
 import json
 import re
-from collections.abc import Iterator
+from typing import Any
 
-from toolresult_files.positions import JsonSource, Piece
+from .edits import OriginOf
+from .flow_text import FlowWriter
+from .layout import Entry, Node, between, close_brackets, end_of, open_entry
+from .matching import Fingerprints, Match, matched
 
-from .edits import AddKey, Constant, Edit, MakeList, RenameKey, Replace, Splice, spliced
-
-_LINE_BREAK_AND_INDENT = re.compile(r"\r?\n[ \t]*\Z")
-
-
-def edited_json(text: str, edits: list[Edit]) -> str:
-    source = JsonSource(Piece(text))
-    splices = []
-    filled = set()
-    for edit in edits:
-        key, value = source.nodes_at(map(str, edit.path))
-        match edit:
-            case RenameKey():
-                splices.append(Splice(key, source.end_of(key), _written(edit.key)))
-            case Replace():
-                splices.append(Splice(value, source.end_of(value), _written(edit.value)))
-            case MakeList():
-                splices += _brackets(value, source.end_of(value))
-            case AddKey():
-                splices.append(_addition(text, source, value, edit, is_first=value not in filled))
-                filled.add(value)
-    return spliced(text, splices)
+_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,\]}]+')
+_COLON = re.compile(r"\s*:\s*")
+_SPACE = re.compile(r"[\s\ufeff]*")
+_FIRST_INDENT = re.compile(r"\n([ \t]+)\S")
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 
-def _written(value: Constant) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def edited_json(text: str, old: Any, new: Any, origin_of: OriginOf) -> str:
+    """`text` is one JSON value that reads as `old`. If `new` is no JSON, the result does not read as it."""
+    fingerprints = Fingerprints()
+    try:
+        if fingerprints.same(old, new):
+            return text
+        start = end_of(_SPACE, text, 0)
+        root = Entry(Node())
+        end = _read(text, start, root, old)
+        writer = _JsonWriter(text, root.node, fingerprints)
+        writer.flow_entry(matched(root, new, origin_of, fingerprints), "", is_spread="\n" in text[start:end])
+    except RecursionError:
+        return text
+    return "".join([text[:start], *writer.parts, text[end:]])
 
 
-def _brackets(start: int, end: int) -> Iterator[Splice]:
-    yield Splice(start, start, "[")
-    yield Splice(end, end, "]")
+def _read(text: str, start: int, entry: Entry, value: Any) -> int:
+    """Fills in the entry's node, and returns where it ends."""
+    node = entry.node
+    node.value = value
+    if not isinstance(value, dict | list):
+        end = end_of(_SCALAR, text, start)
+        node.text = text[start:end]
+        return end
+    before = between(text, start + 1)
+    while text[before.end] not in "]}":
+        child = open_entry(entry, before)
+        start = before.end
+        step: Any = len(node.members)
+        if isinstance(value, dict):
+            key_end = end_of(_SCALAR, text, start)
+            step = json.loads(text[start:key_end])
+            child.key = Node(step, text=text[start:key_end])
+            start = end_of(_COLON, text, key_end)
+            child.gap = text[key_end:start]
+        node.members[step] = child
+        before = between(text, _read(text, start, child, value[step]))
+    close_brackets(node, before)
+    return before.end + 1
 
 
-def _addition(text: str, source: JsonSource, start: int, edit: AddKey, *, is_first: bool) -> Splice:
-    """Behind the object's last member, and on a line of its own if that member is."""
-    member = f"{_written(edit.key)}: {_written(edit.value)}"
-    members = source.children_of(start).values()
-    if not members:
-        return Splice(start + 1, start + 1, member if is_first else f", {member}")
-    last_key, last_value = max(members)
-    line_break = _LINE_BREAK_AND_INDENT.search(text, start, last_key)
-    end = source.end_of(last_value)
-    return Splice(end, end, f",{line_break[0] if line_break else ' '}{member}")
+class _JsonWriter(FlowWriter):
+    def __init__(self, text: str, root: Node, fingerprints: Fingerprints) -> None:
+        super().__init__(text, fingerprints)
+        if indent := _FIRST_INDENT.search(text):
+            self.step = indent[1]
+        self._colon = ": "
+        while root.entries and not root.entries[0].key:
+            root = root.entries[0].node
+        if root.entries and root.entries[0].gap == ":":
+            self._colon, self.after_comma = ":", ""
+
+    def flow_entry(self, match: Match, indent: str, *, is_spread: bool) -> None:
+        if match.key is not None:
+            key = match.place.key if match.place else None
+            self.parts.append(self._scalar(match.key, key))
+            self.parts.append(match.place.gap if match.place and key else self._colon)
+        if not isinstance(match.value, dict | list):
+            self.parts.append(self._scalar(match.value, match.node))
+            return
+        is_unchanged = match.node is not None and self.fingerprints.same(match.node.value, match.value)
+        self.flow_collection(match, match.node, indent, is_spread=is_spread and not is_unchanged)
+
+    def _scalar(self, value: Any, old: Node | None) -> str:
+        if old and self.fingerprints.same(old.value, value):
+            return old.text
+        text = json.dumps(value, ensure_ascii=False, default=repr)
+        return json.dumps(value, default=repr) if _HALF_A_PAIR.search(text) else text
