@@ -2,6 +2,7 @@ import functools
 import importlib.util
 import itertools
 import sys
+from types import SimpleNamespace
 
 import jinja2
 import pytest
@@ -9,6 +10,7 @@ import yaml
 
 from toolresult_codegen._emit import emit
 from toolresult_codegen._load import load
+from toolresult_codegen._migrate import schemas
 from toolresult_codegen._output import write_files
 
 
@@ -50,3 +52,25 @@ def build(tmp_path_factory):
         return module, folder
 
     return generate_and_import
+
+
+@pytest.fixture(scope="session")
+def _built_packages():
+    return {}
+
+
+@pytest.fixture
+def package_of(build, _built_packages, monkeypatch):
+    """Give a schema's package. A migration takes it from here too, since the cache starts a process for each schema."""
+
+    def package_of_(schema, *options):
+        text = schema.read_bytes()
+        if text not in _built_packages:
+            types, _ = build(schema)
+            faults = importlib.import_module(f"{types.__name__}._faults")
+            _built_packages[text] = SimpleNamespace(types=types, faults=faults, model=load(schema))
+        return _built_packages[text]
+
+    monkeypatch.setattr(schemas, "package_for", package_of_)
+    monkeypatch.setattr(schemas, "load", lambda schema, importmap: package_of_(schema).model)
+    return package_of_

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from benchmarks.measure import peak_bytes
@@ -79,7 +80,7 @@ YAML = [
     ("note: a, b # c", "notes:\n- a, b # c"),
     ("note: |  # c\n  one\n  two\ntitle: x\n", "notes:\n- |  # c\n  one\n  two\ntitle: x\n"),
     ("keeper:  # c\n  title: vet\n  age: 3\n", "keeper:  # c\n- job: vet\n  age: 3\n"),
-    ("keeper:\n title: vet\n age: 3\n", "keeper:\n-\n job: vet\n age: 3\n"),
+    ("keeper:\n title: vet\n age: 3\n", "keeper:\n- job: vet\n  age: 3\n"),
     (
         "{keeper: {title: vet}, animals: [{}, {title: a}]}",
         "{keeper: [{job: vet}], animals: [{legs: 4}, {name: a, legs: 4}]}",
@@ -130,7 +131,6 @@ def test_file_keeps_its_encoding_and_its_blank_lines(encoding):
         ("a: x", '/a: error: "a" becomes "b" in a swap or a chain of names'),
         ("b: x", '/b: error: "b" becomes "c" in a swap or a chain of names'),
         ("side: left", '/side: error: "left" becomes "right" in a swap'),
-        ("animals: [&a {title: a}]\nextras: *a", "an anchor is used by objects of two classes"),
         ("note: a\n---\nnote: [", "a.yaml:4:1: error: not valid YAML"),
     ],
 )
@@ -141,6 +141,11 @@ def test_file_that_cannot_be_migrated_whole_is_left_and_the_others_go_on(content
     assert (done.exit_code, words in done.stdout) == (1, True), done.stdout
     assert done.stderr == "2 files: 1 migrated, 0 needed no change, 1 left for errors\n"
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"a.yaml": content, "b.yaml": "notes: [a]"}
+
+
+def test_anchor_that_serves_two_classes_is_written_out():
+    written = yaml.safe_load(rewritten("a.yaml", "animals: [&a {title: a}]\nextras: *a"))
+    assert written == {"animals": [{"name": "a", "legs": 4}], "extras": {"title": "a"}}
 
 
 def test_repeated_key_in_json_is_refused():

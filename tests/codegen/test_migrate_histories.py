@@ -33,10 +33,11 @@ def test_nmdc_examples_are_migrated_by_a_short_script(tmp_path):
     assert len(script.read_text(encoding="utf-8").splitlines()) <= 60
     arguments = [old, new, examples, "-d", tmp_path, "--script", script]
     done = CliRunner().invoke(migrate, list(map(str, arguments)), catch_exceptions=False)
-    # Three of the files have a key twice, so they were not valid before either.
-    assert "57 files: 18 migrated, 36 needed no change, 3 left for errors" in done.stderr, done.output
+    # Three of the 57 files have a key twice, so they were not valid before either.
     names = valid_files(examples, old)
-    assert (len(names), valid_files(tmp_path, new)) == (54, names)
+    assert (len(names), valid_files(tmp_path, new)) == (54, names), done.output
+    unchanged = {name for name in names if (tmp_path / name).read_bytes() == (examples / name).read_bytes()}
+    assert unchanged == valid_files(examples, new)
     for name in names:
         assert comments_in(tmp_path / name) == comments_in(examples / name), name
     migrated = yaml.safe_load((tmp_path / "Database-ProcessedSample-sampled_portion.yaml").read_text(encoding="utf-8"))

@@ -120,7 +120,7 @@ class _Run:
         )
         options = MigrationOptions(arguments.target_class, arguments.drops, arguments.script, arguments.in_place)
         self._migration = Migration(self._schemas, options)
-        self._old_class = None if arguments.target_class is None else self._schemas._old_name(arguments.target_class)
+        self._old_class = None if arguments.target_class is None else self._schemas.old_name(arguments.target_class)
         self.dropped: Counter[str] = Counter()
 
     def own_files(self) -> dict[Path, str]:

@@ -118,7 +118,7 @@ class _Matcher:
         gone = collections.defaultdict[Hashable, collections.deque[Entry]](collections.deque)
         entries = [self._root]
         for entry in entries:
-            entries.extend(entry.node.entries)  # noqa: B909
+            entries.extend(entry.node.entries)
             if entry not in self._used:
                 gone[self._identity(_name(entry), entry.node.value)].append(entry)
         while self._unmatched:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._diff.meanings import changed_meaning
-from .._diff.renames import Rename, Renames, slots_by_spelling
+from .._diff.renames import Rename, Renames, old_slot_named, slots_by_spelling
 from .._model import Class, Slot
-from .._problems import SchemaError, suggestion
+from .._problems import SchemaError
 
 
 class Moves(NamedTuple):
@@ -90,14 +90,10 @@ def dropped_keys(renames: Renames, drops: Iterable[str]) -> dict[tuple[str, str]
         if not class_name or not slot_name:
             raise SchemaError(f"error: {option}: expected CLASS.SLOT, such as Person.fax")
         family = renames.family(option, class_name)
-        owner, slots = family[0].name, slots_by_spelling(family[0])
-        if slot_name not in slots:
-            advice = suggestion(slot_name, slots)
-            raise SchemaError(f"error: {option}: {owner} has no slot {slot_name} in the old schema{advice}")
-        name = slots[slot_name].name
+        name = old_slot_named(option, family[0], slot_name).name
         classes = [cls for cls in family if cls.name in renames.old.classes]
         if all(cls.name in renames.slots and name in renames.slot_counterparts(cls.name) for cls in classes):
             raise SchemaError(f"error: {option}: the new schema still has this slot; a --script can remove its values")
         for cls in classes:
-            dropped[cls.name, slots_by_spelling(cls)[name].key] = f"{owner}.{name}"
+            dropped[cls.name, slots_by_spelling(cls)[name].key] = f"{family[0].name}.{name}"
     return dropped

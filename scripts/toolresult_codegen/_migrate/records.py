@@ -21,7 +21,7 @@ from toolresult_types._json import TOO_DEEP
 from toolresult_types._support import pointer, steps_of
 
 from .._datasets.documents import as_record
-from .edits import Steps
+from .edits import OriginOf, Steps
 from .json_edits import edited_json
 from .moves import dropped_keys
 from .objects import Objects
@@ -38,7 +38,7 @@ class Syntax(NamedTuple):
     """How the pieces of one file are read and edited."""
 
     read: Callable[[Piece, str], Iterator[Value | Finding]]
-    edit: Callable[[str, Any, Any, Callable[[Steps], Steps | None]], str]
+    edit: Callable[[str, Any, Any, OriginOf], str]
 
 
 def pieces_of(lines: Iterator[str], file: str, keys: Keys) -> tuple[Syntax, Iterator[Piece]]:
@@ -79,7 +79,7 @@ class Migrated(NamedTuple):
     """`origin_of` leads from a path in `data` to the one in the old record, or to None for a value that is new."""
 
     data: Any
-    origin_of: Callable[[Steps], Steps | None]
+    origin_of: OriginOf
     findings: list[Finding]
     dropped: Counter[str]
 
@@ -89,7 +89,7 @@ class Migration:
 
     def __init__(self, schemas: Schemas, options: MigrationOptions) -> None:
         self._schemas = schemas
-        self._options = options
+        self.options = options
         if options.class_name is not None:
             schemas.record_classes(options.class_name)
         self._drops = dropped_keys(schemas.renames, options.drops)
@@ -100,12 +100,12 @@ class Migration:
 
     @property
     def keys(self) -> Keys:
-        _, new = self._record_classes(self._options.class_name)
+        _, new = self._record_classes(self.options.class_name)
         return Keys(known=new.target.keys, in_logs=new.target.keys)
 
     def of_record(self, data: Any, place: Place, class_name: str | None = None) -> Migrated:
         """`data` is never changed. The result is equal to it if the record needs no change, or has an error."""
-        _, migrated = self._read_and_migrated(data, place, class_name or self._options.class_name)
+        _, migrated = self._read_and_migrated(data, place, class_name or self.options.class_name)
         return migrated
 
     def of_piece(self, piece: Piece, syntax: Syntax, file: str) -> Outcome:
@@ -120,7 +120,7 @@ class Migration:
         findings: list[Finding] = []
         dropped: Counter[str] = Counter()
         for data, place in _records_in(value, file):
-            old, result = self._read_and_migrated(data, place, self._options.class_name)
+            old, result = self._read_and_migrated(data, place, self.options.class_name)
             olds.append(old)
             results.append(result)
             findings += result.findings
@@ -188,7 +188,7 @@ class Migration:
         self, first: Traced, record: Any, place: Place, old: RecordClass, new: RecordClass
     ) -> list[Finding]:
         """In place, nothing but its content tells that a file was migrated. A run that fails leaves it as it is."""
-        if not self._options.in_place or old.target.faults(first.value) or _is_same(first.value, record):
+        if not self.options.in_place or old.target.faults(first.value) or _is_same(first.value, record):
             return []
         second, findings, _ = self._run(first.value, Place(place.file), old, new, self._trial_script)
         if second is None or _has_error(findings) or _is_same(second.value, first.value):
@@ -206,7 +206,7 @@ class Migration:
         records = _records_in(read[0], "")
         if [data for data, _ in records] == expected:
             return True
-        _, new = self._record_classes(self._options.class_name)
+        _, new = self._record_classes(self.options.class_name)
         package = self._schemas.new_package
         return [_with_type(as_record(data, place, package, new.name), data) for data, place in records] == expected
 

@@ -60,7 +60,7 @@ class Schemas:
 
     def record_classes(self, class_name: str | None) -> tuple[RecordClass, RecordClass]:
         """What a record is in the old schema, and what it must be in the new. The class may have either name."""
-        old_name = self.old.root if class_name is None else self._old_name(class_name)
+        old_name = self.old.root if class_name is None else self.old_name(class_name)
         if old_name is None:
             raise SchemaError("error: the old schema has no tree_root, so name a class with -C")
         new_name = self.renames.element(old_name)
@@ -71,7 +71,7 @@ class Schemas:
         old = RecordClass(old_name, _range_of(self.old, old_name), self._old_targets[old_name])
         return old, RecordClass(new_name, _range_of(self.new, new_name), self._new_targets[new_name])
 
-    def _old_name(self, class_name: str) -> str:
+    def old_name(self, class_name: str) -> str:
         names = {new_name: name for name, new_name in self.classes.names.items()}
         names |= {self.old.type_names[name]: name for name in self._old_targets}
         names |= {name: name for name in self._old_targets}

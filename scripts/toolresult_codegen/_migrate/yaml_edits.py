@@ -142,9 +142,7 @@ class _YamlWriter(FlowWriter):
             is_alias = node is not match.node or node in self._written
             if is_alias and self._has_anchor(node, match.value) and not match.holds_comments:
                 return _Form(_Shape.INLINE, text=f"*{node.anchor}")
-            if node not in self._written and (not is_alias or self.fingerprints.same(node.value, match.value)):
-                anchor = node.anchor
-            elif node not in self._written and isinstance(match.value, dict | list):
+            if (node not in self._written and (not is_alias or self.fingerprints.same(node.value, match.value))) or (node not in self._written and isinstance(match.value, dict | list)):
                 anchor = node.anchor
         tag = node.tag if node else ""
         if isinstance(match.value, dict | list):
@@ -350,7 +348,7 @@ class _YamlWriter(FlowWriter):
     def _unchanged(self, entry: Entry) -> Match:
         node = entry.node
         value = node.value
-        if node.target and entry.is_merge or (node.target and entry.parent and entry.parent.is_merge):
+        if (node.target and entry.is_merge) or (node.target and entry.parent and entry.parent.is_merge):
             value = self._anchored.get(node.resolved.anchor, (None, value))[1]
         key = entry.key.value if entry.key else None
         children = [self._unchanged(child) for child in node.resolved.entries if not child.is_merge]
