@@ -1,5 +1,6 @@
 """The `toolresult` command."""
 
+import io
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
