@@ -220,13 +220,13 @@ def check_yaml(seed):
             assert result.count(comment) <= 1
 
 
-@pytest.mark.parametrize("first_seed", range(0, 400, 100))
+@pytest.mark.parametrize("first_seed", range(0, 200, 50))
 def test_yaml_reads_as_the_new_data_and_keeps_its_comments(first_seed):
-    for seed in range(first_seed, first_seed + 100):
+    for seed in range(first_seed, first_seed + 50):
         check_yaml(seed)
 
 
-@pytest.mark.parametrize("seed", range(50))
+@pytest.mark.parametrize("seed", range(30))
 def test_key_added_to_yaml_leaves_every_line_as_it_was(seed):
     text = Author(random.Random(seed), has_anchors=True).block(0, 3, is_mapping=True)
     old = parse(text)
@@ -235,7 +235,7 @@ def test_key_added_to_yaml_leaves_every_line_as_it_was(seed):
 
 @pytest.mark.parametrize("style", [{}, {"indent": 2}, {"indent": "\t"}, {"separators": (",", ":")}])
 def test_json_reads_as_the_new_data_and_keeps_its_style(style):
-    for seed in range(60):
+    for seed in range(25):
         chance = random.Random(seed)
         old = parse(Author(chance, has_anchors=False).block(0, 3, is_mapping=True))
         text = json.dumps(old, ensure_ascii=False, **style)

@@ -1,13 +1,16 @@
 """Write a matched value in brackets, as JSON and YAML's flow style have it, with as much of the old text as fits."""
 
 import abc
+import itertools
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from .layout import Brackets, Entry, Lines, Node, Space, comments_in
+from .layout import NO_SPACE, Brackets, Entry, Lines, Node, Space
 from .matching import Fingerprints, Match
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_AFTER_NEWLINE = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 
 
@@ -17,27 +20,45 @@ def lines_of(text: str) -> list[str]:
 
 
 def reindented(line: str, old: str, new: str) -> str:
-    if old == new:
+    if old == new or line.startswith(("\r", "\n")):
         return line
-    if line.startswith(old) and line.strip("\r\n"):
-        return new + line.removeprefix(old)
-    return line if line.strip() else line.lstrip(" \t")
+    if line.isspace() and not line.startswith(old):
+        return line.lstrip(" \t")
+    return shifted(line, old, new)
+
+
+def shifted(margin: str, old: str, new: str) -> str:
+    """The indentation of a line that had `margin`, once what had `old` has `new`."""
+    if margin.startswith(old):
+        return new + margin.removeprefix(old)
+    return margin
 
 
 def continued(text: str, old: str, new: str) -> str:
     """Text that starts within a line, with its further lines indented anew."""
     if old == new:
         return text
-    lines = lines_of(text)
-    return "".join(lines[:1] + [reindented(line, old, new) for line in lines[1:]])
+    first, *others = _AFTER_NEWLINE.split(text)
+    return first + "".join(reindented(line, old, new) for line in others)
 
 
 def in_old_order(match: Match, node: Node | None) -> list[Match]:
-    """Keys stay where they stood, under whatever name, and new ones come last."""
+    """Keys stay where they stood, under whatever name. New ones come last, unless the new value starts with them."""
     if node is None or isinstance(match.value, list):
         return match.children
+    old = set(node.members.values())
+    leading = list(itertools.takewhile(lambda child: child.place not in old, match.children))
     positions: dict[Entry | None, int] = {entry: index for index, entry in enumerate(node.entries)}
-    return sorted(match.children, key=lambda child: positions.get(child.place, len(positions)))
+    others = match.children[len(leading) :]
+    return leading + sorted(others, key=lambda child: positions.get(child.place, len(positions)))
+
+
+class _Spacing(NamedTuple):
+    """What stands before the first entry in brackets, before a new one, and before the closing bracket."""
+
+    first: Space
+    later: Space
+    closing: Space
 
 
 class FlowWriter(abc.ABC):
@@ -67,86 +88,72 @@ class FlowWriter(abc.ABC):
     def write_line(self, line: str) -> None:
         self.parts.append(line)
 
-    def flow_collection(self, match: Match, node: Node | None, indent: str, *, is_spread: bool) -> None:
-        """With `is_spread`, a collection that had no entries gets a line for each."""
-        brackets = node.brackets if node and node.brackets else Brackets()
-        old_indent = node.indent if node else indent
-        old_entries = node.entries if node and node.brackets else []
-        first, later, last = self._spaces(old_entries, brackets, old_indent, is_spread=is_spread)
-        if not match.children and (old_entries or is_spread):
-            last = Space()
-        own = set(old_entries[1:])
-        opening, closing = "{}" if isinstance(match.value, dict) else "[]"
-        self.parts.append(opening)
-        previous = Match(None, comment=brackets.comment)
-        entry_indent = indent
-        comma = None
-        for child in self.entries_of(match, node):
-            space = first if comma is None else later
-            if comma is not None:
-                self.parts[comma] = self._comma(previous, old_indent, indent)
-                if child.place and child.place in own:
-                    space = child.place.space
-            above = child.above + self.displaced_comments(child, in_block=False)
-            if space.starts_line:
-                entry_indent = reindented(space.text + ".", old_indent, indent)[:-1]
-            elif _has_comments(previous, above):
-                entry_indent = indent + self.step
-            if space.starts_line or _has_comments(previous, above):
-                self._break_line(previous, above, entry_indent)
-                self.parts.append(entry_indent)
-            else:
-                self.parts.append(space.text)
-            self.flow_entry(child, entry_indent, is_spread=space.starts_line)
-            comma = len(self.parts)
-            self.parts.append("")
-            previous = child
-        if comma is not None and brackets.has_last_comma:
-            self.parts[comma] = self._comma(previous, old_indent, indent)
-        if last.starts_line or _has_comments(previous, [brackets.last_lines]):
-            self._break_line(previous, [], entry_indent)
-            self.write_lines([brackets.last_lines], indent)
-            space_text = last.text if last.starts_line else old_indent + self.step
-            self.parts.append(reindented(space_text + closing, old_indent, indent))
-        else:
-            self.parts.append(last.text + closing)
-
-    def displaced_comments(self, match: Match, *, in_block: bool) -> list[Lines]:
-        """Those between a key and its value go above the key, unless the text between the two is kept."""
-        if match.place and "#" in match.place.gap and not self.keeps_gap(match, in_block=in_block):
-            return [comments_in(match.place.gap)]
-        return []
-
-    def keeps_gap(self, match: Match, *, in_block: bool) -> bool:
-        place = match.place
-        return place is not None and place.in_block == in_block and (place.key is None) == (match.key is None)
-
-    def _spaces(
-        self, entries: list[Entry], brackets: Brackets, indent: str, *, is_spread: bool
-    ) -> tuple[Space, Space, Space]:
-        """Before the first entry, before a new entry, and before the closing bracket."""
-        if not entries and is_spread:
-            inner = Space(indent + self.step, starts_line=True)
-            return inner, inner, Space(indent, starts_line=True)
-        if not entries:
-            return Space(), Space(self.after_comma), brackets.space
-        if len(entries) == 1 and not entries[0].space.starts_line:
-            return entries[0].space, Space(self.after_comma), brackets.space
-        return entries[0].space, entries[-1].space, brackets.space
-
-    def _comma(self, match: Match, old_indent: str, indent: str) -> str:
-        return continued(f"{match.place.before_comma if match.place else ''},", old_indent, indent)
-
-    def _break_line(self, previous: Match, above: list[Lines], indent: str) -> None:
-        self.end_line(previous)
-        self.write_lines(previous.below + above, indent)
-
     def end_line(self, match: Match) -> None:
         if match.comment.startswith("#"):
             self.parts.append(" ")
         newline = match.place.newline if match.place else ""
         self.parts.append(match.comment + (newline or self.newline))
 
+    def displaced_comments(self, match: Match, *, in_block: bool) -> list[Lines]:
+        """Those between a key and its value, where the text between the two is written anew."""
+        return []
+
+    def flow_collection(self, match: Match, node: Node | None, indent: str, *, is_spread: bool) -> None:
+        """With `is_spread`, a collection that had no entries gets a line for each."""
+        old = node if node and node.brackets else Node(indent=indent)
+        brackets = old.brackets or Brackets()
+        spacing = self._spacing(match, old, brackets, is_spread=is_spread)
+        later_entries = set(old.entries[1:])
+        opening, closing = "{}" if isinstance(match.value, dict) else "[]"
+        self.parts.append(opening)
+        previous = start = Match(None, comment=brackets.comment)
+        inner = indent
+        for child in self.entries_of(match, node):
+            space = spacing.first
+            if previous is not start:
+                self._comma(previous, indent)
+                space = child.place.space if child.place and child.place in later_entries else spacing.later
+            above = child.above + self.displaced_comments(child, in_block=False)
+            if _has_comments(previous, above) and not space.starts_line:
+                space = Space(old.indent + self.step, starts_line=True)
+            if space.starts_line:
+                inner = shifted(space.text, old.indent, indent)
+                self.end_line(previous)
+                self.write_lines(previous.below + above, inner)
+            self.parts.append(inner if space.starts_line else space.text)
+            self.flow_entry(child, inner, is_spread=space.starts_line)
+            previous = child
+        if previous is not start and brackets.has_last_comma:
+            self._comma(previous, indent)
+        space = spacing.closing
+        if _has_comments(previous, [brackets.last_lines]) and not space.starts_line:
+            space = Space(old.indent + self.step, starts_line=True)
+        if space.starts_line:
+            self.end_line(previous)
+            self.write_lines([*previous.below, brackets.last_lines], indent)
+            self.parts.append(shifted(space.text, old.indent, indent) + closing)
+        else:
+            self.parts.append(space.text + closing)
+
+    def _spacing(self, match: Match, old: Node, brackets: Brackets, *, is_spread: bool) -> _Spacing:
+        in_line = Space(self.after_comma)
+        if not match.children:
+            return _Spacing(NO_SPACE, NO_SPACE, NO_SPACE if old.entries else brackets.space)
+        if not old.entries and is_spread:
+            inner = Space(old.indent + self.step, starts_line=True)
+            return _Spacing(inner, inner, Space(old.indent, starts_line=True))
+        if not old.entries:
+            return _Spacing(NO_SPACE, in_line, NO_SPACE)
+        first, last = old.entries[0].space, old.entries[-1].space
+        if len(old.entries) == 1 and not first.starts_line:
+            return _Spacing(first, in_line, brackets.space)
+        return _Spacing(first, last, brackets.space)
+
+    def _comma(self, match: Match, indent: str) -> None:
+        if match.place and match.place.parent:
+            self.parts.append(continued(match.place.before_comma, match.place.parent.node.indent, indent))
+        self.parts.append(",")
+
 
 def _has_comments(previous: Match, above: list[Lines]) -> bool:
-    return "#" in previous.comment or any("#" in lines.text for lines in previous.below + above)
+    return "#" in previous.comment or any(lines.has_comment for lines in previous.below + above)

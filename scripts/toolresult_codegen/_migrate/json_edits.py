@@ -9,9 +9,11 @@ from .flow_text import FlowWriter
 from .layout import Entry, Node, between, close_brackets, end_of, open_entry
 from .matching import Fingerprints, Match, matched
 
-_SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^\s,\]}]+')
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_SCALAR = re.compile(_STRING + r"|[^\s,\]}]+")
 _COLON = re.compile(r"\s*:\s*")
 _SPACE = re.compile(r"[\s\ufeff]*")
+_FIRST_COLON = re.compile(rf'(?:[^":]*+{_STRING})++( *: *)')
 _FIRST_INDENT = re.compile(r"\n([ \t]+)\S")
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
@@ -25,7 +27,7 @@ def edited_json(text: str, old: Any, new: Any, origin_of: OriginOf) -> str:
         start = end_of(_SPACE, text, 0)
         root = Entry(Node())
         end = _read(text, start, root, old)
-        writer = _JsonWriter(text, root.node, fingerprints)
+        writer = _JsonWriter(text, fingerprints)
         writer.flow_entry(matched(root, new, origin_of, fingerprints), "", is_spread="\n" in text[start:end])
     except RecursionError:
         return text
@@ -58,15 +60,15 @@ def _read(text: str, start: int, entry: Entry, value: Any) -> int:
 
 
 class _JsonWriter(FlowWriter):
-    def __init__(self, text: str, root: Node, fingerprints: Fingerprints) -> None:
+    def __init__(self, text: str, fingerprints: Fingerprints) -> None:
         super().__init__(text, fingerprints)
         if indent := _FIRST_INDENT.search(text):
             self.step = indent[1]
         self._colon = ": "
-        while root.entries and not root.entries[0].key:
-            root = root.entries[0].node
-        if root.entries and root.entries[0].gap == ":":
-            self._colon, self.after_comma = ":", ""
+        if colon := _FIRST_COLON.match(text):
+            self._colon = colon[1]
+        if self._colon == ":":
+            self.after_comma = ""
 
     def flow_entry(self, match: Match, indent: str, *, is_spread: bool) -> None:
         if match.key is not None:
@@ -76,11 +78,11 @@ class _JsonWriter(FlowWriter):
         if not isinstance(match.value, dict | list):
             self.parts.append(self._scalar(match.value, match.node))
             return
-        is_unchanged = match.node is not None and self.fingerprints.same(match.node.value, match.value)
-        self.flow_collection(match, match.node, indent, is_spread=is_spread and not is_unchanged)
+        self.flow_collection(match, match.node, indent, is_spread=is_spread)
 
     def _scalar(self, value: Any, old: Node | None) -> str:
         if old and self.fingerprints.same(old.value, value):
             return old.text
-        text = json.dumps(value, ensure_ascii=False, default=repr)
-        return json.dumps(value, default=repr) if _HALF_A_PAIR.search(text) else text
+        if not isinstance(value, str | int | float | None):
+            value = str(value)
+        return json.dumps(value, ensure_ascii=isinstance(value, str) and bool(_HALF_A_PAIR.search(value)))

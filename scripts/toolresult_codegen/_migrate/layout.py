@@ -4,7 +4,7 @@ import dataclasses
 import re
 from typing import Any, NamedTuple
 
-COMMENT = re.compile(r"#[^\r\n]*")
+_COMMENT = re.compile(r"#[^\r\n]*")
 REST_OF_LINE = re.compile(r"([ \t]*(?:#[^\r\n]*)?)(\r\n|\r|\n)")
 _EMPTY_LINES = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n|\r|\n))*")
 _SPACE = re.compile(r"[ \t]*")
@@ -19,12 +19,20 @@ class Lines(NamedTuple):
     is_new: bool = False
     """They were no lines before, so they end as the file's lines do."""
 
+    @property
+    def has_comment(self) -> bool:
+        return "#" in self.text
+
 
 class Space(NamedTuple):
     """What stands before an entry or a closing bracket on its line."""
 
     text: str = ""
     starts_line: bool = False
+
+
+NO_LINES = Lines()
+NO_SPACE = Space()
 
 
 @dataclasses.dataclass(eq=False, slots=True)
@@ -60,15 +68,15 @@ class Entry:
     node: Node
     parent: "Entry | None" = None
     key: Node | None = None
-    above: Lines = Lines()
-    space: Space = Space()
+    above: Lines = NO_LINES
+    space: Space = NO_SPACE
     gap: str = ""
     """From the key to the value: the colon or the dash, and the value's anchor and tag."""
     before_comma: str = ""
     comment: str = ""
     """The rest of the line. If the value is a block, that is the line of the key."""
     newline: str = ""
-    below: Lines = Lines()
+    below: Lines = NO_LINES
     in_block: bool = False
 
     @property
@@ -82,8 +90,8 @@ class Brackets:
 
     comment: str = ""
     """Behind the opening bracket."""
-    last_lines: Lines = Lines()
-    space: Space = Space()
+    last_lines: Lines = NO_LINES
+    space: Space = NO_SPACE
     has_last_comma: bool = False
 
 
@@ -91,6 +99,7 @@ class Between(NamedTuple):
     """What stands between two entries in brackets, or between one and a bracket."""
 
     before_comma: str | None
+    """None if there is no comma."""
     comment: str
     newline: str
     lines: str
@@ -124,7 +133,7 @@ def between(text: str, start: int) -> Between:
 
 def comments_in(text: str) -> Lines:
     """Each on a line of its own."""
-    return Lines("".join(f"{comment}\n" for comment in COMMENT.findall(text)), is_new=True)
+    return Lines("".join(f"{comment}\n" for comment in _COMMENT.findall(text)), is_new=True)
 
 
 def open_entry(collection: Entry, before: Between) -> Entry:

@@ -58,7 +58,7 @@ class Match:
 
     @property
     def has_comments(self) -> bool:
-        return "#" in self.comment or any("#" in lines.text for lines in self.above + self.below)
+        return "#" in self.comment or any(lines.has_comment for lines in self.above + self.below)
 
     @property
     def holds_comments(self) -> bool:
@@ -97,6 +97,12 @@ def _descendants(match: Match) -> list[Match]:
     return found
 
 
+def _entries_within(outer: Entry) -> Iterator[Entry]:
+    for entry in outer.node.entries:
+        yield entry
+        yield from _entries_within(entry)
+
+
 def _name(entry: Entry) -> Any:
     return entry.key.value if entry.key else None
 
@@ -116,9 +122,7 @@ class _Matcher:
         if not self._unmatched:
             return
         gone = collections.defaultdict[Hashable, collections.deque[Entry]](collections.deque)
-        entries = [self._root]
-        for entry in entries:
-            entries.extend(entry.node.entries)  # noqa: B909
+        for entry in _entries_within(self._root):
             if entry not in self._used:
                 gone[self._identity(_name(entry), entry.node.value)].append(entry)
         while self._unmatched:
@@ -290,40 +294,46 @@ def _pair_with_ancestors(children: list[Match], free: dict[Entry, None]) -> None
 
 
 def _hand_out_comments(root: Match) -> None:
-    """The comments of an old entry go to one match, so that a copy does not repeat them."""
     matches = _descendants(root)
-    owners: dict[Entry | None, Match] = {root.place: root}
-    for match in matches:
-        if match.node and match.source and not match.node.target:
-            for child in match.children:
-                if child.place and child.place.parent is match.source:
-                    owners.setdefault(child.place, child)
-    for match in matches:
-        owners.setdefault(match.place, match)
-    # The entries around a value that stays may be gone, but what their comments say may be about that value.
-    for match in matches:
-        entry = match.source
-        while entry and entry not in owners:
-            owners[entry] = match
-            entry = entry.parent
-    for match in matches:
-        entry = match.place.parent if match.place else None
-        while entry and entry not in owners:
-            owners[entry] = match
-            entry = entry.parent
+    owners = _owners(matches)
     written = {match.node: match for match in reversed(matches)}
     for entry, match in owners.items():
-        if entry:
+        if entry and not entry.is_merge:
             _take_comments(match, entry, is_written=entry.node in written)
     for node, match in written.items():
         if node:
             _keep_headings(match, node, owners)
 
 
+def _owners(matches: list[Match]) -> dict[Entry | None, Match]:
+    """The comments of an old entry go to one match, and not to a copy of it or to an alias."""
+    owners: dict[Entry | None, Match] = {matches[0].place: matches[0]}
+    for match in matches:
+        for child in match.children:
+            if child.place and child.place.parent is match.source:
+                owners.setdefault(child.place, child)
+    for match in matches:
+        owners.setdefault(match.place, match)
+    # The entries around a value that stays may be gone, but their comments may be about that value.
+    for match in matches:
+        for first in (match.source, match.place and match.place.parent):
+            entry = first
+            while entry and entry not in owners:
+                owners[entry] = match
+                entry = entry.parent
+    # Where a list becomes a dictionary, a member of each item lives on as its key.
+    for item, match in list(owners.items()):
+        if item and item.key is None and match.key is not None:
+            for entry in item.node.entries:
+                if entry.node.resolved.value == match.key:
+                    owners.setdefault(entry, match)
+    return owners
+
+
 def _take_comments(match: Match, entry: Entry, *, is_written: bool) -> None:
     above = [entry.above]
     if entry is not match.place:
-        above = [entry.above] if "#" in entry.above.text else []
+        above = [entry.above] if entry.above.has_comment else []
         above.append(comments_in(entry.gap))
     if entry is match.place or ("#" in entry.comment and "#" not in match.comment):
         match.comment = entry.comment
@@ -331,7 +341,7 @@ def _take_comments(match: Match, entry: Entry, *, is_written: bool) -> None:
         above.append(comments_in(entry.comment))
     if entry.node.brackets and not is_written:
         above += [comments_in(entry.node.brackets.comment), comments_in(entry.node.brackets.last_lines.text)]
-    match.above[:0] = above
+    match.above += above
     match.below.append(entry.below)
 
 
@@ -342,9 +352,9 @@ def _keep_headings(match: Match, node: Node, owners: dict[Entry | None, Match]) 
     for entry in node.entries:
         if entry.is_merge:
             continue
-        if entry not in owners and "#" in entry.above.text:
+        if entry not in owners and entry.above.has_comment:
             headings.append(entry.above)
         elif owners.get(entry) in children:
             owners[entry].above[:0] = headings
             headings = []
-    match.below[:0] = headings
+    match.below[:0] = [lines._replace(indent=node.indent) for lines in headings]

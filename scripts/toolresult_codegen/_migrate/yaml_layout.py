@@ -1,5 +1,6 @@
 """Cut YAML text into entries. libyaml says where the values are, and the text between them is read here."""
 
+import itertools
 import re
 from typing import Any
 
@@ -48,7 +49,20 @@ class YamlLayout:
         self.start = self._position
         self._content(self.root, event)
         self.end = self._position
+        self._claim_first_comments()
         self._set_values(self.root.node, data)
+
+    def _claim_first_comments(self) -> None:
+        """Comments at the top are about the file, unless it is a list whose other items have theirs, too."""
+        node = self.root.node
+        if not node.is_block or isinstance(node.value, dict):
+            return
+        if any(entry.above.has_comment for entry in node.entries):
+            lines = reversed(self._text[: self.start].splitlines(keepends=True))
+            comments = list(itertools.takewhile(lambda line: line.lstrip().startswith("#"), lines))
+            first = node.entries[0]
+            first.above = Lines("".join(reversed(comments)), first.node.indent)
+            self.start -= len(first.above.text)
 
     def _column(self, position: int) -> int:
         start = position
