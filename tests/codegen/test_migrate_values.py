@@ -31,6 +31,7 @@ classes:
       gates: {range: Gate, multivalued: true, inlined_as_list: true}
       fences: {range: Fence, multivalued: true, inlined: true}
       roof: {range: Inches}
+      porch: {range: Inches}
       extras: {range: Free}
   Free: {extra_slots: {allowed: true}}
   Named:
@@ -76,6 +77,7 @@ classes:
       soil: {range: Soil}
       animals: {range: Animal, multivalued: true}
       sold: {range: Animal, multivalued: true}
+      porch: {range: Inches}
       barns: {range: Barn, multivalued: true}
       wells: {range: Well, multivalued: true, inlined_as_list: true}
       gates: {range: Gate, multivalued: true, inlined: true}
@@ -306,6 +308,22 @@ def test_assigning_or_removing_a_key_settles_its_meaning(run, body, animal):
 def test_reading_moving_or_copying_does_not(run, body):
     done = run("animals: [{height: 180}]", script=f"import copy\ndef migrate_farm(obj): {body}")
     assert "/animals/0/height: error: the unit went from cm to m" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "script"),
+    [
+        ("animals: [{kind: Dodo, height: 90}]", "def migrate_dodo(obj): obj['kind'] = 'Bird'"),
+        ("porch: {span: 3}", "def migrate_farm(obj): obj['roof'] = obj.pop('porch')"),
+    ],
+)
+def test_unit_counts_in_the_class_that_a_script_moves_an_object_to(run, content, script):
+    assert run(content, script=script).stdout.count("[meaning-changed]") == 1
+
+
+def test_key_that_is_settled_is_so_for_each_alias(run):
+    done = run("animals: [&a {height: 0}, *a]", script="def migrate_animal(obj): obj['height'] *= 1")
+    assert done.text == "animals: [&a {height: 0}, *a]"
 
 
 def test_short_entry_is_given_as_an_object_and_stays_short(run):

@@ -9,13 +9,12 @@ from typing import Any, Self
 from toolresult_types import ValidationError
 from toolresult_types._support import check_json, steps_of
 
-from .._emit.words import quoted
 from .._model import DictOf, Range, Slot
 from .edits import Steps
 from .moves import ClassMoves
 from .schemas import Schemas, item_range
 from .script import Script, ScriptError
-from .traces import Remark, Traced
+from .traces import Remark, Traced, changed_meaning_at
 from .values import converted
 
 
@@ -123,6 +122,8 @@ class Objects:
         defaults = {key: slot.default for key, slot in slots.items() if self._relies_on_default(data, slot, moves)}
         fields |= defaults
         meanings = moves.meanings if moves else {}
+        if cls and not moves:
+            meanings = self._schemas.inherited_meanings(cls.name)
         meanings = {key: change for key, change in meanings.items() if fields.get(key) not in (None, [])}
         source = _Source(fields, path, dict(fields), name, frozenset(defaults), defaults.keys() - data.keys(), meanings)
         result = self._noted(source)
@@ -187,7 +188,10 @@ class Objects:
         path = source.path
         if path[: len(start)] == start:
             path = new_start + path[len(start) :]
-        return self._noted(replace(source, given=copy, path=path, meanings=source.unconverted()))
+        self._noted(copied := replace(source, given=copy, path=path))
+        if source.meanings:
+            copied.given.assigned |= source.given.assigned
+        return copied.given
 
     def _trace(self, value: Any, origin: Steps | None, place: Steps) -> Traced:
         """A list or a dict is known by its identity, wherever the script has put it."""
@@ -212,6 +216,8 @@ class Objects:
         here = (*place, old_key)
         traced = self._trace(value, None if old_key in source.added else here, here)
         traced.is_default = old_key in source.defaults and value is source.before[old_key]
+        if isinstance(source.read_as, str) and key == old_key and key not in source.meanings:
+            traced.is_unchecked = value == source.before[key]
         return traced
 
     def _refuse_unconverted(self, value: dict[str, Any], source: _Source | None, place: Steps) -> None:
@@ -222,8 +228,7 @@ class Objects:
                 key: words for key, words in original.unconverted().items() if value.get(key) is original.before[key]
             }
         for key, change in changes.items():
-            advice = f"a --script must assign {quoted(key)} or remove it"
-            self.refusals.append(Remark((*place, key), "meaning-changed", f"{change}; {advice}"))
+            self.refusals.append(changed_meaning_at(place, key, change))
 
 
 def _old_key(key: str, source: _Source) -> str | None:

@@ -12,7 +12,7 @@ from .._model import DictOf, JsonObject, JsonValue, ListOf, Nested, Range, Scala
 from .edits import Steps
 from .moves import ClassMoves, Moves
 from .schemas import Schemas, item_range, single_options
-from .traces import Remark, Traced
+from .traces import Remark, Traced, changed_meaning_at
 from .values import converted, enum_moves
 
 
@@ -103,6 +103,9 @@ class Plan:
             if key in moves.slots:
                 if value.is_default and _is_superseded(key, traced, moves):
                     continue
+                if value.is_unchecked and key in moves.meanings and value.value not in (None, []):
+                    # The script has moved the object to another class.
+                    self.refusals.append(changed_meaning_at(traced.place, key, moves.meanings[key]))
                 result = self._slot_value(value, *moves.slots[key], moves)
             elif key in moves.old.by_key and self._is_left_out(key, value, moves):
                 continue

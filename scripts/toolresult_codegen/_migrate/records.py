@@ -161,7 +161,7 @@ class Migration:
             findings.append(here.error("schema", f"in the new schema, {fault.message}", is_key=fault.is_key))
         if not _has_error(findings):
             findings += self._second_run(traced, record, place, old, new)
-        traced = _with_new_type(traced, meant, record, new)
+        traced = _with_new_type(traced, meant, record, new, self._schemas)
         if _has_error(findings) or _is_same(traced.value, meant):
             return meant, _unchanged(meant, findings)
         return meant, Migrated(traced.value, traced.origin_of, findings, dropped)
@@ -227,11 +227,12 @@ def _with_type(record: Any, data: Any) -> Any:
     return data | record if isinstance(data, dict) and len(record) < len(data) else record
 
 
-def _with_new_type(traced: Traced, meant: Any, record: Any, new: RecordClass) -> Traced:
+def _with_new_type(traced: Traced, meant: Any, record: Any, new: RecordClass, schemas: Schemas) -> Traced:
     """Put back a `@type` that was taken off the record. It follows a rename of its class."""
     if meant is record:
         return traced
-    name = meant[_TYPE] if meant[_TYPE] in new.target.type_names else new.name
+    names = (meant[_TYPE], schemas.renames.element(meant[_TYPE]))
+    name = next((name for name in names if name in new.target.type_names), new.name)
     fields = list(traced.fields.items())
     fields.insert(list(meant).index(_TYPE), (_TYPE, Traced(name, (_TYPE,), (_TYPE,))))
     return traced.with_fields(dict(fields))

@@ -121,7 +121,16 @@ class Schemas:
         candidates = [member for member in members if _says_it_is(self.new.classes[member], data)]
         if not candidates and not has_tag and self.renames.element(name) not in members:
             candidates = [instance.name for instance in instances if instance.name in members]
+            if len(candidates) != 1:
+                candidates = [member for member in members if not self._new_targets[member].faults(data)][:1]
         return self._class_moves(name, candidates[0]) if len(candidates) == 1 else counterpart
+
+    def inherited_meanings(self, name: str) -> dict[str, str]:
+        """For a class that is gone, the changes of meaning in its nearest ancestor that is not."""
+        for ancestor in self.old.ancestors(name):
+            if moves := self._moves_to_counterpart(ancestor):
+                return moves.meanings
+        return {}
 
     def _moves_to_counterpart(self, name: str) -> ClassMoves | None:
         new_name = self.renames.element(name)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .._emit.words import quoted
 from .._model import DictOf
 from .edits import Steps
 
@@ -16,12 +17,17 @@ class Remark(NamedTuple):
     message: str
 
 
+def changed_meaning_at(path: Steps, key: str, change: str) -> Remark:
+    return Remark((*path, key), "meaning-changed", f"{change}; a --script must assign {quoted(key)} or remove it")
+
+
 @dataclass(slots=True)
 class Traced:
     """`origin` is None for a value that is new. `place` is where a message about it points, in the old record.
 
     `read_as` is the old class of an object that the file has, or the range of a dictionary of objects.
-    `is_default` marks an old default that was written out.
+    `is_default` marks an old default that was written out. `is_unchecked` marks a value that the script left as it
+    was, and whose meaning would not have changed in the class that its object had at first.
     """
 
     value: Any
@@ -31,6 +37,7 @@ class Traced:
     items: list["Traced"] = field(default_factory=list)
     read_as: str | DictOf | None = None
     is_default: bool = False
+    is_unchecked: bool = False
 
     def with_value(self, value: Any) -> "Traced":
         return Traced(value, self.origin, self.place)
