@@ -114,7 +114,7 @@ class TablePlan:
                 edit = columns.of_header(Row(cells, line))
             else:
                 continue
-            yield PlannedRow(line, line + text.count("\n"), edit)
+            yield PlannedRow(line, line + text.removesuffix("\n").count("\n"), edit)
 
     def changes(self, grid: Grid) -> Iterator[PlannedRow | Finding]:
         return (row for row in self.rows(grid) if isinstance(row, Finding) or not row.edit.is_empty)
