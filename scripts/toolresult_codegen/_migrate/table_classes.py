@@ -101,8 +101,14 @@ class TableClasses:
 
     def reads_as_old(self, grid: Grid) -> bool:
         """Whether the old schema knows every column and the type of every cell."""
-        table = self._old_finder.in_grid(grid, may_pass_over=False)
-        return isinstance(table, Table) and not any(map(is_error, table.records))
+        # With the old names alone, a row of titles could pass for the header in place of the new keys above it.
+        table = self.as_old(grid)
+        if isinstance(table, Finding) or table.reader is None:
+            return False
+        names = table.reader.slots.names
+        if not names.is_open and not names.keys.issuperset(table.reader.columns.values()):
+            return False
+        return not any(map(is_error, table.records))
 
     def errors_as_new(self, grid: Grid) -> Iterator[Finding]:
         table = self.as_new(grid)
