@@ -161,6 +161,7 @@ def test_only_what_changed_is_rewritten(migrated, old, new):
         ("name,unit\nA,\nB,mm\nC\n", "name,unit\nA,cm\nB,mm\nC,cm\n"),
         ("name\theight\t\r\nA\t2\t\r\nB\r\n", "name\theight\tunit\t\r\nA\t2\tcm\t\r\nB\t\tcm\r\n"),
         ('"name","height"\n"A",2\n', '"name","height","unit"\n"A",2,"cm"\n'),
+        ('"name","height"\nA,2\n', '"name","height","unit"\nA,2,cm\n'),
         ("name, height\nA, 2\n", "name, height, unit\nA, 2, cm\n"),
     ],
 )
@@ -188,6 +189,7 @@ def test_a_removed_slot_loses_its_column_only_when_it_is_dropped(run, migrated):
         ("item['note'] = ' a \"b\",\\nc'", "name\nA\n", 'name,note\nA," a ""b"",\nc"\n'),
         ("item['note'] = 'NA'", '"name","cost"\n"A",1\n', '"name","price","note"\n"A",1,"NA"\n'),
         ("item.pop('cost', 0)", '"name","cost"\n"A",1\n"B",NA\n', '"name","price"\n"A",NA\n"B",NA\n'),
+        ("item.pop('size', 0)", '"name","size"\n"A","big"\n"B",NA\n', '"name","size"\n"A",NA\n"B",NA\n'),
         ("item['note'] = item.pop('shelf')", "shelf,name\n3,A\n", "name,note\nA,3\n"),
     ],
 )

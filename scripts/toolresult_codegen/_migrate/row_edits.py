@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
-from toolresult_files.tables import MISSING, Quoted, cell_spans
+from toolresult_files.tables import MISSING, cell_spans
 
 
 class RowEdit(NamedTuple):
@@ -61,11 +61,17 @@ def edited_row(text: str, edit: RowEdit, separator: str, *, quotes_all_text: boo
     row = row.rstrip("\r\n")
     line_end = text[len(mark) + len(row) :]
     cells = [row[start:end] for start, end in cell_spans(row, separator)]
-    quotes_all = all(map(_is_quoted, cells)) and quotes_all_text
+    # Quotes that no cell needs show that the table's writer put them around every cell.
+    quotes_all = all(map(_is_quoted, cells)) and not all(_needs_quotes(cell.strip()[1:-1], separator) for cell in cells)
 
     def written(new: NewCell, like: str) -> str:
-        wants_quotes = quotes_all or (new.is_text and (quotes_all_text or _is_quoted(like)))
-        return _padded(_in_quotes(new.text) if wants_quotes or _needs_quotes(new, separator) else new.text, like)
+        if new.is_text:
+            wants_quotes = quotes_all or quotes_all_text or _is_quoted(like)
+        else:
+            wants_quotes = quotes_all and new.text != MISSING
+        if wants_quotes or _needs_quotes(new.text, separator):
+            return _padded(_in_quotes(new.text), like)
+        return _padded(new.text, like)
 
     # A row that ends early is filled up only as far as its values reach.
     is_short = len(cells) < edit.added_at
@@ -87,10 +93,8 @@ def _is_quoted(cell: str) -> bool:
     return cell.lstrip(" ").startswith('"')
 
 
-def _needs_quotes(cell: NewCell, separator: str) -> bool:
-    text = cell.text
-    is_literal_missing = text == MISSING and isinstance(text, Quoted)
-    return is_literal_missing or text != text.strip() or any(character in text for character in (separator, '"', "\n"))
+def _needs_quotes(text: str, separator: str) -> bool:
+    return text != text.strip() or any(character in text for character in (separator, '"', "\n"))
 
 
 def _in_quotes(text: str) -> str:
