@@ -213,7 +213,9 @@ def test_patch_applies_the_diff():
             new[start : start + chance.randint(0, 2)] = chance.sample([*old, "x"], chance.randint(0, 2))
         old_text, new_text = "\n".join(old), "\n".join([*new, chance.choice(["end", "end\n"])])
         file = written("a", old_text)
-        subprocess.run(["patch", "-sp0", "-F0"], input="".join(unified_diff("a", old_text, new_text)), text=True, check=True)
+        subprocess.run(
+            ["patch", "-sp0", "-F0"], input="".join(unified_diff("a", old_text, new_text)), text=True, check=True
+        )
         assert file.read_text() == new_text
 
 

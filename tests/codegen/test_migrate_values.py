@@ -316,7 +316,10 @@ def test_short_entry_is_given_as_an_object_and_stays_short(run):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("obj['weight']", "a.yaml:3:3 /animals/1: error: migrate_goat failed: script.py:2: KeyError: 'weight' [script]"),
+        (
+            "obj['weight']",
+            "a.yaml:3:3 /animals/1: error: migrate_goat failed: script.py:2: KeyError: 'weight' [script]",
+        ),
         ("raise NotImplementedError", "script.py:2: NotImplementedError [script]"),
         ("raise SystemExit(0)", "script.py:2: SystemExit: 0 [script]"),
         ("return {'label': 'x'}", "migrate_goat returned another dict"),
@@ -334,7 +337,10 @@ def test_function_that_fails_leaves_the_file_whole(run, body, words):
 @pytest.mark.parametrize(
     ("script", "words"),
     [
-        ("def migrate_gaot(obj): pass", "migrate_gaot is named for no class of the old schema; did you mean migrate_goat?"),
+        (
+            "def migrate_gaot(obj): pass",
+            "migrate_gaot is named for no class of the old schema; did you mean migrate_goat?",
+        ),
         ("def migrate_bird(obj): pass", "migrate_bird is named for no class of the old schema"),
         ("migrate_goat = 1", "migrate_goat must be a plain function"),
         ("def migrate_goat(obj): yield", "migrate_goat must be a plain function"),

@@ -83,7 +83,9 @@ def migrate(arguments: Arguments) -> bool:
         raise OutputError("found no table, JSON, JSON Lines or YAML file to migrate")
     for slot, count in sorted(run.dropped.items()):
         report.note(f"dropped {count:,} value{'' if count == 1 else 's'} of {slot}")
-    counts = ", ".join(f"{statuses[status]:,} {status.value}" for status in _Status if status is not _Status.PASSED_OVER)
+    counts = ", ".join(
+        f"{statuses[status]:,} {status.value}" for status in _Status if status is not _Status.PASSED_OVER
+    )
     remark = "; nothing was written" if arguments.dry_run else ""
     report.note(f"{total:,} file{'' if total == 1 else 's'}: {counts}{remark}")
     return not statuses[_Status.LEFT] and not report.counts["unreadable"]

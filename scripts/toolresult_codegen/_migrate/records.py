@@ -89,7 +89,7 @@ class Migration:
 
     def __init__(self, schemas: Schemas, options: MigrationOptions) -> None:
         self._schemas = schemas
-        self._options = options
+        self.options = options
         if options.class_name is not None:
             schemas.record_classes(options.class_name)
         self._drops = dropped_keys(schemas.renames, options.drops)
@@ -100,12 +100,16 @@ class Migration:
 
     @property
     def keys(self) -> Keys:
-        _, new = self._record_classes(self._options.class_name)
+        _, new = self._record_classes(self.options.class_name)
         return Keys(known=new.target.keys, in_logs=new.target.keys)
 
     def of_record(self, data: Any, place: Place, class_name: str | None = None) -> Migrated:
-        """`data` is never changed. The result is equal to it if the record needs no change, or has an error."""
-        _, migrated = self._read_and_migrated(data, place, class_name or self._options.class_name)
+        """`data` is never changed. The result is equal to it if the record needs no change, or was refused.
+
+        A result that the new schema does not take is given with its `schema` errors. No second run is tried, since
+        that would read a row by its table's header.
+        """
+        _, migrated = self._read_and_migrated(data, place, class_name or self.options.class_name, in_place=False)
         return migrated
 
     def of_piece(self, piece: Piece, syntax: Syntax, file: str) -> Outcome:
@@ -120,7 +124,7 @@ class Migration:
         findings: list[Finding] = []
         dropped: Counter[str] = Counter()
         for data, place in _records_in(value, file):
-            old, result = self._read_and_migrated(data, place, self._options.class_name)
+            old, result = self._read_and_migrated(data, place, self.options.class_name, in_place=self.options.in_place)
             olds.append(old)
             results.append(result)
             findings += result.findings
@@ -142,7 +146,9 @@ class Migration:
             findings.append(Place(file, source=value.source).error("not-editable", message))
         return Outcome(text, findings, len(results), dropped)
 
-    def _read_and_migrated(self, data: Any, place: Place, class_name: str | None) -> tuple[Any, Migrated]:
+    def _read_and_migrated(
+        self, data: Any, place: Place, class_name: str | None, *, in_place: bool
+    ) -> tuple[Any, Migrated]:
         """The record as its file means it, and what becomes of it."""
         old, new = self._record_classes(class_name)
         record = as_record(data, place, self._schemas.old_package, old.name)
@@ -159,10 +165,10 @@ class Migration:
         for fault in new.target.faults(traced.value):
             here = place.at(pointer(*traced.place_of(steps_of(fault.path))))
             findings.append(here.error("schema", f"in the new schema, {fault.message}", is_key=fault.is_key))
-        if not _has_error(findings):
+        if in_place and not _has_error(findings):
             findings += self._second_run(traced, record, place, old, new)
         traced = _with_new_type(traced, meant, record, new)
-        if _has_error(findings) or _is_same(traced.value, meant):
+        if _is_same(traced.value, meant):
             return meant, _unchanged(meant, findings)
         return meant, Migrated(traced.value, traced.origin_of, findings, dropped)
 
@@ -188,7 +194,7 @@ class Migration:
         self, first: Traced, record: Any, place: Place, old: RecordClass, new: RecordClass
     ) -> list[Finding]:
         """In place, nothing but its content tells that a file was migrated. A run that fails leaves it as it is."""
-        if not self._options.in_place or old.target.faults(first.value) or _is_same(first.value, record):
+        if old.target.faults(first.value) or _is_same(first.value, record):
             return []
         second, findings, _ = self._run(first.value, Place(place.file), old, new, self._trial_script)
         if second is None or _has_error(findings) or _is_same(second.value, first.value):
@@ -206,7 +212,7 @@ class Migration:
         records = _records_in(read[0], "")
         if [data for data, _ in records] == expected:
             return True
-        _, new = self._record_classes(self._options.class_name)
+        _, new = self._record_classes(self.options.class_name)
         package = self._schemas.new_package
         return [_with_type(as_record(data, place, package, new.name), data) for data, place in records] == expected
 

@@ -198,7 +198,7 @@ def _misreadings(plan: TablePlan, classes: TableClasses, open_grid: OpenGrid) ->
 
 
 def _changes_of_second_run(classes: TableClasses, migration: Migration, new: _TableText) -> Iterator[Finding]:
-    """A record may tell that it is new where its row cannot, since the old schema reads `a|b` as text."""
+    """In place, nothing but its header and its cells tells that a table was migrated."""
     with tempfile.TemporaryFile() as spool:
         # It has a script of its own, so that it does not use up the first run's counters.
         trial = Migration(classes.schemas, migration.options._replace(in_place=False))
@@ -207,5 +207,7 @@ def _changes_of_second_run(classes: TableClasses, migration: Migration, new: _Ta
             return
         for row in plan.changes(new.grid()):
             if isinstance(row, PlannedRow):
-                message = "a second run would change this row again; write the result to another folder with -d"
+                message = (
+                    "a second run would change this again, so it is not migrated in place; write to a folder with -d"
+                )
                 yield classes.place_of_line(row.line).error("not-repeatable", message)
