@@ -1,12 +1,12 @@
 """Write the script that a migration starts from: a function for each class with a break that needs one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from .._diff import structure_changes
 from .._diff.meanings import meaning_changes
-from .._diff.renames import Renames, old_slot_named
+from .._diff.renames import Renames
 from .._diff.respelling import respelled
 from .._diff.rules import RULES, Change
 from .._emit.python.source import docstring
@@ -26,6 +26,7 @@ from .._model import (
     options_of,
 )
 from .._names import migration_function
+from .moves import dropped_keys
 
 _INTRODUCTION = """A script for toolresult-migrate --script.
 
@@ -49,7 +50,7 @@ class _Trait(NamedTuple):
 def new_script(old: Model, new: Model, slot_renames: Sequence[str] = (), drops: Sequence[str] = ()) -> str:
     """Python source. `slot_renames` and `drops` are the values of `--rename` and `--drop`."""
     renames = Renames(old, new, slot_renames)
-    breaks = _breaks_by_class(renames, _dropped(renames, drops))
+    breaks = _breaks_by_class(renames, dropped_keys(renames, drops))
     lines_by_function: dict[str, list[str]] = {}
     for name, changes in breaks.items():
         if not all(_goes_by_aliases(change, new) for change in changes):
@@ -76,22 +77,11 @@ def _line(change: Change, class_name: str, renames: Renames) -> str:
     return f"{element}: {change.message} [{change.rule}]"
 
 
-def _dropped(renames: Renames, drops: Sequence[str]) -> set[tuple[str, str]]:
-    """The old class and the slot, for each class that a `--drop` reaches."""
-    dropped = set()
-    for text in drops:
-        class_name, _, slot_name = text.partition(".")
-        family = renames.family(f"--drop {text}", class_name)
-        slot = old_slot_named(f"--drop {text}", family[0], slot_name)
-        dropped |= {(cls.name, slot.name) for cls in family}
-    return dropped
-
-
 def _trait(change: Change) -> _Trait:
     return _Trait(change.slot.name if change.slot else "", change.rule, change.message)
 
 
-def _breaks_by_class(renames: Renames, dropped: set[tuple[str, str]]) -> dict[str, list[Change]]:
+def _breaks_by_class(renames: Renames, dropped: Container[tuple[str, str]]) -> dict[str, list[Change]]:
     """By the old name of the highest class that has each."""
     old = renames.old
     by_new_name: dict[str, dict[_Trait, Change]] = {}
@@ -103,7 +93,7 @@ def _breaks_by_class(renames: Renames, dropped: set[tuple[str, str]]) -> dict[st
         if name not in cls.members:
             continue  # It is abstract, so only its subclasses have objects.
         for trait, change in found[name].items():
-            if trait.rule == "slot-removed" and (name, trait.slot) in dropped:
+            if change.rule == "slot-removed" and change.slot and (name, change.slot.key) in dropped:
                 continue
             with_it = [each for each in (name, *old.ancestors(name)) if trait in found[each]]
             breaks[with_it[-1]][trait] = change
