@@ -150,7 +150,7 @@ def test_every_file_of_a_folder_is_migrated_or_named():
     written("a.yaml")
     written("photo.png")
     written("README.txt", "Nothing to see.\n")
-    table = written("cat.csv", "title,legs\nLeo,4\n")
+    table = written("animals.csv", "title,legs\nLeo,4\n")
     done = command(".", "--in-place")
     assert (done.exit_code, table.read_text()) == (0, "name,legs\nLeo,4\n")
     assert sorted(line.partition(": warning")[0] for line in done.stdout.splitlines()) == ["README.txt", "photo.png"]

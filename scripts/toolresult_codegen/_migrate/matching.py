@@ -18,7 +18,7 @@ class Fingerprints:
 
     def of(self, value: Any) -> int:
         if not isinstance(value, dict | list):
-            return self._number((type(value), repr(value)))
+            return self._number((type(value).__name__, repr(value)))
         if id(value) not in self._seen:
             parts = []
             for step, item in _items(value):

@@ -27,6 +27,7 @@ from .._model import (
 )
 from .._names import migration_function
 from .moves import dropped_keys
+from .values import values_by_alias
 
 _INTRODUCTION = """A script for toolresult-migrate --script.
 
@@ -152,23 +153,11 @@ def _migrated_values(range_: Range, target: Range, new: Model) -> Range:
         case Scalar(kind="integer"), Scalar(kind="string"):
             return Scalar(range_.name, "string")
         case Scalar(choices=tuple(choices)), Scalar():
-            values = _values_by_alias(target, new)
+            values = values_by_alias(target, new)
             return replace(range_, choices=tuple(values.get(choice, choice) for choice in choices))
         case AnyOf(options), _:
             return any_of(_migrated_values(option, target, new) for option in options)
     return range_
-
-
-def _values_by_alias(scalar: Scalar, new: Model) -> dict[str, str]:
-    """An alias leads to a value only if no other value has it, as an alias or as its name."""
-    enum = new.aliases.get(scalar.name)
-    if enum is None:
-        return {}
-    claims: dict[str, list[str]] = {}
-    for value, definition in enum.values.items():
-        for alias in definition.get("aliases", ()):
-            claims.setdefault(str(alias), []).append(value)
-    return {alias: values[0] for alias, values in claims.items() if len(values) == 1 and alias not in enum.values}
 
 
 def _goes_by_aliases(change: Change, new: Model) -> bool:
@@ -177,4 +166,4 @@ def _goes_by_aliases(change: Change, new: Model) -> bool:
         return False
     target = new.classes[change.owner].by_key[change.slot.key]
     was_free = any(isinstance(leaf, Scalar) and leaf.choices is None for leaf in leaves(change.slot.range))
-    return was_free and any(isinstance(leaf, Scalar) and _values_by_alias(leaf, new) for leaf in leaves(target.range))
+    return was_free and any(isinstance(leaf, Scalar) and values_by_alias(leaf, new) for leaf in leaves(target.range))

@@ -92,7 +92,9 @@ class Columns:
         for key, indexes in self._indexes.items():
             for index in indexes:
                 name = header.cells[index - shift]
-                if (self._new_slots.names.keys_named(name) or [name]) != [key]:
+                # We would still read an old key as an alias, and LinkML's tools would not.
+                is_old_key = name == self._reader.columns[index] != key
+                if is_old_key or (self._new_slots.names.keys_named(name) or [name]) != [key]:
                     changed[index - shift] = NewCell(key, is_text=True)
         removed = frozenset(index - shift for index in self._removed)
         return RowEdit(changed, removed, [NewCell(key, is_text=True) for key in self._added], self._added_at - shift)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._model import JsonValue, Range, Scalar, leaves
+from .._model import JsonValue, Model, Range, Scalar, leaves
 from .moves import Moves
 from .schemas import Schemas, single_options
 
@@ -38,9 +38,18 @@ def _by_alias(schemas: Schemas, text: str, scalars: list[Scalar]) -> str:
     for scalar in scalars:
         if scalar.choices is None or text in scalar.choices:
             return text
-        enum = schemas.new.aliases.get(scalar.name)
-        definitions = enum.values if enum else {}
-        for choice in scalar.choices:
-            if text in map(str, definitions.get(choice, {}).get("aliases", ())):
-                claims.add(choice)
+        if value := values_by_alias(scalar, schemas.new).get(text):
+            claims.add(value)
     return claims.pop() if len(claims) == 1 else text
+
+
+def values_by_alias(scalar: Scalar, new: Model) -> dict[str, str]:
+    """An alias leads to a value only if no other value has it, as an alias or as its name."""
+    enum = new.aliases.get(scalar.name)
+    if enum is None:
+        return {}
+    claims: dict[str, list[str]] = {}
+    for value, definition in enum.values.items():
+        for alias in definition.get("aliases", ()):
+            claims.setdefault(str(alias), []).append(value)
+    return {alias: values[0] for alias, values in claims.items() if len(values) == 1 and alias not in enum.values}

@@ -40,7 +40,7 @@ class YamlLayout:
         self.steps: dict[type, int] = {}
         """By how much the first mapping and the first list under a key are indented."""
         self.root = Entry(Node())
-        event = next(event for event in self._events if isinstance(event, yaml.NodeEvent))
+        event: Any = next(event for event in self._events if isinstance(event, yaml.NodeEvent))
         self._position = event.start_mark.index
         self._properties(Node(), event)
         self._position = end_of(_TO_DATA, text, self._position)
