@@ -161,6 +161,7 @@ def test_every_file_of_a_folder_is_migrated_or_named():
 def test_signal_leaves_no_partial_copy(number):
     file = written("a.yaml")
     program = f"import os; os.fsync = lambda _: os.kill(os.getpid(), {number:d})\n"
+    program += f"import signal; signal.signal({number:d}, signal.SIG_DFL)\n"  # Under nohup it is ignored.
     program += "from toolresult_codegen._cli import migrate; migrate()"
     done = subprocess.run([sys.executable, "-c", program, OLD, NEW, "a.yaml", "--in-place"], check=False)
     assert (done.returncode, os.listdir(), file.read_text()) == (128 + number, ["a.yaml"], BEFORE)

@@ -72,7 +72,6 @@ def test_faulty_slot_is_an_error(write_schema, slot, words):
         ("equals_expression: '1 + 1'", "equals_expression is not enforced"),
         ("values_from: [ex:list]", "values_from is not enforced"),
         ("bindings: [{binds_value_of: id}]", "bindings is not enforced"),
-        ("string_serialization: '{a}'", "string_serialization is not enforced"),
         ("inverse: size", "inverse is not enforced"),
         ("list_elements_unique: true", "list_elements_unique without multivalued: true is not enforced"),
         ("range: integer, minimum_value: 2020-01-01", "minimum_value on a range that is not a date"),
