@@ -34,6 +34,8 @@ def fits(value, hint):
         return value in arguments
     if origin in (list, collections.abc.Iterable, collections.abc.Sequence):
         return isinstance(value, list) and all(fits(item, arguments[0]) for item in value)
+    if origin is dict:
+        return isinstance(value, dict)
     if typing_extensions.is_typeddict(hint):
         hints, required = fields_of(hint)
         has_keys = isinstance(value, dict) and required <= value.keys() <= hints.keys()

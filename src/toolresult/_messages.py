@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, get_args
 
 from ._apis import ApiName, api_for
-from ._apis.api import Answer, Capabilities, id_fault
+from ._apis.api import Answer, Capabilities, id_fault, items_after
 from ._content.items import Note
 from ._content.visible import seen_by_model, sendable
 from ._content.warning import warn
 from ._conversation.recovery import attributes_holding
 from ._convert.values import read_value
+from ._fit.defaults import limits_for
 from ._fit.loop import fit_answers
 from ._fit.types import TEXT_ONLY, Target
 from ._requirements import require_known
@@ -36,9 +37,9 @@ def to_messages(
     `api` is "anthropic", "openai_chat", "openai_responses", "gemini", "bedrock" or "ollama". A result is anything that
     `ToolResult.of` reads. `media` is "auto", "follow_up" (no media inside a result) or "none" (notes only).
     `limits` overrides the API's limits by name, and None lifts one. `spill(text, call_id)` gets the whole of a text
-    that is cut, and returns where it went. With `structured="always"`, an MCP result's `structuredContent` is sent
-    beside its blocks. Whatever is changed or left out gives the model a note. The caller gets a
-    DeliveryWarning, unless a `Store` has kept all of it.
+    that is cut, and returns where it went. If it is a `Store`, the limit `tokens` is 15,000 by default.
+    With `structured="always"`, an MCP result's `structuredContent` is sent beside its blocks. Whatever is changed or
+    left out gives the model a note. The caller gets a DeliveryWarning, unless a `Store` has kept all of it.
     With `model`, the name that the API knows it by, only what that model takes is sent, at the size that it sees.
     """
     if structured not in _STRUCTURED or media not in _MEDIA:
@@ -47,8 +48,8 @@ def to_messages(
     chosen = api_for(api, model)
     capabilities = chosen.capabilities
     target = _target_for(api, model, media)
-    if limits:
-        target = target._replace(limits=target.limits.overridden(limits))
+    if limits or spill is not None:
+        target = target._replace(limits=limits_for(capabilities, limits, spill))
     answers = []
     warnings = []
     ids: set[str] = set()
@@ -61,7 +62,7 @@ def to_messages(
     if warnings:
         warn(warnings)
     messages = chosen.write(answers) if answers else []
-    if capabilities.needs_assistant_after_results:
+    if capabilities.kinds_beside_results is not None and items_after(answers):
         from ._conversation.mending import in_order
 
         return in_order(chosen, messages)
@@ -107,17 +108,16 @@ def fit_messages(
 
     Calls and results are paired, and each result is fitted as `to_messages` would fit it. Then the oldest media of
     tools becomes notes, in batches, until the request fits. With `model`, what that model refuses is mended too.
-    With the limit `total_tokens`, the oldest results become notes in the same way, and `spill` gets their text.
+    With the limit `total_tokens`, the oldest results become notes in the same way, and `spill` gets their text. With a
+    `model` whose window is known and a `Store` as `spill`, that limit is set by default.
 
-    The input is never changed, nor is anything that the user or the assistant said, except that thinking which a change
-    has made stale is removed. Each repair and loss, and each limit that is still passed, draws a DeliveryWarning.
+    The input is never changed, nor is anything that the user said. What the assistant said changes only where the API
+    would refuse it. Each mended fault, each loss and each limit that is still passed draws a DeliveryWarning.
     """
-    from ._conversation.history import Conversation
+    from ._conversation.history import conversation_for
     from ._conversation.mending import fitted
 
-    target = api_for(api, model)
-    in_force = target.capabilities.limits.overridden(limits or {})
-    conversation, warnings = fitted(Conversation(target, _listed(messages), in_force, spill=spill))
+    conversation, warnings = fitted(conversation_for(api_for(api, model), _listed(messages), limits or {}, spill))
     warn(warnings)
     return list(conversation.messages)
 

@@ -191,7 +191,7 @@ def test_values_say_what_they_said_or_the_file_is_left(write_schema, package_of,
     expected = {}
     for number in range(40):
         data, new_data = random_box(random, edited, [])
-        as_yaml = "# Kept.\n" + yaml.safe_dump(data, default_flow_style=random.choice([False, None]))
+        as_yaml = "# Kept.\n" + yaml.safe_dump(data, default_flow_style=random.choice([False, None]), sort_keys=False)
         suffix, text = random.choice([("json", json.dumps(data, indent=1)), ("yaml", as_yaml)])
         (folder / f"{number}.{suffix}").write_text(text)
         if not any(holder[key] is REFUSED for holder, key in places(new_data)):

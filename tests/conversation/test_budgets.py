@@ -151,7 +151,7 @@ def test_users_large_picture_keeps_the_count_at_twenty():
 def test_wrong_type_is_corrected_and_the_cache_mark_stays():
     mark = {"cache_control": {"type": "ephemeral"}}
     result, _ = fitted("anthropic", answer(picture_block(JPEG) | mark))
-    assert result == answer(picture_block(JPEG, "image/jpeg") | mark)
+    assert result == answer(picture_block(JPEG, "image/jpeg"), **mark)
 
 
 def test_picture_leaves_a_failure_where_only_text_is_taken():
@@ -171,8 +171,8 @@ def test_picture_leaves_a_chat_tool_message():
 
 def test_blocks_that_only_the_api_can_read_stay():
     found = {"type": "search_result", "source": "a", "title": "b", "content": [text("c")]}
-    messages = answer(found, {"type": "image", "source": {"type": "file", "file_id": "f1"}})
-    assert fitted("anthropic", messages) == (messages, [])
+    for block in (found, {"type": "image", "source": {"type": "file", "file_id": "f1"}}):
+        assert fitted("anthropic", answer(block)) == (answer(block), [])
 
 
 def test_nul_leaves_an_old_result(api):

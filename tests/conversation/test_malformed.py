@@ -71,7 +71,7 @@ def test_raw_mcp_blocks_are_converted_and_what_is_for_the_user_stays_hidden(api,
 
 def test_unknown_keys_go_and_a_failure_stays_one():
     fitted, _ = mended("anthropic", holding("anthropic", [text("a", id="lc_1") | MARK], isError=True))
-    assert fitted == holding("anthropic", [text("a") | MARK], is_error=True)
+    assert fitted == holding("anthropic", [text("a")], is_error=True, **MARK)
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_bedrocks_json_must_be_an_object():
 
 
 def test_rewritten_block_keeps_its_other_keys():
-    others = {"citations": {"enabled": True}, "context": "Of May.", "title": "A"} | MARK
+    others = {"citations": {"enabled": True}, "context": "Of May.", "title": "A"}
     long_text = {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "a" * 900}}
     blocks = [{"type": "document", "source": source(pdf(2), "application/pdf")} | others, long_text | others]
     limits = {"pdf_pages": 1, "text_characters": 500}

@@ -1,10 +1,12 @@
 """Calls and results that no longer pair up are reported by validate and mended by fit_messages."""
 
+import re
+
 import pytest
 
 from conversations import asked, checked, conversation, mended, refusals, user, with_warnings
-from support import PNG, hosted_apis, text
-from toolresult import ToolResult, fit_messages, from_messages, image_part, to_messages
+from support import JPEG, PNG, hosted_apis, text
+from toolresult import Store, ToolResult, fit_messages, from_messages, image_part, to_messages
 from toolresult.validation import validate
 from vendors import media_in, text_in
 
@@ -70,10 +72,45 @@ def test_history_on_the_server_may_have_the_call():
     assert len(refusals(api, {"input": items})) == 1
 
 
-def test_second_result_is_dropped(api):
+def test_copy_of_a_result_is_dropped(api):
     first = [*asked(api, "a"), *answered(api, "a")]
-    fitted, (warning,) = mended(api, first + to_messages(api, [("a", "f", "Again.")]))
-    assert (fitted, "second result" in warning) == (first, True)
+    fitted, (warning,) = mended(api, first + answered(api, "a"))
+    assert (fitted, "a copy" in warning) == (first, True)
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+@pytest.mark.parametrize("ends_well", [False, True])
+def test_two_results_keep_the_words_of_both_and_the_later_flag(api, is_late, ends_well):
+    failure = ToolResult(None, False, "Timed out", None, [image_part(PNG)])
+    paid = ToolResult("Paid, receipt 991", content=[image_part(JPEG)])
+    first, second = (failure, paid) if ends_well else (paid, failure)
+    messages = [*asked(api, "a"), *to_messages(api, [("a", "f", first)])]
+    if is_late and api != "ollama":  # Without an id, nothing ties a late result to a call that has one already.
+        messages += [user(api, "Well?"), said(api, "Wait.")]
+    fitted, (warning,) = mended(api, messages + to_messages(api, [("a", "f", second)]))
+    assert (outcomes(api, fitted), "joined" in warning) == ([("a", ends_well)], True)
+    assert "Timed out" in text_in(fitted) and "Paid, receipt 991" in text_in(fitted)
+    assert sorted(media_in(fitted)) == sorted([PNG, JPEG])
+
+
+def test_text_is_joined_with_blocks():
+    results = [{"type": "tool_result", "tool_use_id": "a", "content": content} for content in ([text("One.")], "Two.")]
+    fitted, _ = mended("anthropic", [*asked("anthropic", "a"), {"role": "user", "content": results}])
+    blocks = [text("Two."), text("[this call had an earlier result, which succeeded:]"), text("One.")]
+    assert fitted[1]["content"] == [results[0] | {"content": blocks}]
+
+
+def test_result_whose_call_is_gone_can_be_read_from_the_store(api):
+    store = Store()
+    fitted, _ = with_warnings(fit_messages, api, [*answered(api, "a"), said(api, "Well.")], spill=store)
+    assert "words of a" not in text_in(fitted)
+    assert store.read_result(re.search(r"r_[0-9a-f]{12}", text_in(fitted))[0]) == "words of a"
+
+
+@hosted_apis
+def test_low_limit_leaves_the_note_of_an_unknown_outcome(api):
+    fitted, _ = mended(api, [*asked(api, "a"), user(api, "Stop.")], {"tokens": 5})
+    assert "outcome is unknown" in text_in(fitted)
 
 
 @pytest.mark.parametrize("api", ["anthropic", "openai_chat", "gemini", "bedrock"])

@@ -26,8 +26,9 @@ def recorded(name):
             yield case["api"], request, request["model"], messages
 
 
-def test_no_accepted_request_draws_a_finding_or_is_changed():
-    for api, request, model, messages in recorded("accepted.jsonl"):
+@pytest.mark.parametrize("name", ["accepted.jsonl", "accepted-more.jsonl"])
+def test_no_accepted_request_draws_a_finding_or_is_changed(name):
+    for api, request, model, messages in recorded(name):
         assert validate(request, api=api) == [], request
         assert fit_messages(api, messages, model=model) == messages, request
 
@@ -87,7 +88,7 @@ def broken(api, messages, random):
             del holder[index]
             messages.insert(0, closing | {"role": "model" if api == "gemini" else "assistant"})
             messages.insert(1, closing)
-            lost = 1
+            lost = 2 if api == "gemini" else 1  # Without ids, its result is joined with another of that tool.
         case "twice":
             holder.insert(index, copy.deepcopy(result))
         case "late" if api != "openai_responses":

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._content.blocks import FILE, IMAGE, IS_ERROR
-from .._content.items import Item, Media, Text
+from .._content.items import Item, Media, Text, is_blank
 from .._content.mime import PDF, UNKNOWN, WEB_IMAGES
 from . import reading
-from .api import Answer, Api, Capabilities, Layout, Message, Speaker, speaker_by_role
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, ToolDefinition, speaker_by_role
 from .limits import Limits
 from .reading import (
     Event,
@@ -17,6 +17,7 @@ from .reading import (
     MessageBlock,
     MessageResult,
     Path,
+    ServerStep,
     Thinking,
     ToolCall,
     children,
@@ -24,6 +25,7 @@ from .reading import (
     string,
 )
 
+_MARK = "cache_control"
 _RESULT_KEYS = ("type", "tool_use_id", "content", "is_error", "status", "toolset_name", "cache_control")
 _BLOCK_KEYS = {
     "text": ("type", "text", "cache_control", "citations"),
@@ -60,6 +62,10 @@ def _write(answers: list[Answer]) -> list[Message]:
     return [{"role": "user", "content": results + after}]
 
 
+def _tool(tool: ToolDefinition) -> dict[str, Any]:
+    return {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+
+
 def _read_block(block: Fields, path: Path) -> MessageBlock:
     kind, source = block.get("type"), fields(block.get("source"))
     name = string(block.get("title")) or None
@@ -88,9 +94,15 @@ def _read_result(result: Fields, path: Path) -> Iterator[Event]:
     if result.get(IS_ERROR) and not result.get("is_error"):
         yield Malformed((*path, "is_error"), "it is a failure, which the API knows by is_error", True)
     blocks = reading.result_blocks(result, "content", path, _read_block)
-    for (node, at), block in zip(children(result, "content", path), blocks, strict=True):
+    nodes = list(children(result, "content", path))
+    for (node, at), block in zip(nodes, blocks, strict=True):
         if block.key and node["type"] in _BLOCK_KEYS:
             yield from reading.unknown_keys(node, _BLOCK_KEYS[node["type"]], at)
+        if node.get(_MARK):
+            reason = f"{_MARK} belongs on the result, and not inside it"
+            mark = result.get(_MARK) or node[_MARK]
+            yield Malformed((*at, _MARK), reason, mark, is_certain=False, new_path=(*path, _MARK))
+    _read_search_results([node for node, _ in nodes], blocks)
     yield MessageResult(
         id=string(result.get("tool_use_id")),
         failed=bool(result.get("is_error")) or result.get("status") == "failed",
@@ -101,13 +113,40 @@ def _read_result(result: Fields, path: Path) -> Iterator[Event]:
     )
 
 
+def _read_search_results(nodes: list[Fields], blocks: list[MessageBlock]) -> None:
+    """Beside a block of another kind, each search result has to become text."""
+    found = {index for index, node in enumerate(nodes) if node.get("type") == "search_result"}
+    if not found or all(index in found or is_blank(block.item) for index, block in enumerate(blocks)):
+        return
+    for index in found:
+        node = nodes[index]
+        lines = [f"{string(node.get('title'))} ({string(node.get('source'))})"]
+        lines += [string(fields(text).get("text")) for text in reading.items_in(node, "content")]
+        fault = "a search_result cannot share a result with another kind of block"
+        blocks[index] = MessageBlock(Text("\n".join(lines)), blocks[index].path, fault=fault)
+
+
+def _read_call(block: Fields, path: Path) -> ToolCall:
+    return ToolCall(
+        string(block.get("id")),
+        string(block.get("name")),
+        path,
+        needs_result=block["type"] == "tool_use",
+        echoed={"toolset_name": block["toolset_name"]} if block.get("toolset_name") else {},
+        program=string(fields(block.get("caller")).get("tool_id")) or None,
+    )
+
+
 def _read(messages: Sequence[Any]) -> Iterator[Event]:
     for index, message in enumerate(map(fields, messages)):
         for block, path in children(message, "content", (index,)):
-            kind = block.get("type")
+            kind = string(block.get("type"))
+            if kind in ("server_tool_use", "mcp_tool_use"):
+                yield ServerStep(string(block.get("id")), path, is_call=True)
+            elif kind.endswith("_tool_result"):
+                yield ServerStep(string(block.get("tool_use_id")), path, is_call=False)
             if kind in ("tool_use", "mcp_tool_use"):
-                echoed = {"toolset_name": block["toolset_name"]} if block.get("toolset_name") else {}
-                yield ToolCall(string(block.get("id")), string(block.get("name")), path, kind == "tool_use", echoed)
+                yield _read_call(block, path)
             elif kind in ("tool_result", "mcp_tool_result"):
                 yield from _read_result(block, path)
             elif kind in ("thinking", "redacted_thinking"):
@@ -135,6 +174,7 @@ CAPABILITIES = Capabilities(
     takes_blank_text=False,
     takes_only_blank_text=False,
     documents_count_as_images=True,
+    programs_take_media=False,
 )
 _SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM)
-API = Api(CAPABILITIES, _write, _read, _block, _SPEAKER, Layout.FIRST_IN_NEXT_TURN, "content")
+API = Api(CAPABILITIES, _write, _read, _block, _tool, _SPEAKER, Layout.FIRST_IN_NEXT_TURN, "content")

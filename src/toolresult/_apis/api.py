@@ -1,6 +1,7 @@
 """What the rest of the library needs to know of one model API."""
 
 import enum
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -65,7 +66,12 @@ class Capabilities(NamedTuple):
     takes_any_character: bool = False
     takes_animations: bool = True
     documents_count_as_images: bool = False
-    needs_assistant_after_results: bool = False
+    kinds_beside_results: tuple[str, ...] | None = None
+    """If the turn of the results may hold only these other blocks, an assistant's message goes before the rest."""
+    needs_signed_calls: bool = False
+    programs_take_media: bool = True
+    input_tokens: float = math.inf
+    """The model's window, less what its vendor sets aside for the answer."""
     resolution: Resolution | None = None
     prices: Prices = ANTHROPIC
 
@@ -103,6 +109,14 @@ def speaker_by_role(**speakers: Speaker) -> Callable[[Mapping[str, Any]], Speake
     return lambda message: speakers.get(str(message.get("role")), Speaker.UNKNOWN)
 
 
+class ToolDefinition(NamedTuple):
+    """`parameters` is a JSON Schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
 class Api(NamedTuple):
     """An API's capabilities and its shapes."""
 
@@ -111,6 +125,8 @@ class Api(NamedTuple):
     read: Callable[[Sequence[Any]], Iterator["Event"]]
     block: Callable[[Item, str], Any]
     """One item as a block. The string tells it from every other block of the conversation."""
+    tool: Callable[[ToolDefinition], dict[str, Any]]
+    """An item of a request's list of tools."""
     speaker: Callable[[Mapping[str, Any]], Speaker]
     layout: Layout
     content_key: str | None = None

@@ -9,7 +9,7 @@ from .._content.blocks import AUDIO, FILE, IMAGE
 from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, WEB_IMAGES, from_name
 from . import anthropic, reading
-from .api import Answer, Api, Capabilities, Layout, Message, Speaker, speaker_by_role
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, ToolDefinition, speaker_by_role
 from .labels import text_for
 from .reading import (
     Event,
@@ -80,6 +80,10 @@ def _write(answers: list[Answer]) -> list[Message]:
     return [{"role": "user", "content": results + [block(item, answer) for answer in answers for item in answer.after]}]
 
 
+def _tool(tool: ToolDefinition) -> dict[str, Any]:
+    return {"toolSpec": {"name": tool.name, "description": tool.description, "inputSchema": {"json": tool.parameters}}}
+
+
 def _is_document(item: Item) -> bool:
     return isinstance(item, Media) and item.tag == FILE
 
@@ -126,7 +130,14 @@ def _read_result(result: Fields, path: Path, names: set[str], *, is_servers: boo
             key = "-".join([call_id, *(str(step) for step in at if isinstance(step, int))])
             yield Malformed((*at, kind, "name"), reason, _document_name(media, key))
     nothing = MessageBlock(Text(""), (*inner, "content"), wrap=_text_content)
-    yield MessageResult(call_id, result.get("status") == "error", path, blocks or [nothing], is_servers=is_servers)
+    yield MessageResult(
+        id=call_id,
+        failed=result.get("status") == "error",
+        path=path,
+        inside=blocks or [nothing],
+        flag_path=(*inner, "status") if "status" in result else None,
+        is_servers=is_servers,
+    )
 
 
 def _name_fault(document: Fields, names: set[str]) -> str | None:
@@ -171,4 +182,4 @@ _CAPABILITIES = Capabilities(
     documents_count_as_images=True,
 )
 _SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM)
-API = Api(_CAPABILITIES, _write, _read, _block, _SPEAKER, Layout.IN_NEXT_TURN, "content")
+API = Api(_CAPABILITIES, _write, _read, _block, _tool, _SPEAKER, Layout.IN_NEXT_TURN, "content")

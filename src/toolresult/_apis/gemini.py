@@ -8,7 +8,7 @@ from .._content.blocks import FILE, typed
 from .._content.items import Item, Media, Text
 from .._content.mime import PDF, UNKNOWN
 from . import reading
-from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, ToolDefinition, items_after
 from .labels import UNNAMED, text_beside_media
 from .limits import GEMINI, Limits
 from .reading import Event, Fields, Malformed, MessageBlock, MessageResult, Path, ToolCall, children, fields, string
@@ -54,6 +54,10 @@ def _write(answers: list[Answer]) -> list[Message]:
     return _turn([*map(_response, answers)]) + _turn([*map(_part, items_after(answers))])
 
 
+def _tool(tool: ToolDefinition) -> dict[str, Any]:
+    return {"functionDeclarations": [tool._asdict()]}
+
+
 def _key(node: Fields, name: str) -> str:
     """The API takes both spellings, and the SDK's objects have the second."""
     return name if node.get(name) is not None else re.sub("[A-Z]", r"_\g<0>", name).lower()
@@ -96,12 +100,21 @@ def _read_result(result: Fields, path: Path, inner: Path) -> Iterator[Event]:
     )
 
 
+def _missing_signature(part: Fields, path: Path) -> Path | None:
+    """In the spelling that the part has."""
+    if part.get(_key(part, "thoughtSignature")):
+        return None
+    is_camel_case = "thoughtSignature" in part or ("functionCall" in part and "thought_signature" not in part)
+    return (*path, "thoughtSignature" if is_camel_case else "thought_signature")
+
+
 def _read(messages: Sequence[Any]) -> Iterator[Event]:
     for index, message in enumerate(map(fields, messages)):
         for part, path in children(message, "parts", (index,)):
             result_key = _key(part, "functionResponse")
             if call := fields(part.get(_key(part, "functionCall"))):
-                yield ToolCall(string(call.get("id")), string(call.get("name")), path)
+                call_id, name = string(call.get("id")), string(call.get("name"))
+                yield ToolCall(call_id, name, path, signature_path=_missing_signature(part, path))
             elif result := fields(part.get(result_key)):
                 yield from _read_result(result, path, (*path, result_key))
             else:
@@ -125,4 +138,6 @@ _CAPABILITIES = Capabilities(
     needs_call_id=False,
     refused_json_key="$ref",
 )
-API = Api(_CAPABILITIES, _write, _read, _part, _speaker, Layout.IN_NEXT_MESSAGE, "parts", _turn, has_text_blocks=False)
+API = Api(
+    _CAPABILITIES, _write, _read, _part, _tool, _speaker, Layout.IN_NEXT_MESSAGE, "parts", _turn, has_text_blocks=False
+)

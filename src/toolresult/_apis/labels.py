@@ -5,6 +5,7 @@ They are a stored format: conversations that a release wrote must stay readable.
 
 import functools
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -97,6 +98,17 @@ def placeholders_in(text: str) -> Iterator[Placeholder]:
             yield Placeholder(line.start(), line.end(), label, is_attached=False)
         elif words.startswith(_ATTACHED) and (label := parse_label(words.removeprefix(_ATTACHED))):
             yield Placeholder(line.start(), line.end(), label, is_attached=True)
+
+
+def without_attachments(text: str, media_count: int) -> str:
+    """The text without the lines that stand for its attached media."""
+    attached = (placeholder for placeholder in placeholders_in(text) if placeholder.is_attached)
+    kept = []
+    start = 0
+    for placeholder in itertools.islice(attached, media_count):
+        kept.append(text[start : placeholder.start])
+        start = placeholder.end
+    return "".join([*kept, text[start:]])
 
 
 def parse_follow_up(text: str) -> FollowUp | None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from .._requirements import require_known
 
-FOR_ANY_TOOL: Mapping[str, int | None] = {"tokens": 15_000, "image_pixels": 2000}
+RESULT_TOKENS = 15_000
+FOR_ANY_TOOL: Mapping[str, int | None] = {"tokens": RESULT_TOKENS, "image_pixels": 2000}
 """The defaults of the proxy and the hooks. Anthropic takes pictures of this size however many there are."""
 
 

@@ -7,9 +7,9 @@ from .._content.blocks import IMAGE
 from .._content.items import Item, Media, Text
 from .._content.mime import actual_type
 from .._content.payload import HEAD
-from . import reading
+from . import openai, reading
 from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after, speaker_by_role
-from .labels import ERROR, text_beside_media
+from .labels import text_beside_media
 from .limits import OLLAMA, Limits
 from .reading import Event, Fields, Malformed, MessageBlock, MessageResult, Path, ToolCall, children, fields, string
 
@@ -84,9 +84,8 @@ def _read(messages: Sequence[Any]) -> Iterator[Event]:
         content = message.get("content")
         if not isinstance(content, str | None):
             yield Malformed((*path, "content"), "its content is not one text", reading.as_text(content))
-        failed = string(content).startswith(ERROR)
         call_id, name = string(message.get("tool_call_id")), string(message.get("tool_name"))
-        yield MessageResult(call_id, failed, path, _read_blocks(message, path), name)
+        yield MessageResult(call_id, False, path, _read_blocks(message, path), name)
 
 
 _CAPABILITIES = Capabilities(
@@ -100,5 +99,13 @@ _CAPABILITIES = Capabilities(
 )
 _SPEAKER = speaker_by_role(user=Speaker.USER, assistant=Speaker.ASSISTANT, system=Speaker.SYSTEM, tool=Speaker.TOOL)
 API = Api(
-    _CAPABILITIES, _write, _read, _block, _SPEAKER, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up, has_text_blocks=False
+    _CAPABILITIES,
+    _write,
+    _read,
+    _block,
+    openai.chat_tool,
+    _SPEAKER,
+    Layout.AS_NEXT_MESSAGES,
+    follow_up=_follow_up,
+    has_text_blocks=False,
 )

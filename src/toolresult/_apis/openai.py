@@ -8,8 +8,8 @@ from .._content.blocks import AUDIO, FILE, IMAGE, detail_in, file_name
 from .._content.items import Item, Media, Text
 from .._content.mime import OFFICE_FORMATS, PDF, UNKNOWN, WEB_IMAGES, from_name
 from . import reading
-from .api import Answer, Api, Capabilities, Layout, Message, Speaker, items_after, speaker_by_role
-from .labels import ERROR, blank_picture, text_for
+from .api import Answer, Api, Capabilities, Layout, Message, Speaker, ToolDefinition, items_after, speaker_by_role
+from .labels import blank_picture, text_for
 from .limits import OPENAI, Limits
 from .reading import Event, Fields, MessageBlock, MessageResult, Path, ToolCall, children, fields, string
 
@@ -67,6 +67,10 @@ def _write_chat(answers: list[Answer]) -> list[Message]:
     return messages + _follow_up([*map(_chat_part, items_after(answers))])
 
 
+def chat_tool(tool: ToolDefinition) -> dict[str, Any]:
+    return {"type": "function", "function": tool._asdict()}
+
+
 def _responses_takes_after(media: Media) -> bool:
     return (media.mime in WEB_IMAGES or media.mime in _FILE_EXTENSIONS) and (media.url is None or media.is_web_url)
 
@@ -96,6 +100,11 @@ def _responses_output(answer: Answer) -> Message:
 
 def _write_responses(answers: list[Answer]) -> list[Message]:
     return [*map(_responses_output, answers), *_follow_up([*map(_responses_part, items_after(answers))])]
+
+
+def _responses_tool(tool: ToolDefinition) -> dict[str, Any]:
+    # A strict tool can have no optional parameter.
+    return {"type": "function", **tool._asdict(), "strict": False}
 
 
 def read_part(part: Fields, path: Path) -> MessageBlock:
@@ -131,8 +140,13 @@ def _is_audio_as_file(media: Media) -> bool:
 def _result(message: Fields, id_key: str, key: str, path: Path) -> MessageResult:
     blocks = reading.result_blocks(message, key, path, read_part)
     blocks = blocks or reading.content_blocks(message, key, path, read_part)
-    failed = text_for(blocks[0].item).startswith(ERROR)
-    return MessageResult(string(message.get(id_key)), failed, path, blocks)
+    is_for_program = _program_of(message) is not None
+    return MessageResult(string(message.get(id_key)), False, path, blocks, is_for_program=is_for_program)
+
+
+def _program_of(message: Fields) -> str | None:
+    caller = fields(message.get("caller"))
+    return string(caller.get("caller_id")) if caller.get("type") == "program" else None
 
 
 def _read_chat(messages: Sequence[Any]) -> Iterator[Event]:
@@ -180,7 +194,18 @@ def _read_call(message: Fields, kind: str, path: Path) -> ToolCall:
         return ToolCall(
             call_id, "computer", path, True, {"type": f"{kind}_output", "output": _screenshot(blank_picture())}
         )
-    return ToolCall(call_id, name, path, kind in ("function_call", "custom_tool_call"), {"type": f"{kind}_output"})
+    # An async call gets its output in any later request. The SDK's object has the key under another name.
+    is_async = bool(message.get("async") or message.get("async_"))
+    program = _program_of(message)
+    return ToolCall(
+        call_id,
+        name,
+        path,
+        needs_result=kind in ("function_call", "custom_tool_call") and not is_async,
+        result_fields={"type": f"{kind}_output"},
+        echoed={} if program is None else {"caller": dict(fields(message["caller"]))},
+        program=program,
+    )
 
 
 def _read_responses(messages: Sequence[Any]) -> Iterator[Event]:
@@ -237,13 +262,21 @@ _RESPONSES_CAPABILITIES = _capabilities(
     refuses_after=_is_audio_as_file,
 )
 CHAT = Api(
-    _CHAT_CAPABILITIES, _write_chat, _read_chat, _chat_part, _by_role, Layout.AS_NEXT_MESSAGES, follow_up=_follow_up
+    _CHAT_CAPABILITIES,
+    _write_chat,
+    _read_chat,
+    _chat_part,
+    chat_tool,
+    _by_role,
+    Layout.AS_NEXT_MESSAGES,
+    follow_up=_follow_up,
 )
 RESPONSES = Api(
     _RESPONSES_CAPABILITIES,
     _write_responses,
     _read_responses,
     _responses_part,
+    _responses_tool,
     _responses_speaker,
     Layout.ANYWHERE,
     follow_up=_follow_up,

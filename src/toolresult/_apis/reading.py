@@ -47,13 +47,26 @@ class MessageBlock:
 
 
 class ToolCall(NamedTuple):
-    """`result_fields` are what its result must have beyond an ordinary one."""
-
     id: str
     name: str
     path: Path
     needs_result: bool = True
     result_fields: Mapping[str, Any] = {}
+    """What a result that we write for it has beyond an ordinary one."""
+    echoed: Mapping[str, Any] = {}
+    """Its fields that every result must repeat."""
+    program: str | None = None
+    """The id of the program that made it, if the model did not."""
+    signature_path: Path | None = None
+    """Set if a model may want a signature there, and it is missing."""
+
+
+class ServerStep(NamedTuple):
+    """The call or the result of a tool that the vendor runs."""
+
+    id: str
+    path: Path
+    is_call: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -70,6 +83,12 @@ class MessageResult:
     """The path behind which whatever follows its turn stands."""
     name_path: Path | None = None
     """Set if the API wants the tool's name there, and it is missing."""
+    flag_path: Path | None = None
+    """Set if it states success or failure there, and some models refuse that."""
+    call: ToolCall | None = None
+    """The latest one before it that has its id."""
+    is_for_program: bool = False
+    """True if a program reads it, and the model does not."""
     is_servers: bool = False
     """True if the vendor ran the tool, so that the result stands in the assistant's turn."""
     is_running: bool = False
@@ -102,9 +121,13 @@ class Malformed(NamedTuple):
     path: Path
     reason: str
     mended: Any
+    is_certain: bool = True
+    """False if only one source says that it is refused."""
+    new_path: Path | None = None
+    """Set if the mended value belongs elsewhere."""
 
 
-Event = ToolCall | MessageResult | MessageBlock | Thinking | Malformed
+Event = ToolCall | MessageResult | ServerStep | MessageBlock | Thinking | Malformed
 
 
 def message_index(path: Path) -> int:

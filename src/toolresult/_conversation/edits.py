@@ -44,7 +44,8 @@ class Edits:
         """A list that the edits empty loses its key, and a message that loses its content goes."""
         return self._list(messages, ())
 
-    def _node(self, node: Any, path: Path) -> Any:
+    def applied_to(self, node: Any, path: Path) -> Any:
+        """To the one value at that path."""
         if path not in self._on_the_way:
             return node
         return self._list(node, path) if isinstance(node, list | tuple) else self._object(node, path)
@@ -55,7 +56,7 @@ class Edits:
             at = (*path, index)
             if at in self._items:
                 items += self._items[at]
-            elif (new := self._node(item, at)) is not REMOVE:
+            elif (new := self.applied_to(item, at)) is not REMOVE:
                 items.append(new)
             items += self._after.get(at, ())
         return items
@@ -63,7 +64,7 @@ class Edits:
     def _object(self, node: Any, path: Path) -> Any:
         new = {}
         for key, value in fields(node).items():
-            new[key] = self._node(value, (*path, key))
+            new[key] = self.applied_to(value, (*path, key))
             if new[key] is value or new[key] != []:
                 continue
             if len(path) == 1 and key in _KEYS_OF_CONTENT:

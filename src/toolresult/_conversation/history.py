@@ -1,12 +1,15 @@
 """A conversation in any API's shape, as its calls, its results and its other blocks."""
 
+import bisect
 import functools
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from .._apis.api import Api, Speaker
-from .._apis.labels import parse_follow_up, parse_label, placeholders_in
+from .._apis.labels import ERROR, parse_follow_up, parse_label, placeholders_in
 from .._apis.limits import Limits
 from .._apis.reading import (
     Event,
@@ -14,12 +17,14 @@ from .._apis.reading import (
     MessageBlock,
     MessageResult,
     Path,
+    ServerStep,
     Thinking,
     ToolCall,
     fields,
     message_index,
 )
 from .._content.items import Media, Text
+from .._fit.defaults import limits_for
 from .._fit.store import Spill
 
 
@@ -31,13 +36,25 @@ class History(NamedTuple):
     own: list[MessageBlock]
     thinking: list[Path]
     malformed: list[Malformed]
+    server_steps: list[ServerStep]
+
+    def thinking_between(self, after: Path, before: Path) -> range:
+        """By their numbers in `thinking`."""
+        return range(bisect.bisect(self.thinking, after), bisect.bisect(self.thinking, before))
 
 
-def history_of(events: Iterable[Event]) -> History:
-    history = History([], [], [], [], [])
-    names: dict[str, str] = {}
+_ResultsByCall = dict[tuple[str, str], deque[MessageResult]]
+
+
+def _call_key(call_id: str, tool: str) -> tuple[str, str]:
+    return call_id, "" if call_id else tool
+
+
+def history_of(events: Iterable[Event], *, has_error_flag: bool) -> History:
+    history = History([], [], [], [], [], [])
+    calls: dict[str, ToolCall] = {}
     turns: list[list[MessageResult]] = []
-    since_call: list[MessageResult] = []
+    since_call: _ResultsByCall = defaultdict(deque)
     previous: Event | None = None
     label: tuple[MessageResult, MessageBlock] | None = None
     for event in events:
@@ -47,16 +64,18 @@ def history_of(events: Iterable[Event]) -> History:
         labelled, label = label, None
         if isinstance(event, Thinking):
             history.thinking.append(event.path)
+        elif isinstance(event, ServerStep):
+            history.server_steps.append(event)
         elif isinstance(event, ToolCall):
             history.calls.append(event)
-            names[event.id] = event.name
-            since_call = []
+            calls[event.id] = event
+            since_call.clear()
         elif isinstance(event, MessageResult):
-            event.name = event.name or names.get(event.id, "")
-            if not _continues_turn(event, previous, has_calls=bool(names)):
+            _complete(event, calls.get(event.id), has_error_flag=has_error_flag)
+            if not _continues_turn(event, previous, has_calls=bool(calls)):
                 turns.append([])
             turns[-1].append(event)
-            since_call.append(event)
+            since_call[_call_key(event.id, event.name)].append(event)
             history.results.append(event)
         elif labelled and not isinstance(event.item, Text):
             owner, event.label = labelled
@@ -73,6 +92,17 @@ def history_of(events: Iterable[Event]) -> History:
     return history
 
 
+def _complete(result: MessageResult, call: ToolCall | None, *, has_error_flag: bool) -> None:
+    """With what its call and its text say of it."""
+    if call is not None:
+        result.call = call
+        result.name = result.name or call.name
+        result.is_for_program = result.is_for_program or call.program is not None
+    first = result.inside[0].item
+    if not has_error_flag and isinstance(first, Text) and first.text.startswith(ERROR):
+        result.failed = True
+
+
 def _continues_turn(result: MessageResult, previous: Event | None, *, has_calls: bool) -> bool:
     """In a list without calls, only a shared message shows that results in blocks belong to one turn."""
     if not isinstance(previous, MessageResult) or previous.is_servers:
@@ -82,7 +112,7 @@ def _continues_turn(result: MessageResult, previous: Event | None, *, has_calls:
 
 
 def _read_follow_up(
-    block: MessageBlock, text: str, results: list[MessageResult]
+    block: MessageBlock, text: str, results: _ResultsByCall
 ) -> tuple[MessageResult, MessageBlock] | None:
     """A note is given to its result. A label is returned with its result, since the media comes next."""
     line = parse_follow_up(text) if results else None
@@ -95,13 +125,14 @@ def _read_follow_up(
     return None
 
 
-def _owner(results: list[MessageResult], call_id: str, tool: str) -> MessageResult | None:
+def _owner(results: _ResultsByCall, call_id: str, tool: str) -> MessageResult | None:
     """Calls may lack ids. Then it is the first result that still waits for media."""
-    candidates = [result for result in results if result.id == call_id and (call_id or result.name == tool)]
-    for result in candidates[:-1]:
-        if _announced_media(result) > len(result.after):
-            return result
-    return candidates[-1] if candidates else None
+    candidates = results.get(_call_key(call_id, tool))
+    if not candidates:
+        return None
+    while len(candidates) > 1 and _announced_media(candidates[0]) <= len(candidates[0].after):
+        candidates.popleft()
+    return candidates[0]
 
 
 def _announced_media(result: MessageResult) -> int:
@@ -120,10 +151,14 @@ class Conversation:
     spill: Spill | None = None
     is_dry_run: bool = False
     """Whether its problems are only to be named."""
+    window: float = math.inf
+    """The tokens above which the caller is warned, if no limit keeps it below them."""
+    turn_tokens: float = math.inf
+    """What the results of one turn may have together."""
 
     @functools.cached_property
     def history(self) -> History:
-        return history_of(self.api.read(self.messages))
+        return history_of(self.api.read(self.messages), has_error_flag=self.api.capabilities.has_error_flag)
 
     @functools.cached_property
     def speakers(self) -> list[Speaker]:
@@ -133,3 +168,16 @@ class Conversation:
     def starts_on_server(self) -> bool:
         """Whether the messages go on from a history that the server keeps."""
         return self.names_stored_history or Speaker.SERVER in self.speakers
+
+
+def conversation_for(
+    api: Api, messages: Sequence[Any], given: Mapping[str, int | None], spill: Spill | None
+) -> Conversation:
+    """Under the limits that the caller has `given`, and the defaults for the others."""
+    limits = limits_for(api.capabilities, given, spill)
+    conversation = Conversation(api, messages, limits, spill=spill)
+    if "total_tokens" in given:
+        return conversation
+    # The newest turn is never given up, so by default it has to fit.
+    turn_tokens = math.inf if "tokens" in given else limits.total_tokens / 2
+    return replace(conversation, window=api.capabilities.input_tokens, turn_tokens=turn_tokens)

@@ -1,170 +1,22 @@
 """Problems of pairing: every call needs one result, in the place where the API wants it."""
 
-from collections import Counter
+import functools
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._apis.api import Answer, Layout, Speaker, id_fault
 from .._apis.labels import UNNAMED
-from .._apis.reading import MessageBlock, MessageResult, Path, ToolCall, fields, items_in, message_index, node_at
+from .._apis.reading import MessageBlock, MessageResult, ToolCall, fields, message_index, node_at
 from .._content.items import Content, Item, Text, left_out
-from .._fit.cutting import flagged
+from .._fit.cutting import NO_RESULT, flagged, text_to_keep
+from .._fit.store import Place, where_kept
 from .edits import Edits
+from .exchanges import Exchange, exchanges_of, in_place, what_it_says
 from .history import Conversation
+from .merging import add_earlier
 from .problems import Problem, Severity
 
-UNKNOWN_OUTCOME = "[no result was recorded for this call, so its outcome is unknown: it may or may not have run]"
-
-
-@dataclass(eq=False)
-class Exchange:
-    """An assistant's turn, and the messages up to its next one. The first exchange has no such turn."""
-
-    last_of_assistant: int = -1
-    replies: list[int] = field(default_factory=list)
-    calls: list[ToolCall] = field(default_factory=list)
-    results: list[MessageResult] = field(default_factory=list)
-    """Those that stand in its replies, whatever they answer."""
-    answers: dict[Path, list[MessageResult]] = field(default_factory=dict)
-    """The results of each of its calls, by the call's path. All but the last are still running."""
-    repeated: list[MessageResult] = field(default_factory=list)
-    orphans: list[MessageResult] = field(default_factory=list)
-
-
-class _Candidate(NamedTuple):
-    """A call that a result may answer."""
-
-    exchange: Exchange
-    call: ToolCall
-
-
-def exchanges_of(conversation: Conversation) -> list[Exchange]:
-    exchanges, exchange_at = _split(conversation)
-    history = conversation.history
-    answered_by_server = {(message_index(result.path), result.id) for result in history.results if result.is_servers}
-    calls_by_id: dict[str, list[_Candidate]] = {}
-    for call in history.calls:
-        index = message_index(call.path)
-        if (index, call.id) not in answered_by_server:
-            exchange_at[index].calls.append(call)
-            calls_by_id.setdefault(call.id, []).append(_Candidate(exchange_at[index], call))
-    for result in history.results:
-        if not result.is_servers:
-            exchange_at[message_index(result.path)].results.append(result)
-    for exchange in exchanges:
-        exchange.repeated += _surplus_copies(conversation, exchange)
-        for result in exchange.results:
-            if result in exchange.repeated:
-                continue
-            candidates = _by_id(conversation, result, calls_by_id)
-            if not candidates and not conversation.api.capabilities.needs_call_id:
-                candidates = _by_name(result, exchange) or _waiting_by_name(result, exchanges)
-            _pair(result, exchange, candidates)
-    return exchanges
-
-
-def _split(conversation: Conversation) -> tuple[list[Exchange], list[Exchange]]:
-    """The exchanges, and that of each message. Neighbouring messages of the assistant are one turn, except on Chat."""
-    joins_neighbours = conversation.api.layout is not Layout.AS_NEXT_MESSAGES
-    exchanges = [Exchange()]
-    exchange_at = []
-    for index, speaker in enumerate(conversation.speakers):
-        current = exchanges[-1]
-        if speaker is Speaker.ASSISTANT:
-            is_same_turn = joins_neighbours and current.last_of_assistant >= 0 and not current.replies
-            if not is_same_turn:
-                exchanges.append(Exchange())
-            exchanges[-1].last_of_assistant = index
-        elif speaker is not Speaker.SYSTEM or not joins_neighbours:
-            current.replies.append(index)
-        exchange_at.append(exchanges[-1])
-    return exchanges, exchange_at
-
-
-def _surplus_copies(conversation: Conversation, exchange: Exchange) -> list[MessageResult]:
-    """Without ids, a result that stands twice would take the call of the next one."""
-    if conversation.api.capabilities.needs_call_id or len(exchange.results) <= len(exchange.calls):
-        return []
-    surplus = Counter(result.name for result in exchange.results)
-    surplus.subtract(call.name for call in exchange.calls)
-    copies = []
-    seen = []
-    for result in exchange.results:
-        node = node_at(conversation.messages, result.path)
-        if not result.id and surplus[result.name] > 0 and node in seen:
-            copies.append(result)
-            surplus[result.name] -= 1
-        seen.append(node)
-    return copies
-
-
-def _by_id(
-    conversation: Conversation, result: MessageResult, calls_by_id: dict[str, list[_Candidate]]
-) -> list[_Candidate]:
-    candidates = calls_by_id.get(result.id, []) if result.id else []
-    earlier = [each for each in candidates if message_index(each.call.path) <= message_index(result.path)]
-    if conversation.api.layout is Layout.ANYWHERE:
-        return earlier or candidates
-    return earlier
-
-
-def _by_name(result: MessageResult, exchange: Exchange) -> list[_Candidate]:
-    """Where either side lacks an id, the tool's name decides, and without that the order."""
-    calls = (call for call in exchange.calls if not (call.id and result.id))
-    return [_Candidate(exchange, call) for call in calls if result.name in ("", call.name)]
-
-
-def _waiting_by_name(result: MessageResult, exchanges: list[Exchange]) -> list[_Candidate]:
-    """The earlier calls that a result may have come late for."""
-    waiting = []
-    for exchange in exchanges:
-        if exchange.last_of_assistant < message_index(result.path):
-            waiting += [each for each in _by_name(result, exchange) if each.call.path not in exchange.answers]
-    return waiting
-
-
-def _pair(result: MessageResult, exchange: Exchange, candidates: list[_Candidate]) -> None:
-    """An id may be used again, so the result belongs to the latest turn that has it."""
-    if not candidates:
-        exchange.orphans.append(result)
-        return
-    latest, _ = candidates[-1]
-    for owner, call in candidates:
-        answers = owner.answers.get(call.path, [])
-        if owner is latest and (not answers or answers[-1].is_running):
-            owner.answers[call.path] = [*answers, result]
-            return
-    exchange.repeated.append(result)
-
-
-def in_place(conversation: Conversation, exchange: Exchange) -> list[MessageResult]:
-    """The results of the exchange that stand where the API wants results."""
-    layout = conversation.api.layout
-    if layout in (Layout.ANYWHERE, Layout.IN_NEXT_TURN):
-        return exchange.results
-    if layout is Layout.IN_NEXT_MESSAGE:
-        return [result for result in exchange.results if [message_index(result.path)] == exchange.replies[:1]]
-    by_path = {result.path: result for result in exchange.results}
-    leading = []
-    for path in _places(conversation, exchange):
-        if path not in by_path:
-            break
-        leading.append(by_path[path])
-    return leading
-
-
-def _places(conversation: Conversation, exchange: Exchange) -> list[Path]:
-    """The path of each block of the replies, or of each message where results are messages."""
-    key = conversation.api.content_key
-    places: list[Path] = []
-    for index in exchange.replies:
-        message = fields(conversation.messages[index])
-        if key is None or isinstance(message.get(key), str):
-            places.append((index,))
-        else:
-            places += ((index, key, number) for number in range(len(items_in(message, key))))
-    return places
+UNKNOWN_OUTCOME = f"[{NO_RESULT}, so its outcome is unknown: it may or may not have run]"
 
 
 def pairing_problems(conversation: Conversation) -> Iterator[Problem]:
@@ -204,6 +56,28 @@ def _name_problems(result: MessageResult, name: str) -> Iterator[Problem]:
     yield Problem(path, "a result must have the name of its tool", give_name)
 
 
+def echo_problems(conversation: Conversation) -> Iterator[Problem]:
+    for result in conversation.history.results:
+        if result.call is None:
+            continue
+        for key, value in result.call.echoed.items():
+            found = fields(node_at(conversation.messages, result.path)).get(key)
+            if (fields(found) or found) != value:
+                fix = functools.partial(_echo, result, key, value)
+                yield Problem(result.path, f"this result must repeat the {key} of its call", fix)
+
+
+def _echo(result: MessageResult, key: str, value: Any, edits: Edits) -> list[str]:
+    """No warning, since `to_messages` is not given the call and so leaves this to us."""
+    edits.set((*result.path, key), value)
+    return []
+
+
+def _can_hold_more(result: MessageResult) -> bool:
+    """A screenshot is one picture, and a program could not parse two results."""
+    return result.write_picture is None and not result.is_for_program
+
+
 class _Pairing:
     """The problems of one exchange. They share one fix, since it matters what is put behind what."""
 
@@ -229,14 +103,20 @@ class _Pairing:
         for call in self._unanswered:
             yield self._unanswered_problem(call)
         for _, result in self._misplaced:
-            stale = self._thinking_between(self._exchange.last_of_assistant, message_index(result.path))
             reason = "this result does not stand where the API wants it, straight after its call"
-            yield Problem(result.path, reason, self._fix, stale_thinking=stale)
-        for result in self._exchange.repeated:
-            yield Problem(result.path, "its call has an earlier result already", self._fix)
+            yield Problem(result.path, reason, self._fix, stale_thinking=self._thinking_up_to(result))
+        reason = "its call has an earlier result already"
+        for result in self._exchange.results:
+            if result in self._exchange.copies:
+                yield Problem(result.path, reason, self._fix)
+        for answer, repeats in self._exchange.repeats.items():
+            is_changed = len(self._different(answer)) > 1
+            for result in repeats:
+                stale = self._thinking_up_to(result) if is_changed else range(0)
+                yield Problem(result.path, reason, self._fix, stale_thinking=stale)
         for result in self._orphans:
             reason = "the call of this result is not in the conversation"
-            yield Problem(result.path, reason, self._fix, stale_thinking=self._thinking_before_pairing())
+            yield Problem(result.path, reason, self._fix, stale_thinking=self._thinking_before_pairing)
         for call in self._exchange.calls:
             for result in self._exchange.answers.get(call.path, ()):
                 yield from _name_problems(result, call.name or UNNAMED)
@@ -248,29 +128,45 @@ class _Pairing:
         warning = f"tool call {call.id} ({call.name}): {reason}"
         return Problem(call.path, reason, warning=warning, severity=Severity.UNFINISHED)
 
-    def _thinking_between(self, after: int, before: int) -> list[Path]:
-        return [path for path in self._conversation.history.thinking if after < message_index(path) < before]
+    def _thinking_up_to(self, late: MessageResult) -> range:
+        """It was written before the late result came."""
+        return self._conversation.history.thinking_between((self._exchange.last_of_assistant + 1,), late.path[:1])
 
-    def _thinking_before_pairing(self) -> list[Path]:
+    @functools.cached_property
+    def _thinking_before_pairing(self) -> range:
         """The assistant's first message was written from a list that had none, and so was not paired."""
         if self._exchange.last_of_assistant >= 0:
-            return []
+            return range(0)
         first = self._conversation.speakers.index(Speaker.ASSISTANT)
-        return self._thinking_between(first - 1, first + 1)
+        return self._conversation.history.thinking_between((first,), (first + 1,))
+
+    def _different(self, answer: MessageResult) -> list[MessageResult]:
+        """The answer and its repeats, the latest first, without those that say the same."""
+        if answer not in self._exchange.repeats:
+            return [answer]
+        different: dict[object, MessageResult] = {}
+        for result in reversed([answer, *self._exchange.repeats[answer]]):
+            different.setdefault(what_it_says(self._conversation, result), result)
+        return list(different.values())
 
     def _fix(self, edits: Edits) -> list[str]:
         warnings = []
         added = []
+        for result in self._exchange.results:
+            if result in self._exchange.copies:
+                edits.replace(result.path, [])
+                warnings.append(f"{result.title}: a copy of its result was dropped")
+        for call in self._exchange.calls:
+            for answer in self._exchange.answers.get(call.path, ()):
+                if answer in self._exchange.repeats:
+                    warnings.append(self._merge(call, answer, edits))
         for call, result in self._misplaced:
-            added.append(self._moved(call, result))
+            added.append(self._one_result(call, result))
             edits.replace(result.path, [])
             warnings.append(f"{result.title}: its result was moved to its call")
         for call in self._unanswered:
             added.append(self._unknown_outcome(call))
             warnings.append(f"tool call {call.id} ({call.name}): it had no result, and was given a failed one")
-        for result in self._exchange.repeated:
-            edits.replace(result.path, [])
-            warnings.append(f"{result.title}: a second result for this call was dropped")
         notes = []
         for result in self._orphans:
             notes.append(self._note_for(result, edits))
@@ -281,14 +177,28 @@ class _Pairing:
             self._put_notes_in_place(notes, edits)
         return warnings
 
-    def _moved(self, call: ToolCall, result: MessageResult) -> Any:
-        """The result as it is, but for a name that it lacks."""
-        node = node_at(self._conversation.messages, result.path)
-        if result.name_path is None:
-            return node
+    def _merge(self, call: ToolCall, answer: MessageResult, edits: Edits) -> str:
+        for result in self._exchange.repeats[answer]:
+            edits.replace(result.path, [])
+        latest, *earlier = self._different(answer)
+        if not earlier:
+            return f"{answer.title}: a copy of its result was dropped"
+        edits.replace(answer.path, [self._one_result(call, answer)])
+        if _can_hold_more(latest):
+            return f"{answer.title}: it had several results, which were joined into one"
+        return f"{answer.title}: it had several results, and only the latest was kept, since it can hold no other"
+
+    def _one_result(self, call: ToolCall, answer: MessageResult) -> Any:
+        """The latest result of the call, with the words of the earlier ones and with a name that it lacks."""
+        latest, *earlier = self._different(answer)
         edits = Edits()
-        edits.set((0, *result.name_path[len(result.path) :]), call.name or UNNAMED)
-        return edits.applied([node])[0]
+        if not earlier:
+            latest = answer
+        elif _can_hold_more(latest):
+            add_earlier(self._conversation, latest, earlier, edits)
+        if latest.name_path is not None:
+            edits.set(latest.name_path, call.name or UNNAMED)
+        return edits.applied_to(node_at(self._conversation.messages, latest.path), latest.path)
 
     def _unknown_outcome(self, call: ToolCall) -> Any:
         items: list[Item] = [Text(UNKNOWN_OUTCOME)]
@@ -304,7 +214,10 @@ class _Pairing:
         for block in result.after:
             self._remove_follow_up(block, edits)
         what = f"the result of tool call {result.id[:100]}" if result.id else "the result of a tool call"
-        return self._api.block(left_out(what, "its call is no longer in the conversation"), "")
+        place = Place()
+        if text := text_to_keep(block.item for block in result.inside):
+            place = where_kept(self._conversation.spill, text, result.id)
+        return self._api.block(left_out(what, f"its call is no longer in the conversation{place.words}"), "")
 
     def _remove_follow_up(self, block: MessageBlock, edits: Edits) -> None:
         line = block.label or block

@@ -1,7 +1,7 @@
 """What every check of a conversation is given, and what it finds."""
 
 import enum
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from .._apis.reading import Path
@@ -25,7 +25,7 @@ Fix = Callable[[Edits], list[str]]
 class Problem(NamedTuple):
     """Problems of one result may share their `fix`. Without one, the caller gets the `warning`, if there is any.
 
-    `stale_thinking` are the thinking blocks that were written when the place was still fitted in another way.
+    `stale_thinking` numbers the thinking blocks that were written when the place was still fitted in another way.
     """
 
     path: Path
@@ -33,7 +33,20 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     warning: str | None = None
     severity: Severity = Severity.REFUSED
-    stale_thinking: Collection[Path] = ()
+    stale_thinking: range = range(0)
 
 
 Check = Callable[[Conversation], Iterator[Problem]]
+
+
+def numbers_in(ranges: Iterable[range]) -> list[int]:
+    """Each once, in time that does not grow with how much the ranges overlap."""
+    numbers: list[int] = []
+    for each in sorted(ranges, key=lambda each: each.start):
+        first_new = numbers[-1] + 1 if numbers else 0
+        numbers += range(max(each.start, first_new), each.stop)
+    return numbers
+
+
+def notice(words: str) -> Problem:
+    return Problem((0,), words, warning=words, severity=Severity.TOLERATED)

@@ -1,19 +1,24 @@
 """Read a conversation's results for the loop that fits them, and write back what it changed."""
 
+import math
 import re
 from collections.abc import Iterator
 
 from .._apis.labels import blank_picture, is_blank_picture
-from .._apis.reading import MessageBlock, MessageResult, Path, message_index
+from .._apis.reading import REMOVE, MessageBlock, MessageResult, Path, message_index
 from .._content.blocks import IMAGE
-from .._content.items import Media, Text, is_blank, left_out
+from .._content.items import Media, Note, Text, is_blank, left_out
+from .._fit.cutting import joined
 from .._fit.loop import REFUSED_CHARACTER, fit, warnings_for
+from .._fit.media import as_text
+from .._fit.store import text_named_in
 from .._fit.types import Block, Change, ChangeKind, Result, Target
 from .budgets import MediaBudget
 from .edits import Edits
 from .history import Conversation
 from .problems import Problem, Severity
 from .rewriting import Rewriter
+from .window import tokens_in_crowded_turns
 
 _Block = Block[MessageBlock]
 
@@ -24,9 +29,22 @@ def result_problems(conversation: Conversation) -> Iterator[Problem]:
     )
     results = {found: _read(found) for found in conversation.history.results if not _is_blank_screenshot(found)}
     budget = MediaBudget(conversation, results, target)
+    tokens_in_turn = tokens_in_crowded_turns(conversation)
     for found, result in results.items():
-        yield from _ResultCheck(conversation, found, result, budget).problems()
+        target = budget.target
+        if found.is_for_program:
+            target = _for_program(target)
+        elif found.end in tokens_in_turn:
+            target = target._replace(limits=target.limits._replace(tokens=tokens_in_turn[found.end]))
+        yield from _ResultCheck(conversation, found, result, budget, target).problems()
     yield from budget.problems()
+
+
+def _for_program(target: Target) -> Target:
+    """A program parses its text, so only the API's own limit may cut it."""
+    capabilities = target.capabilities._replace(takes_any_character=True)
+    limits = target.limits._replace(tokens=math.inf, text_characters=capabilities.limits.text_characters)
+    return target._replace(capabilities=capabilities, limits=limits)
 
 
 def _read(found: MessageResult) -> Result[MessageBlock]:
@@ -47,17 +65,28 @@ class _ResultCheck:
     """The problems of one result share one fix, since its texts are cut together and may be one value."""
 
     def __init__(
-        self, conversation: Conversation, found: MessageResult, result: Result[MessageBlock], budget: MediaBudget
+        self,
+        conversation: Conversation,
+        found: MessageResult,
+        result: Result[MessageBlock],
+        budget: MediaBudget,
+        target: Target,
     ) -> None:
         self._conversation = conversation
         self._found = found
         self._result = result
         self._budget = budget
+        self._target = target
         self._changes: list[Change] = []
+        self._warnings: list[str] = []
 
     def problems(self) -> list[Problem]:
         problems = [*self._drop_media(), *self._write_json_as_text(), *self._remove_blank_texts()]
-        self._changes = fit([self._result], self._budget.target, self._conversation.spill, self._budget.shares)
+        if self._found.is_for_program:
+            problems += [*self._undo_cut(), *self._leave_only_text()]
+        if self._found.flag_path and not self._target.capabilities.has_error_flag:
+            problems.append(self._problem(self._found.flag_path, "this model takes no status on a result"))
+        self._changes = fit([self._result], self._target, self._conversation.spill, self._budget.shares)
         return problems + [self._problem_for(change) for change in self._changes]
 
     def _drop_media(self) -> Iterator[Problem]:
@@ -98,6 +127,33 @@ class _ResultCheck:
                 block.items = []
                 yield self._problem(block.source.path, "a text block must not be blank")
 
+    def _undo_cut(self) -> Iterator[Problem]:
+        """`to_messages` is not given the call, so it cuts the result of a program's like any other."""
+        block = self._result.blocks[0]
+        spill = self._conversation.spill
+        if not isinstance(block.item, Text) or not (original := text_named_in(spill, block.item.text)):
+            return
+        again = Result("", [Block(None, Text(original))], self._result.failed)
+        fit([again], self._budget.target, spill)
+        if joined(again.blocks[0].items) == block.item.text:  # Else the note is the tool's own.
+            block.items = [Text(original)]
+            yield self._problem(block.source.path, "a program needs all of its text", Severity.TOLERATED)
+
+    def _leave_only_text(self) -> Iterator[Problem]:
+        if self._target.capabilities.programs_take_media:
+            return
+        reason = "the result of a program's call can hold only text"
+        for block in self._result.blocks[: len(self._found.inside)]:
+            source = block.source
+            if block.is_changed or (isinstance(block.item, Text) and source.key != ("source", "data")):
+                continue
+            if isinstance(block.item, Media):
+                block.items = as_text(block.item, reason)
+            source.key = ()  # So that a document of text is not kept as one.
+            source.fault = reason
+            self._warnings += [f"{self._result.title}: {item.words}" for item in block.items if isinstance(item, Note)]
+            yield self._problem(source.path, reason)
+
     def _problem_for(self, change: Change) -> Problem:
         severity = Severity.TOLERATED if change.kind is ChangeKind.CHARACTERS else Severity.REFUSED
         if change.block is None:
@@ -110,16 +166,17 @@ class _ResultCheck:
     def _problem(self, path: Path, reason: str, severity: Severity = Severity.REFUSED) -> Problem:
         return Problem(path, reason, self._write, severity=severity, stale_thinking=self._thinking_behind())
 
-    def _thinking_behind(self) -> list[Path]:
+    def _thinking_behind(self) -> range:
         """A server's result stands in the assistant's message, whose further thinking was written from it."""
         if not self._found.is_servers:
-            return []
+            return range(0)
         path = self._found.path
-        thinking = self._conversation.history.thinking
-        return [each for each in thinking if message_index(each) == message_index(path) and each > path]
+        return self._conversation.history.thinking_between(path, (message_index(path) + 1,))
 
     def _write(self, edits: Edits) -> list[str]:
-        warnings = warnings_for(self._changes)
+        warnings = self._warnings + warnings_for(self._changes)
+        if self._found.flag_path and not self._target.capabilities.has_error_flag:
+            edits.set(self._found.flag_path, REMOVE)
         for change in self._changes:
             if change.kind is ChangeKind.CONTENT and change.block and change.block.fault and not change.notes:
                 warnings.append(f"{self._result.title}: a block was rewritten, because {change.reason}")

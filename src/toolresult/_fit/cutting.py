@@ -21,9 +21,10 @@ Groups = list[list[Item]]
 
 _MOST_JSON_TEXTS = 10  # Each gets a note, so more are better cut as lines.
 OLD_RESULT = "this result was left out, to keep the conversation short"
+NO_RESULT = "no result was recorded for this call"
 
 _CUT_LINES = r"[\d,]{1,15} of [\d,]{1,15} characters were left out here"
-_ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[(?:{_CUT_LINES}|{OLD_RESULT}).{{0,400}}\]")
+_ONLY_A_NOTE = re.compile(rf"(?:{ERROR})?\s?\[(?:{_CUT_LINES}|{OLD_RESULT}|{NO_RESULT}).{{0,1000}}\]")
 _EARLIER_NOTE = re.compile(r"\[(?:left out to save room: |[^\n]{1,500} were left out)[^\n]{0,400}\]")
 
 _NO_MESSAGE = f"{ERROR} the tool failed."

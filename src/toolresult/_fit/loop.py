@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .._apis.api import Answer
-from .._apis.labels import follows, from_call
+from .._apis.labels import follows, from_call, without_attachments
 from .._apis.limits import Limits
 from .._content.items import NO_OUTPUT, Content, Item, Media, Note, Text, left_out
 from .._content.payload import well_formed
@@ -164,6 +164,8 @@ def _fit_text(
         return None  # It is stored already, and its last line must stay the last.
     groups = [block.items for block in inside]
     text = text_of_groups(groups)
+    if media_count := sum(isinstance(item, Media) for group in groups for item in group):
+        text = without_attachments(text, media_count)  # They are written behind a cut, and must not cause another.
     if must_cut(text, target.limits, result.tool):
         broken = target.limits.broken_by(text_characters=len(text)) or "over the limit tokens"
         change = Change(result, None, ChangeKind.LENGTH, f"its text is {broken}")

@@ -6,8 +6,10 @@ import re
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
+from .._apis import ApiName, api_named
+from .._apis.api import ToolDefinition
 from .._content.cache import Cache
 from .._content.payload import well_formed
 from .tokens import PAGE_TOKENS, is_within
@@ -31,7 +33,7 @@ _IDS: Cache[str] = Cache(20_000)
 
 
 class Store:
-    """Keeps the texts that were cut. Pass it as `spill`, and offer the model its `read_result` as a tool.
+    """Keeps the texts that were cut. Pass it as `spill`, and offer the model `tool(api)`, which `read_result` answers.
 
     With a `folder`, the texts stay there, and several processes can share them. Without one, the newest 500 MB are
     kept in a private temporary folder, which is removed with the store or at exit. Only their owner can read the
@@ -58,6 +60,10 @@ class Store:
         except OSError:
             return None
         return text_id
+
+    def tool(self, api: ApiName | str) -> dict[str, Any]:
+        """The definition of `read_result`, as an item for that API's list of `tools`."""
+        return api_named(api).tool(reader_definition())
 
     def read_result(self, id: str, find: str = "", offset: int = 0) -> str:
         """Read the whole text of a tool result that was shortened.
@@ -133,6 +139,20 @@ class Store:
 READ_RESULT = Store.read_result.__name__
 
 
+def reader_definition() -> ToolDefinition:
+    """The docstring of `read_result` says the same, for a framework that is given the method."""
+    meaning_of_id = "The id in the note on what was left out. It starts with r_."
+    meaning_of_find = "Plain text to look for, in any letter case. Only the rows or lines that hold it are given."
+    meaning_of_offset = "The character to start at. If there is more to read, the last line gives the next offset."
+    properties = {
+        "id": {"type": "string", "description": meaning_of_id},
+        "find": {"type": "string", "description": meaning_of_find},
+        "offset": {"type": "integer", "description": meaning_of_offset},
+    }
+    parameters = {"type": "object", "properties": properties, "required": ["id"]}
+    return ToolDefinition(READ_RESULT, "Read the whole text of a tool result that was shortened.", parameters)
+
+
 @dataclass(frozen=True)
 class RenamedStore:
     """A store whose `read_result` is offered to the model under the name `tool`."""
@@ -142,6 +162,17 @@ class RenamedStore:
 
     def __call__(self, text: str, call_id: str) -> str | None:
         return self.store(text, call_id)
+
+
+def is_store(spill: Spill | None) -> TypeGuard[Store | RenamedStore]:
+    """Only then can the model read what was cut."""
+    return isinstance(spill, Store | RenamedStore)
+
+
+def text_named_in(spill: Spill | None, text: str) -> str | None:
+    """The stored text that a note in this one names."""
+    note = _ID_IN_A_NOTE.search(text)
+    return spill._read(note[1]) if note and isinstance(spill, Store) else None
 
 
 def answer_to(store: Store, arguments: Mapping[str, Any]) -> str:
@@ -189,7 +220,7 @@ def where_kept(spill: Spill | None, text: str, call_id: str) -> Place:
     place = spill(text, call_id) if spill else None
     if place is None:
         return Place()
-    if not isinstance(spill, Store | RenamedStore):
+    if not is_store(spill):
         return Place(f"; the text is at {place}")
     tool = spill.tool if isinstance(spill, RenamedStore) else READ_RESULT
     words = f'; {tool}(id="{place}") gives the text as it was, and takes find or offset'

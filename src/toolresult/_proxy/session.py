@@ -1,13 +1,12 @@
 """What the proxy knows of the protocol: which answers it changes, and which calls it answers itself."""
 
-import inspect
 import itertools
 import re
 import threading
 from typing import Any, NamedTuple
 
 from .._content.items import Content, Text
-from .._fit.store import READ_RESULT, RenamedStore, Store, answer_to, is_id
+from .._fit.store import READ_RESULT, RenamedStore, Store, answer_to, is_id, reader_definition
 from .._mcp.json_rpc import (
     CALL_TOOL,
     CANCELLED,
@@ -29,8 +28,6 @@ from .wire import Message, encoded
 _REVISION_KEY = "io.modelcontextprotocol/protocolVersion"
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _INTERNAL_ERROR = -32603
-
-_JSON_TYPES = {str: "string", int: "integer"}
 
 
 class Request(NamedTuple):
@@ -187,18 +184,5 @@ class ToolList:
 
 
 def _reader(name: str) -> dict[str, Any]:
-    """From the method's signature and docstring, as a framework would describe it."""
-    description, _, on_arguments = (inspect.getdoc(Store.read_result) or "").partition("\n\n")
-    meanings = dict(re.findall(r"(?m)^ +(\w+): (.*)", on_arguments))
-    _, *parameters = inspect.signature(Store.read_result).parameters.values()
-    properties = {}
-    for parameter in parameters:
-        json_type = _JSON_TYPES[parameter.annotation]
-        properties[parameter.name] = {"type": json_type, "description": meanings.get(parameter.name, "")}
-    required = [parameter.name for parameter in parameters if parameter.default is parameter.empty]
-    return {
-        "name": name,
-        "description": description,
-        "inputSchema": {"type": "object", "properties": properties, "required": required},
-        "annotations": {"readOnlyHint": True},
-    }
+    _, description, parameters = reader_definition()
+    return {"name": name, "description": description, "inputSchema": parameters, "annotations": {"readOnlyHint": True}}

@@ -108,7 +108,7 @@ def for_langchain(
     """A LangChain `BaseTool`. The `artifact` of its message is the result's stored form.
 
     `media="none"` sends notes in place of media, as Chat Completions needs. `limits` overrides limits by name.
-    `spill`, such as a `Store`, gets the whole of a text that is cut.
+    `spill`, such as a `Store`, gets the whole of a text that is cut. With a `Store`, `tokens` is 15,000 by default.
     """
     return _decorate(function, "for_langchain", LANGCHAIN_CORE, Delivery(media, limits, spill))
 

@@ -12,6 +12,7 @@ from .._content.items import Content, Item, Media, Note, Text
 from .._content.mime import UNKNOWN, essence
 from .._content.visible import seen_by_model
 from .._content.warning import warn
+from .._fit.defaults import limits_for
 from .._fit.loop import fit, fit_answers, warnings_for
 from .._fit.store import READ_RESULT, Spill, Store, answer_to, holds
 from .._fit.types import TEXT_ONLY, Block, Result, Target
@@ -45,7 +46,7 @@ class Delivery:
         require_known("media", media, get_args(MediaMode))
         self.media = media
         self.spill = spill
-        self.limits = _CAPABILITIES.limits.overridden(limits or {})
+        self.limits = limits_for(_CAPABILITIES, limits, spill)
 
     def fit_content(self, tool: Tool | str, content: Content, *, failure_media: FailureMedia) -> Answer:
         answer = _ToolAnswer("", name_of(tool), seen_by_model(content))
@@ -126,3 +127,7 @@ class HookWithStore(Hook):
 
     def page(self, arguments: Mapping[str, Any]) -> str:
         return answer_to(self.store, arguments)
+
+    def read(self, /, **arguments: Any) -> str:
+        """The function of our own `read_result`."""
+        return self.page(arguments)

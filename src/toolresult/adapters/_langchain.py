@@ -18,6 +18,7 @@ from .._content.items import Item, Media, Text
 from .._content.mime import UNKNOWN
 from .._convert.class_names import is_one_of
 from .._convert.values import read_value
+from .._fit.store import reader_definition
 from .._fit.types import Block
 from .._result import stored_form
 from ._delivery import Delivery, HookWithStore, block_holding, foreign, one_text
@@ -114,7 +115,8 @@ def middleware(hook: HookWithStore) -> "AgentMiddleware[Any, Any]":
 
     class FitResults(AgentMiddleware[Any, Any]):
         def __init__(self) -> None:
-            self.tools = [StructuredTool.from_function(hook.store.read_result, parse_docstring=True)]
+            name, description, parameters = reader_definition()
+            self.tools = [StructuredTool(name=name, description=description, args_schema=parameters, func=hook.read)]
 
         def wrap_tool_call(self, request: Any, handler: Callable[[Any], Any]) -> Any:
             call = request.tool_call

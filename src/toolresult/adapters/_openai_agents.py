@@ -16,9 +16,9 @@ from .._content.blocks import IMAGE, read_block, tag_of
 from .._content.cache import Cache
 from .._content.items import Item, Media, Text
 from .._content.warning import warn
-from .._conversation.budgets import token_problems
 from .._conversation.history import Conversation
 from .._conversation.mending import fitted
+from .._conversation.window import token_problems
 from .._convert.values import read_value
 from .._fit.cutting import json_in
 from .._fit.types import Block

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, assert_never
 
+import pydantic_ai
 from pydantic_ai import (
     BinaryContent,
     DocumentUrl,
@@ -27,6 +28,7 @@ from .._content.items import Content, Item, Media, Text
 from .._content.mime import UNKNOWN
 from .._content.payload import Payload
 from .._convert.values import Returned, read_value
+from .._fit.store import reader_definition
 from .._fit.types import Block
 from .._result import stored_form
 from ._delivery import Delivery, HookWithStore, foreign
@@ -102,7 +104,8 @@ class FitCapability(AbstractCapability[Any]):
         """It cannot be made from an agent's spec."""
 
     def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
-        return _WithReader(toolset, FunctionToolset([self.hook.store.read_result]))
+        reader: pydantic_ai.Tool[Any] = pydantic_ai.Tool.from_schema(self.hook.read, *reader_definition())
+        return _WithReader(toolset, FunctionToolset([reader]))
 
     async def wrap_tool_execute(
         self,
