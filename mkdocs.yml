@@ -10,27 +10,31 @@ theme:
 
 nav:
   - Home: README.md
-  - docs/agent-loop.md
-  - docs/wrapper.md
-  - docs/models.md
-  - docs/tokens.md
-  - docs/frameworks.md
-  - docs/proxy.md
-  - docs/mcp.md
-  - docs/validating.md
-  - docs/classes.md
-  - docs/changing-the-schema.md
-  - docs/migrating.md
-  - docs/typescript.md
-  - docs/own-schema.md
-  - docs/own-files.md
-  - docs/tables.md
-  - docs/keys.md
-  - docs/performance.md
-  - docs/reference.md
-  - Schema reference: generated/docs/index.md
-  - CHANGELOG.md
-  - CONTRIBUTING.md
+  - Schemas and their files:
+      - docs/changing-the-schema.md
+      - docs/migrating.md
+      - docs/validating.md
+      - docs/classes.md
+      - docs/typescript.md
+      - docs/own-schema.md
+      - docs/own-files.md
+      - docs/tables.md
+      - docs/keys.md
+  - Building an agent:
+      - docs/agent-loop.md
+      - docs/wrapper.md
+      - docs/models.md
+      - docs/tokens.md
+      - docs/frameworks.md
+  - MCP servers:
+      - docs/proxy.md
+      - docs/mcp.md
+  - Reference:
+      - docs/reference.md
+      - Schema reference: generated/docs/index.md
+      - docs/performance.md
+      - CHANGELOG.md
+      - CONTRIBUTING.md
 not_in_nav: /generated/
 
 plugins:

@@ -17,7 +17,7 @@ from linkml_runtime.dumpers import json_dumper
 
 import toolresult
 
-from .measure import best_seconds, duration, peak_bytes, table
+from .measure import best_seconds, duration, peak_bytes, table, times
 
 OURS, OFFICIAL, LIMIT, STOCK = "toolresult", "mcp-types", "msgspec", "gen-python"
 
@@ -153,7 +153,7 @@ def report(measurements: list[Measurement]) -> str:
     times = (
         [m.case, f"`{m.operation}`"]
         + [duration(m.seconds[name]) if name in m.seconds else "cannot load" for name in names]
-        + [f"{m.ratio(OURS):.1f}x"]
+        + [times(m.ratio(OURS))]
         for m in measurements
     )
     peaks = (

@@ -5,7 +5,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from .measure import best_seconds, duration, run, table
+from .measure import best_seconds, duration, run, table, times
 
 _LINES = 100_000
 
@@ -16,7 +16,7 @@ def _import_seconds(module: str) -> float:
 
 
 def _row(job: str, rival: str, ours: float, theirs: float) -> list[str]:
-    return [job, duration(ours), f"{duration(theirs)} (`{rival}`)", f"{theirs / ours:.1f}x"]
+    return [job, duration(ours), f"{duration(theirs)} (`{rival}`)", times(theirs / ours)]
 
 
 def report(schema: Path, sample: Path) -> str:

@@ -14,7 +14,7 @@ from PIL import Image
 
 from toolresult import CallToolResult, fit_messages, image_part, multimodal_content, to_messages
 
-from .measure import Job, best_seconds, duration, table
+from .measure import Job, best_seconds, duration, table, times
 
 
 def noise(size: int, seed: int = 0) -> bytes:
@@ -82,5 +82,5 @@ def report() -> str:
     rows = []
     for name, (ours, theirs, what) in _jobs().items():
         mine, other = best_seconds({"ours": ours, "theirs": theirs}).values()
-        rows.append([name, duration(mine), f"{duration(other)} ({what})", f"{other / mine:.2f}x"])
+        rows.append([name, duration(mine), f"{duration(other)} ({what})", times(other / mine)])
     return table(["Job", "toolresult", "Compared with", "Speed over that"], rows)

@@ -53,5 +53,12 @@ def duration(seconds: float) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
+def times(ratio: float) -> str:
+    """A loss is a fraction, which says how large it is."""
+    if ratio < 0.5:
+        return f"1/{1 / ratio:,.1f}x" if ratio > 0.1 else f"1/{1 / ratio:,.0f}x"
+    return f"{ratio:.1f}x" if ratio < 100 else f"{ratio:,.0f}x"
+
+
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, ["---"] * len(header), *rows])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from .measure import best_seconds, duration, run, table
+from .measure import best_seconds, duration, run, table, times
 
 _SCHEMA = Path(__file__).with_name("people.yaml")
 
@@ -73,7 +73,7 @@ def _row(case: _Case, folder: str) -> list[str]:
         name += f", {case.faults:,} faults"
     if "stock" not in seconds:
         return [name, duration(seconds["ours"]), "not run", ""]
-    return [name, duration(seconds["ours"]), duration(seconds["stock"]), f"{seconds['stock'] / seconds['ours']:.1f}x"]
+    return [name, duration(seconds["ours"]), duration(seconds["stock"]), times(seconds["stock"] / seconds["ours"])]
 
 
 def report() -> str:

@@ -44,7 +44,7 @@ def report() -> str:
         [
             name,
             *(duration(best_of(job, given)) for given in inputs.values()),
-            f"{peak_bytes(functools.partial(job, inputs['50 MB'])) / _LARGE:.1f}x",
+            f"{peak_bytes(functools.partial(job, inputs['50 MB'])) / _LARGE * 100:.0f}%",
         ]
         for name, (job, inputs) in jobs.items()
     )

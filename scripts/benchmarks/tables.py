@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from .measure import best_seconds, duration, path_of, run, table
+from .measure import best_seconds, duration, path_of, run, table, times
 
 _SCHEMA = Path(__file__).with_name("harvest.yaml")
 _ROWS = 100_000
@@ -91,6 +91,6 @@ def report() -> str:
         _write_dataset(folder, 10 * _ROWS)
         large_seconds, megabytes = _seconds_and_megabytes(folder)
     ours = seconds["toolresult validate"]
-    rows = [[f"`{command}`", duration(taken), f"{taken / ours:.1f}x"] for command, taken in seconds.items()]
+    rows = [[f"`{command}`", duration(taken), times(taken / ours)] for command, taken in seconds.items()]
     large = f"A million rows take us {duration(large_seconds)}, and {megabytes:.0f} MB at the peak."
     return f"{table([f'{_ROWS:,} rows', 'Time', 'Over ours'], rows)}\n\n{large}"

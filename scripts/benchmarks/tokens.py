@@ -8,7 +8,7 @@ import tiktoken
 
 from toolresult import DeliveryWarning, Store, estimate_tokens, fit_messages, to_messages
 
-from .measure import best_seconds, duration, table
+from .measure import best_seconds, duration, table, times
 from .texts import texts
 
 _TURNS = 200
@@ -27,7 +27,7 @@ def _row(kind: str, samples: list[str]) -> list[str]:
     ours, theirs = best_seconds(jobs, rounds=5).values()
     estimated = _spread([estimate_tokens(text) for text in samples], counts)
     by_length = _spread([len(text) / 4 for text in samples], counts)
-    return [kind, str(len(samples)), estimated, by_length, f"{theirs / ours:.1f}x"]
+    return [kind, str(len(samples)), estimated, by_length, times(theirs / ours)]
 
 
 def _conversation(results: list[str]) -> list[Any]:
