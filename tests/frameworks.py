@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import re
 from typing import Any, NamedTuple
 
 import agents
@@ -23,7 +24,6 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from loopback import model_that_calls
-from toolresult import Store
 from toolresult.adapters import (
     for_langchain,
     for_openai_agents,
@@ -34,23 +34,23 @@ from toolresult.adapters import (
 )
 
 
-def langchain_model(api, address):
+def langchain_model(api, address, model="m"):
     if api == "anthropic":
-        return ChatAnthropic(model="m", base_url=address, api_key="none", max_tokens=9)
-    return ChatOpenAI(model="m", base_url=address, api_key="none", use_responses_api=api == "openai_responses")
+        return ChatAnthropic(model=model, base_url=address, api_key="none", max_tokens=9)
+    return ChatOpenAI(model=model, base_url=address, api_key="none", use_responses_api=api == "openai_responses")
 
 
-def pydantic_ai_model(api, address):
+def pydantic_ai_model(api, address, model="m"):
     if api == "anthropic":
         provider = AnthropicProvider(base_url=address, api_key="none")
-        return AnthropicModel("m", provider=provider, settings={"max_tokens": 9})
+        return AnthropicModel(model, provider=provider, settings={"max_tokens": 9})
     cls = OpenAIChatModel if api == "openai_chat" else OpenAIResponsesModel
-    return cls("m", provider=OpenAIProvider(base_url=address, api_key="none"))
+    return cls(model, provider=OpenAIProvider(base_url=address, api_key="none"))
 
 
-def openai_agents_model(api, address):
+def openai_agents_model(api, address, model="m"):
     cls = agents.OpenAIChatCompletionsModel if api == "openai_chat" else agents.OpenAIResponsesModel
-    return cls("m", openai.AsyncOpenAI(base_url=address, api_key="none"))
+    return cls(model, openai.AsyncOpenAI(base_url=address, api_key="none"))
 
 
 async def run_langgraph(tool, api, address):
@@ -117,9 +117,9 @@ def transport(server):
     return fastmcp.client.transports.StdioTransport(command, arguments, keep_alive=False)
 
 
-def in_langchain(api, address, tools, server=None, **options):
+def in_langchain(api, address, tools, server=None, model="m", **options):
     def agent_with(tools):
-        return create_agent(langchain_model(api, address), tools, middleware=[langchain_middleware(**options)])
+        return create_agent(langchain_model(api, address, model), tools, middleware=[langchain_middleware(**options)])
 
     async def with_server():
         async with MCPAdapter(transport(server)) as adapter:
@@ -128,31 +128,46 @@ def in_langchain(api, address, tools, server=None, **options):
     return (asyncio.run(with_server()) if server else agent_with(tools).invoke({"messages": "Go."}))["messages"]
 
 
-def in_pydantic_ai(api, address, tools, server=None, **options):
+def in_pydantic_ai(api, address, tools, server=None, model="m", **options):
     toolsets = [pydantic_ai.mcp.MCPToolset(transport(server))] if server else []
     hook = pydantic_ai_capability(**options)
-    agent = pydantic_ai.Agent(pydantic_ai_model(api, address), tools=tools, toolsets=toolsets, capabilities=[hook])
+    agent = pydantic_ai.Agent(
+        pydantic_ai_model(api, address, model), tools=tools, toolsets=toolsets, capabilities=[hook]
+    )
     return (asyncio.run(agent.run("Go.")) if server else agent.run_sync("Go.")).all_messages()
 
 
-def in_openai_agents(api, address, tools, server=None, **options):
-    store = options.pop("store", Store())
-    tools = [*map(agents.function_tool, [*tools, store.read_result] if store else tools)]
-    agent = agents.Agent("a", model=openai_agents_model(api, address), tools=tools)
-    hook = openai_agents_filter(store=store, **options)
-    config = agents.RunConfig(tracing_disabled=True, call_model_input_filter=hook)
+def in_openai_agents(api, address, tools, server=None, model="m", **options):
+    tools = [tool if isinstance(tool, agents.FunctionTool) else agents.function_tool(tool) for tool in tools]
+    agent = agents.Agent("a", model=openai_agents_model(api, address, model), tools=tools)
+    settings = {"run_config": run_config(agent, **options), "max_turns": 50}
 
     async def with_server():
         command, *arguments = map(str, server)
         async with agents.mcp.MCPServerStdio({"command": command, "args": arguments}, False, None, 60) as connected:
-            return await agents.Runner.run(agent.clone(mcp_servers=[connected]), "Go.", run_config=config)
+            agent.mcp_servers = [connected]
+            return await agents.Runner.run(agent, "Go.", **settings)
 
-    return asyncio.run(with_server()) if server else agents.Runner.run_sync(agent, "Go.", run_config=config)
+    return asyncio.run(with_server()) if server else agents.Runner.run_sync(agent, "Go.", **settings)
+
+
+def run_config(*named_agents, **options):
+    hook = openai_agents_filter(*named_agents, **options)
+    return agents.RunConfig(tracing_disabled=True, call_model_input_filter=hook)
+
+
+def messages_of(request):
+    return request.get("messages", request.get("input"))
+
+
+def find(words):
+    """A call of read_result, for the newest id in the request."""
+    return "read_result", lambda request: {"id": re.findall(r"r_[0-9a-f]{12}", request)[-1], "find": words, "offset": 0}
 
 
 def answers(loop, api, calls, tools=(), **options):
     """What the model got for each call, and what the framework kept."""
     with model_that_calls(*calls) as (address, requests):
         history = loop(api, address, list(tools), **options)
-    sent = [request.get("messages", request.get("input")) for request in requests]
+    sent = [*map(messages_of, requests)]
     return [later[len(earlier) + 1 :] for earlier, later in itertools.pairwise(sent)], history

@@ -19,9 +19,19 @@ from langgraph.prebuilt import InjectedState
 from langgraph.types import Command
 
 from conversations import pictures_in, with_warnings
-from frameworks import FRAMEWORKS, WITH_MEDIA, returning, run
+from frameworks import FRAMEWORKS, WITH_MEDIA, openai_agents_model, returning, run
+from loopback import model_that_calls
 from support import PDF, PNG, WAV, image, output_of, png, text
-from toolresult import ToolResult, audio_part, file_part, fit_messages, from_messages, image_part, multimodal_content
+from toolresult import (
+    Store,
+    ToolResult,
+    audio_part,
+    file_part,
+    fit_messages,
+    from_messages,
+    image_part,
+    multimodal_content,
+)
 from toolresult.adapters import for_langchain, for_openai_agents, for_pydantic_ai
 from vendors import CHECKS, leaves, media_in, text_in
 
@@ -264,3 +274,32 @@ for name in adapters.__all__:
 def test_no_framework_is_imported_and_a_missing_one_is_named():
     of_decorators = ["langchain-core", "mcp", "openai-agents", "pydantic-ai-slim"]
     assert output_of("python", "-c", MISSING).split() == [*of_decorators, "langchain", *of_decorators[2:]]
+
+
+class Stock(pydantic.BaseModel):
+    items: list[int]
+
+
+def stock() -> Stock:
+    """Lists the stock."""
+    return Stock(items=list(range(5000)))
+
+
+def test_openai_agents_tool_for_programs_keeps_its_output_schema_and_its_whole_value():
+    tools = [stock, for_openai_agents(stock, limits={"tokens": 200}, spill=Store())]
+    requests_of_each = []
+    for function in tools:
+        tool = agents.function_tool(function, allowed_callers=["direct", "programmatic"])
+        with model_that_calls(("stock", {})) as (address, requests):
+            model = openai_agents_model("openai_responses", address)
+            agent = agents.Agent("a", model=model, tools=[tool, agents.ProgrammaticToolCallingTool()])
+            agents.Runner.run_sync(agent, "Go.", run_config=agents.RunConfig(tracing_disabled=True))
+        requests_of_each.append(requests)
+    plain, decorated = requests_of_each
+    assert decorated == plain and decorated[1]["tools"][0]["output_schema"]["required"] == ["items"]
+    assert json.loads(decorated[1]["input"][-1]["output"]) == {"items": list(range(5000))}
+
+
+def test_openai_agents_record_without_an_output_schema_is_cut_as_json():
+    seen = text_in(run("openai_agents", "openai_responses", stock, limits={"tokens": 200}, spill=Store()).answer)
+    assert seen.startswith('{"items":[0,1,') and "read_result" in seen

@@ -4,22 +4,38 @@ import asyncio
 import dataclasses
 import datetime
 import json
-import re
 
 import agents
 import agents.mcp
 import langchain_core.tools
+import pandas
 import pydantic_ai
 import pydantic_ai.mcp
 import pytest
+from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
+from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
-from conversations import asked, pictures_in, with_warnings
-from frameworks import answers, in_langchain, in_openai_agents, in_pydantic_ai, returning
+from conversations import asked, pictures_in, refusals, with_warnings
+from frameworks import (
+    answers,
+    find,
+    in_langchain,
+    in_openai_agents,
+    in_pydantic_ai,
+    langchain_model,
+    messages_of,
+    openai_agents_model,
+    pydantic_ai_model,
+    returning,
+    run,
+    run_config,
+)
+from loopback import model_that_calls
 from proxied import SHOP, through_proxy
 from support import PNG, b64, png
-from toolresult import Store, ToolResult, estimate_tokens, image_part
+from toolresult import DeliveryWarning, Store, ToolResult, estimate_tokens, file_part, image_part
 from toolresult.adapters import (
     for_langchain,
     for_openai_agents,
@@ -33,10 +49,6 @@ from vendors import leaves, media_in, text_in
 with_losses = pytest.mark.filterwarnings("ignore::toolresult.DeliveryWarning")
 ROWS = [{"id": number, "customer": f"C-{number * 7}"} for number in range(9000)]
 LONG = "".join(f"line {number}\n" for number in range(20_000))
-
-
-def find(words):
-    return "read_result", lambda request: {"id": re.findall(r"r_[0-9a-f]{12}", request)[-1], "find": words, "offset": 0}
 
 
 LOOPS = [(in_langchain, "anthropic"), (in_pydantic_ai, "anthropic"), (in_openai_agents, "openai_responses")]
@@ -55,7 +67,8 @@ def test_async_agent_with_an_mcp_server(loop, api):
     assert [raw[:5] for raw in media_in(invoice)] == [b"%PDF-"]
     assert "Declined." in text_in(refund) and len(text_in(refund)) < 70_000
     if api == "anthropic":
-        assert ("is_error", True) in leaves(refund) and media_in(refund) == []
+        failure = refund[0]["content"][0]
+        assert failure["is_error"] and media_in([failure]) == []
 
 
 @pytest.mark.parametrize(
@@ -72,7 +85,7 @@ def test_sync_agent_reads_back_a_row_and_a_whole_page(loop, decorate, is_decorat
     assert json.dumps(ROWS).startswith(text_in(page).rpartition("\n")[0]) and len(text_in(page)) > 8000
 
 
-@pytest.mark.parametrize(("loop", "api"), LOOPS[:2])
+@each_loop
 def test_hook_answers_for_its_own_texts_beside_a_proxys_read_result(loop, api):
     calls = [("orders", {}), find("C-62993")]
     (_, row), _ = answers(loop, api, calls, server=through_proxy(SHOP), limits={"tokens": 300})
@@ -99,21 +112,8 @@ def test_small_result_is_sent_as_the_framework_writes_it(loop, api, value, seen)
     assert text_in(sent) == seen and not [each for each in warned if each.startswith("tool ")]
 
 
-def test_filter_without_a_store_promises_nothing_and_warns_once():
-    calls, tools = [CALL, ("other", {})], [returning(LONG), other]
-    ((cut, _), run), warned = with_warnings(answers, in_openai_agents, "openai_responses", calls, tools, store=None)
-    assert "left out" in text_in(cut) and "read_result" not in text_in(cut)
-    assert len([each for each in warned if each.startswith("tool tool: ")]) == 1
-    assert run.new_items[1].output == LONG
-
-
-def other():
-    """Does nothing."""
-    return "ok"
-
-
 def filtered(items, **options):
-    data = agents.run.CallModelData(agents.run.ModelInputData(items, "Be brief."), None, None)
+    data = agents.run.CallModelData(agents.run.ModelInputData(items, "Be brief."), agents.Agent("a"), None)
     return asyncio.run(openai_agents_filter(**options)(data)).input
 
 
@@ -243,15 +243,17 @@ def test_pydantic_ai_keeps_a_tools_object_and_its_metadata():
     order = Order(datetime.date(2026, 1, 2))
     _, history = answers(in_pydantic_ai, "anthropic", [CALL], [returning(order)])
     assert history[2].parts[0].content is order
-    _, history = answers(in_pydantic_ai, "anthropic", [CALL], [returning(pydantic_ai.ToolReturn(ROWS, metadata=7))])
-    assert history[2].parts[0].metadata == 7 and "read_result" in history[2].parts[0].content
+    (sent,), history = answers(
+        in_pydantic_ai, "anthropic", [CALL], [returning(pydantic_ai.ToolReturn(ROWS, metadata=7))]
+    )
+    assert (history[2].parts[0].metadata, history[2].parts[0].content) == (7, ROWS) and "read_result" in text_in(sent)
 
 
-@pytest.mark.parametrize("hook", [langchain_middleware, pydantic_ai_capability])
+@pytest.mark.parametrize("hook", [langchain_middleware, pydantic_ai_capability, openai_agents_filter])
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"limits": {"total_tokens": 9}}, "one result at a time"),
+        ({"limits": {"pictures": 9}}, "one of"),
         ({"store": "a"}, "a Store"),
         ({"media": "a"}, "one of"),
     ],
@@ -259,3 +261,187 @@ def test_pydantic_ai_keeps_a_tools_object_and_its_metadata():
 def test_wrong_option_is_refused_at_once(hook, options, words):
     with pytest.raises((ValueError, TypeError), match=words):
         hook(**options)
+
+
+FRAME = pandas.DataFrame({"n": range(100), "customer": [f"C-{number * 7}" for number in range(100)]})
+DECORATORS = {in_langchain: "langgraph", in_pydantic_ai: "pydantic_ai", in_openai_agents: "openai_agents"}
+
+
+@each_loop
+@pytest.mark.parametrize(
+    "value",
+    [
+        FRAME,
+        {"table": FRAME},
+        ToolResult({"k": "secret"}, metadata={"k": "secret"}, content=[image_part(PNG)], model_output="Saved."),
+        ToolResult(None, False, "No."),
+        ToolResult("Saved.", metadata={"k": "secret"}).to_dict(),
+    ],
+    ids=["table", "table in a dict", "picture", "failure", "stored form"],
+)
+@with_losses
+def test_plain_tool_is_sent_as_its_decorator_sends_it(loop, api, value):
+    (sent,), _ = answers(loop, api, [CALL], [returning(value)])
+    assert sent == run(DECORATORS[loop], api, returning(value)).answer and "secret" not in json.dumps(sent)
+
+
+def test_langchain_takes_no_rows_of_data_for_blocks():
+    (sent,), _ = answers(in_langchain, "anthropic", [CALL], [returning([{"type": "file", "name": "a.txt"}])])
+    assert text_in(sent) == '[{"type":"file","name":"a.txt"}]'
+
+
+@each_loop
+def test_async_tools_table_keeps_its_100_rows(loop, api):
+    async def tool():
+        """Gives a table."""
+        return FRAME
+
+    with model_that_calls(CALL) as (address, requests):
+        if loop is in_langchain:
+            agent = create_agent(langchain_model(api, address), [tool], middleware=[langchain_middleware()])
+            asyncio.run(agent.ainvoke({"messages": "Go."}))
+        else:
+            loop(api, address, [tool])
+    assert json.loads(text_in(messages_of(requests[-1])[2:])) == FRAME.to_dict("records")
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_langchain_tool_of_its_own_class_keeps_its_state_its_config_and_its_artifact(is_async):
+    class Table(langchain_core.tools.BaseTool):
+        name: str = "tool"
+        description: str = "Gives a table."
+        response_format: str = "content_and_artifact"
+        threads: tuple = ()
+
+        def _run(self, rows: int, config: RunnableConfig):
+            self.threads += (config["configurable"]["thread_id"],)
+            return FRAME.head(rows), "mine"
+
+    tool, arguments = Table(), ({"messages": "Go."}, {"configurable": {"thread_id": "t"}})
+    with model_that_calls(("tool", {"rows": 70})) as (address, _):
+        agent = create_agent(langchain_model("anthropic", address), [tool], middleware=[langchain_middleware()])
+        message = (asyncio.run(agent.ainvoke(*arguments)) if is_async else agent.invoke(*arguments))["messages"][2]
+    assert (len(json.loads(message.content)), message.artifact, tool.threads) == (70, "mine", ("t",))
+
+
+@each_loop
+def test_hook_answers_for_its_own_texts_beside_a_read_result_of_the_agents(loop, api):
+    calls = [CALL, find("line 7777"), ("read_result", {"id": "r_0", "find": "", "offset": 0})]
+    (_, line, unknown), _ = answers(loop, api, calls, [returning(LONG), Store().read_result])
+    assert "line 7777" in text_in(line) and "no result is stored" in text_in(unknown)
+
+
+DRAWN = ToolResult("Drawn.", content=[image_part(PNG)])
+
+
+@pytest.mark.parametrize("loop", DECORATORS)
+def test_on_chat_completions_pictures_follow_all_results_of_their_turn(loop):
+    (sent,), history = answers(loop, "openai_chat", [[CALL, CALL]], [returning(DRAWN)])
+    assert [message["role"] for message in sent[:2]] == ["tool", "tool"] and sent[-1]["role"] == "user"
+    assert media_in(sent[2:]) == [PNG, PNG] and refusals("openai_chat", asked("openai_chat", "c1", "c1-1") + sent) == []
+    assert "follows the tool results" not in repr(history)
+
+
+@pytest.mark.parametrize("loop", [in_langchain, in_openai_agents])
+def test_mistral_gets_an_assistants_message_before_the_picture(loop):
+    (sent,), _ = answers(loop, "openai_chat", [CALL], [returning(DRAWN)], model="pixtral-large-latest")
+    assert [message["role"] for message in sent] == ["tool", "assistant", "user"] and media_in(sent) == [PNG]
+
+
+@pytest.mark.parametrize("loop", [in_langchain, in_openai_agents])
+def test_on_chat_completions_a_file_at_a_url_becomes_a_note(loop):
+    value = ToolResult("Found.", content=[file_part(url="https://example.invalid/b.pdf")])
+    with pytest.warns(DeliveryWarning, match="no file at a URL"):
+        (sent,), _ = answers(loop, "openai_chat", [CALL], [returning(value)])
+    assert "b.pdf" in text_in(sent) and [message["role"] for message in sent] == ["tool"]
+
+
+def test_langchain_sends_a_failures_picture_after_it():
+    failure = ToolResult(None, False, "No login.", content=[image_part(PNG)])
+    (sent,), _ = answers(in_langchain, "anthropic", [CALL], [returning(failure)])
+    assert sent[0]["content"][0]["is_error"] and media_in(sent[0]["content"][1:]) == [PNG]
+
+
+@pytest.mark.parametrize("api", ["openai_chat", "openai_responses"])
+def test_filter_that_sees_no_model_sends_a_picture_after_the_result(api):
+    agent = agents.Agent("a", tools=[agents.function_tool(returning(DRAWN))])
+    with model_that_calls(CALL) as (address, requests):
+        config = dataclasses.replace(run_config(agent), model=openai_agents_model(api, address))
+        agents.Runner.run_sync(agent, "Go.", run_config=config)
+    last = messages_of(requests[-1])[-1]
+    assert (last["role"], media_in([last])) == ("user", [PNG])
+
+
+def test_langchains_result_for_the_caller_is_whole_and_is_cut_if_the_model_gets_it_later():
+    tool = langchain_core.tools.tool(returning(LONG), return_direct=True)
+    with model_that_calls(CALL) as (address, requests):
+        agent = create_agent(langchain_model("anthropic", address), [tool], middleware=[langchain_middleware()])
+        messages = agent.invoke({"messages": "Go."})["messages"]
+        agent.invoke({"messages": [*messages, "And?"]})
+    assert messages[-1].content == LONG and estimate_tokens(text_in(requests[1]["messages"])) < 15_100
+
+
+@pytest.mark.parametrize("behavior", ["stop_on_first_tool", {"stop_at_tool_names": ["tool"]}])
+def test_openai_agents_result_for_the_caller_is_the_tools_own_object(behavior):
+    with model_that_calls(CALL) as (address, _):
+        model, tools = openai_agents_model("openai_responses", address), [agents.function_tool(returning(FRAME))]
+        agent = agents.Agent("a", model=model, tools=tools, tool_use_behavior=behavior, output_type=Order)
+        assert agents.Runner.run_sync(agent, "Go.", run_config=run_config(agent)).final_output is FRAME
+
+
+@pytest.mark.parametrize(("value", "seen"), [({"ok": True}, '{"ok":true}'), ([None], "[null]")])
+def test_openai_agents_model_gets_json_and_the_run_keeps_the_data(value, seen):
+    (sent,), done = answers(in_openai_agents, "openai_responses", [CALL], [returning(value)])
+    assert (text_in(sent), done.new_items[1].output) == (seen, value)
+
+
+def test_langchains_result_for_a_program_is_whole():
+    by_program = {"caller": {"type": "code_execution_20250825", "tool_id": "srvtoolu_1"}}
+    (sent,), _ = answers(in_langchain, "anthropic", [("tool", {}, by_program)], [returning(ROWS)])
+    assert json.loads(text_in(sent)) == ROWS
+
+
+def test_filter_leaves_a_result_for_a_program_whole():
+    items = [output("c1", LONG) | {"caller": {"type": "program", "caller_id": "p1"}}]
+    assert filtered(items) == items
+
+
+def test_pydantic_ai_tool_that_calls_another_gets_its_value():
+    async def count(context: pydantic_ai.RunContext):
+        return len(await context.tool_manager.handle_call(pydantic_ai.ToolCallPart("tool", {})))
+
+    (sent,), _ = answers(in_pydantic_ai, "anthropic", [("count", {})], [count, returning(FRAME)])
+    assert text_in(sent) == "100"
+
+
+def sent_for_deferred(result):
+    def tool():
+        raise pydantic_ai.CallDeferred
+
+    with model_that_calls(CALL) as (address, requests):
+        agent = pydantic_ai.Agent(
+            pydantic_ai_model("anthropic", address),
+            tools=[tool],
+            output_type=[str, pydantic_ai.DeferredToolRequests],
+            capabilities=[pydantic_ai_capability()],
+        )
+        history = agent.run_sync("Go.").all_messages()
+        results = pydantic_ai.DeferredToolResults(calls={"c1": result})
+        agent.run_sync(message_history=history, deferred_tool_results=results)
+    return requests[-1]["messages"][2:]
+
+
+@pytest.mark.parametrize(
+    "result",
+    [LONG, ROWS, pandas.DataFrame(ROWS), pydantic_ai.ModelRetry(LONG), pydantic_ai.ToolReturn("See.", content=LONG)],
+    ids=["text", "rows", "table", "retry", "content"],
+)
+def test_pydantic_ais_deferred_result_is_cut(result):
+    seen = text_in(sent_for_deferred(result))
+    assert 14_000 < estimate_tokens(seen) < 15_100 and "read_result" in seen
+
+
+def test_pydantic_ais_deferred_failure_is_flagged_and_hides_its_metadata():
+    (message,) = sent_for_deferred(ToolResult(None, False, "No.", {"k": "secret"}, [image_part(PNG)]))
+    failure, *after = message["content"]
+    assert failure["is_error"] and media_in(after) == [PNG] and "secret" not in json.dumps(message)

@@ -93,6 +93,13 @@ def test_hidden_output_is_not_sent_without_a_declared_output(serve, value):
     [
         (Stats, Stats(page_count=2), {"pageCount": 2, "corner": None, "inner": []}, {"pageCount": "3"}, "/pageCount"),
         (Stats, {"pageCount": 1}, {"pageCount": 1}, {"pageCount": 1, "inner": [{}]}, '/inner/0: "pageCount"'),
+        (
+            Timing,
+            Timing(datetime.timedelta(hours=1, seconds=2), Point(x=1)),
+            {"took": "PT1H2S", "at": {"x": 1}},
+            {},
+            "took",
+        ),
         (Timing, Timing(datetime.timedelta(seconds=90), Point(x=1)), {"took": "PT1M30S", "at": {"x": 1}}, {}, "took"),
         (
             toolresult_types.ToolResultContent,
@@ -102,7 +109,7 @@ def test_hidden_output_is_not_sent_without_a_declared_output(serve, value):
             "/content/0/text",
         ),
     ],
-    ids=["model", "recursive model", "dataclass", "generated class"],
+    ids=["model", "recursive model", "duration that skips a unit", "dataclass", "generated class"],
 )
 def test_output_is_published_and_checked(serve, output, good, data, bad, field):
     listed, answer = serve(returning(good, output=output))

@@ -15,7 +15,7 @@ from .exchanges import exchanges_of, places_in
 from .history import Conversation
 from .problems import Problem, Severity
 
-_BETWEEN = "[the tool results were received]"
+BETWEEN = "[the tool results were received]"
 # The bytes skip_thought_signature_validator, as base64. The SDK decodes a string, so it suits JSON and the SDK alike.
 _STAND_IN_SIGNATURE = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
 
@@ -140,7 +140,7 @@ def _blocks_beside_results(conversation: Conversation, kinds: tuple[str, ...]) -
 def _put_between(conversation: Conversation, index: int, to_move: list[Path], edits: Edits) -> list[str]:
     """Behind the message `index`. The blocks `to_move` follow in a message of their own."""
     api = conversation.api
-    words = _BETWEEN if api.content_key is None else [api.block(Text(_BETWEEN), "")]
+    words = BETWEEN if api.content_key is None else [api.block(Text(BETWEEN), "")]
     messages: list[dict[str, Any]] = [{"role": "assistant", "content": words}]
     if to_move:
         messages.append({"role": "user", "content": [node_at(conversation.messages, path) for path in to_move]})

@@ -1,11 +1,18 @@
 """Check `structuredContent` against a tool's `outputSchema`, as strict clients do."""
 
 import itertools
+import re
 from typing import Any, NoReturn
 
 from toolresult_types._support import pointer
 
 _MOST_FAULTS = 5
+_DURATION = re.compile(r"P(\d+W|(\d+Y)?(\d+M)?(\d+D)?(T(\d+H)?(\d+M)?(\d+S)?)?)", re.ASCII)
+
+
+def _is_duration(text: str) -> bool:
+    """RFC 3339 lets no unit be skipped. Pydantic writes PT1H2S, and ajv, the TypeScript SDK's validator, takes it."""
+    return _DURATION.fullmatch(text) is not None and not text.endswith(("P", "T"))
 
 
 def _refuse_to_fetch(uri: str) -> NoReturn:
@@ -21,7 +28,11 @@ class OutputSchema:
         try:
             # The mask keeps values out of the messages, since an output may be huge or hidden.
             self._validator = jsonschema_rs.validator_for(
-                schema, validate_formats=True, retriever=_refuse_to_fetch, mask="the value"
+                schema,
+                formats={"duration": _is_duration},
+                validate_formats=True,
+                retriever=_refuse_to_fetch,
+                mask="the value",
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             raise ValueError(str(error).partition("\n")[0]) from None

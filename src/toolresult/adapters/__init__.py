@@ -13,10 +13,20 @@ from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, overload
 from .._convert.class_names import is_one_of
 from .._fit.store import Spill, Store
 from .._mcp.revisions import check_revision
-from ._delivery import Delivery, Hook, HookWithStore, MediaMode
-from ._frameworks import LANGCHAIN, LANGCHAIN_CORE, MCP, OPENAI_AGENTS, PRAISONAI, PYDANTIC_AI, Framework
+from ._delivery import Delivery, MediaMode
+from ._frameworks import (
+    LANGCHAIN,
+    LANGCHAIN_CORE,
+    MCP,
+    OPENAI_AGENTS,
+    PRAISONAI,
+    PYDANTIC_AI,
+    PYDANTIC_AI_HOOK,
+    Framework,
+)
 
 if TYPE_CHECKING:
+    from agents import Agent
     from agents.run_config import CallModelInputFilter
     from langchain.agents.middleware import AgentMiddleware
     from langchain_core.tools import BaseTool
@@ -107,7 +117,7 @@ def for_langchain(
 ) -> Any:
     """A LangChain `BaseTool`. The `artifact` of its message is the result's stored form.
 
-    `media="none"` sends notes in place of media, as Chat Completions needs. `limits` overrides limits by name.
+    `media="none"` sends notes in place of media. `limits` overrides limits by name.
     `spill`, such as a `Store`, gets the whole of a text that is cut. With a `Store`, `tokens` is 15,000 by default.
     """
     return _decorate(function, "for_langchain", LANGCHAIN_CORE, Delivery(media, limits, spill))
@@ -165,38 +175,43 @@ def for_praisonai(
 def langchain_middleware(
     *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
 ) -> "AgentMiddleware[Any, Any]":
-    """For `create_agent(middleware=[...])`. It fits every tool's result, and gives the agent `read_result`.
+    """For `create_agent(middleware=[...])`. It fits the results in each request, and gives the agent `read_result`.
 
-    A result gets 15,000 tokens and pictures of 2,000 px, unless `limits` says otherwise. What is cut goes to the
-    `store`, or else to a temporary one. `media="none"` sends notes in place of media.
+    A result gets 15,000 tokens and pictures of 2,000 px, and the conversation two thirds of the model's window, unless
+    `limits` says otherwise. What is left out goes to the `store`, or else to a temporary one, and stays in the history.
+    `media="none"` sends notes in place of media.
     """
     LANGCHAIN.load("langchain_middleware")
-    from ._langchain import middleware
+    from ._hooks.hook import Hook
+    from ._hooks.middleware import FitResults
 
-    return middleware(HookWithStore(media, limits, store))
+    return FitResults(Hook(media, limits, store))
 
 
 def pydantic_ai_capability(
     *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
 ) -> "AbstractCapability[Any]":
     """For `Agent(capabilities=[...])`. It does what `langchain_middleware` does."""
-    PYDANTIC_AI.load("pydantic_ai_capability")
-    from ._pydantic_ai import FitCapability
+    PYDANTIC_AI_HOOK.load("pydantic_ai_capability")
+    from ._hooks.capability import FitCapability
+    from ._hooks.hook import Hook
 
-    return FitCapability(HookWithStore(media, limits, store))
+    return FitCapability(Hook(media, limits, store))
 
 
 def openai_agents_filter(
-    *, media: _Media = "auto", limits: _Limits = None, store: Store | None = None
+    *agents: "Agent[Any]", media: _Media = "auto", limits: _Limits = None, store: Store | None = None
 ) -> "CallModelInputFilter":
-    """For `RunConfig(call_model_input_filter=...)`. It fits every tool's result, as `langchain_middleware` does.
+    """For `RunConfig(call_model_input_filter=openai_agents_filter(agent))`. It does what `langchain_middleware` does.
 
-    A filter cannot add a tool. So pass a `store` only if the agent has `function_tool(store.read_result)`.
+    The SDK calls `str()` on a tool's value before a filter sees it. So name the agent: its tools, and those of the
+    agents that it hands off to, may then return anything that `ToolResult.of` reads.
     """
     OPENAI_AGENTS.load("openai_agents_filter")
-    from ._openai_agents import FitFilter
+    from ._hooks.hook import Hook
+    from ._hooks.input_filter import FitFilter
 
-    return FitFilter(Hook(media, limits, store))
+    return FitFilter(Hook(media, limits, store), agents)
 
 
 def _decorate(function: _Tool | None, name: str, framework: Framework, *options: object) -> Any:

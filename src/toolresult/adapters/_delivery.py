@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Callable, Mapping
-from math import inf
 from typing import Any, Literal, get_args
 
 from .._apis import anthropic, openai
 from .._apis.api import Answer
-from .._apis.limits import FOR_ANY_TOOL, Limits
+from .._apis.limits import Limits
 from .._content.items import Content, Item, Media, Note, Text
 from .._content.mime import UNKNOWN, essence
 from .._content.visible import seen_by_model
 from .._content.warning import warn
 from .._fit.defaults import limits_for
 from .._fit.loop import fit, fit_answers, warnings_for
-from .._fit.store import READ_RESULT, Spill, Store, answer_to, holds
+from .._fit.store import Spill
 from .._fit.types import TEXT_ONLY, Block, Result, Target
 from .._requirements import require_known
 from ._wrapping import Tool, name_of
@@ -58,21 +57,19 @@ class Delivery:
         self, tool: Tool | str, blocks: list[Block[Any]], write: Callable[[Item], Any], *, failed: bool = False
     ) -> str | list[Any] | None:
         """A result in a framework's own blocks, as one text or as blocks. None if it needs no change."""
+        self.fit_in_place(tool, blocks, failed=failed, failure_media="nowhere")  # Anthropic takes none in a failure.
+        if not any(block.is_changed for block in blocks):
+            return None
+        return written(blocks, write)
+
+    def fit_in_place(
+        self, tool: Tool | str, blocks: list[Block[Any]], *, failed: bool, failure_media: FailureMedia
+    ) -> None:
         for block in blocks:
             block.is_foreign = block.is_foreign or self._is_left_alone(block.item)
         name = name_of(tool)
         result = Result(f"tool {name}", blocks, failed, name)
-        # Anthropic takes no media in a failure.
-        warn(warnings_for(fit([result], self._target(failed, "nowhere"), self.spill)), tool)
-        if not any(block.is_changed for block in blocks):
-            return None
-        has_foreign = any(block.is_foreign for block in blocks)
-        if not has_foreign and (text := one_text([item for block in blocks for item in block.items])):
-            return text
-        written: list[Any] = []
-        for block in blocks:
-            written += map(write, block.items) if block.is_changed else [block.source]
-        return written
+        warn(warnings_for(fit([result], self._target(failed, failure_media), self.spill)), tool)
 
     def _target(self, failed: bool, failure_media: FailureMedia) -> Target:
         capabilities = _FAILURES_HOLD_MEDIA if failure_media == "inside" else _CAPABILITIES
@@ -105,29 +102,19 @@ def one_text(items: list[Item]) -> str | None:
     return "\n".join(texts) if len(texts) == len(items) else None
 
 
-class Hook(Delivery):
-    def __init__(self, media: str, limits: Mapping[str, int | None] | None, store: Store | None) -> None:
-        if not isinstance(store, Store | None):
-            raise TypeError(f"store must be a Store or None, not a {type(store).__name__}")
-        super().__init__(media, {**FOR_ANY_TOOL, **(limits or {})}, store)
+def written(blocks: list[Block[Any]], write: Callable[[Item], Any]) -> str | list[Any]:
+    """As one text if they are all text, or else as the framework's blocks."""
+    has_foreign = any(block.is_foreign for block in blocks)
+    if not has_foreign and (text := one_text([item for block in blocks for item in block.items])):
+        return text
+    return written_as_blocks(blocks, write)
 
 
-class HookWithStore(Hook):
-    """One that sees each call, and so can answer those of `read_result`."""
-
-    def __init__(self, media: str, limits: Mapping[str, int | None] | None, store: Store | None) -> None:
-        self.store = Store() if store is None else store
-        super().__init__(media, limits, self.store)
-        if self.limits.total_tokens < inf:
-            raise ValueError("this hook sees one result at a time, so it cannot keep total_tokens; set tokens")
-
-    def is_for_store(self, tool: str, arguments: Mapping[str, Any]) -> bool:
-        """The agent may have another `read_result` in place of ours, such as a proxy's, which lacks our texts."""
-        return tool == READ_RESULT and holds(self.store, str(arguments.get("id")))
-
-    def page(self, arguments: Mapping[str, Any]) -> str:
-        return answer_to(self.store, arguments)
-
-    def read(self, /, **arguments: Any) -> str:
-        """The function of our own `read_result`."""
-        return self.page(arguments)
+def written_as_blocks(blocks: list[Block[Any]], write: Callable[[Item], Any]) -> list[Any]:
+    nodes: list[Any] = []
+    for block in blocks:
+        if block.is_changed or block.source is None:
+            nodes += map(write, block.items)
+        else:
+            nodes.append(block.source)
+    return nodes

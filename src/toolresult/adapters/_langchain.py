@@ -3,10 +3,10 @@
 import contextlib
 import inspect
 import operator
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, assert_never
+from typing import Any, assert_never
 
 from langchain_core.messages.tool import ToolMessage, ToolOutputMixin
 from langchain_core.tools import BaseTool, StructuredTool
@@ -14,28 +14,25 @@ from langchain_core.tools import BaseTool, StructuredTool
 from .._apis.openai import file_name_of
 from .._apis.reading import Fields, as_text, fields, media_block, string, url_block
 from .._content.blocks import AUDIO, FILE, IMAGE, MediaKind, detail_in, kind_of
-from .._content.items import Item, Media, Text
+from .._content.items import Content, Item, Media, Text
 from .._content.mime import UNKNOWN
 from .._convert.class_names import is_one_of
-from .._convert.values import read_value
-from .._fit.store import reader_definition
+from .._convert.values import Returned, read_value
 from .._fit.types import Block
 from .._result import stored_form
-from ._delivery import Delivery, HookWithStore, block_holding, foreign, one_text
-from ._wrapping import Tool, is_native, off_the_loop, wrapped
-
-if TYPE_CHECKING:
-    from langchain.agents.middleware import AgentMiddleware
+from ._delivery import Delivery, block_holding, foreign, one_text
+from ._wrapping import Tool, is_native, wrapped
 
 _COMMAND = "langgraph.Command"
 _CALL: ContextVar[tuple[str | None, str]] = ContextVar("call", default=(None, ""))
 
-_MEDIA_TAGS = {"image": IMAGE, "image_url": IMAGE, "audio": AUDIO, "file": FILE, "document": FILE}
+MEDIA_TAGS = {"image": IMAGE, "image_url": IMAGE, "audio": AUDIO, "file": FILE, "document": FILE}
 _KEYS_OF_MEDIA = {"base64", "url", "file_id", "source_type", "source", "image_url", "file"}
 _KEYS_OF_BLOCKS = {
     *_KEYS_OF_MEDIA,
-    *("type", "id", "index", "extras", "metadata", "cache_control"),
+    *("type", "id", "index", "extras", "metadata", "cache_control", "prompt_cache_breakpoint"),
     *("text", "annotations", "data", "mime_type", "filename", "title", "context", "citations", "content"),
+    *("detail", "transformations"),
 }
 
 
@@ -67,20 +64,30 @@ def adapt(function: Tool, delivery: Delivery) -> BaseTool:
         call_id, name = _CALL.get()
         if is_native(value, (ToolOutputMixin,)):
             return _fitted_answer(delivery, function, value, call_id)
-        if _are_blocks(value):
+        if are_blocks(value):
             return _fitted_content(delivery, function, value, failed=False)
         returned = read_value(value)
         # A failure's picture would land inside Anthropic's error result, which takes only text.
         seen = delivery.fit_content(function, returned.for_model(), failure_media="nowhere").content
-        content: Any = one_text(seen.items) or [*map(_block_for, seen.items)]
         if call_id is None:
-            return content
-        artifact = _storable(stored_form(value, returned))
-        status = "error" if seen.failed else "success"
-        return ToolMessage(content, tool_call_id=call_id, name=name, artifact=artifact, status=status)
+            return _content_of(seen)
+        return message_for(seen, call_id, name, artifact_for(value, returned))
 
     tool = wrapped(function, finish)
     return _Tool.from_function(coroutine=tool) if inspect.iscoroutinefunction(tool) else _Tool.from_function(tool)
+
+
+def message_for(seen: Content, call_id: str, name: str, artifact: Any) -> ToolMessage:
+    status = "error" if seen.failed else "success"
+    return ToolMessage(_content_of(seen), tool_call_id=call_id, name=name, artifact=artifact, status=status)
+
+
+def _content_of(seen: Content) -> Any:
+    return one_text(seen.items) or [*map(block_for, seen.items)]
+
+
+def artifact_for(value: Any, returned: Returned) -> Any:
+    return _storable(stored_form(value, returned))
 
 
 def _storable(data: Any) -> Any:
@@ -92,7 +99,7 @@ def _storable(data: Any) -> Any:
     return str(data) if isinstance(data, int) and not -(2**63) <= data < 2**64 else data
 
 
-def _are_blocks(value: object) -> bool:
+def are_blocks(value: object) -> bool:
     """Stricter than LangChain, which also takes rows of data for blocks if their `type` is "file"."""
     if not isinstance(value, list | tuple):
         return False
@@ -106,38 +113,10 @@ def _is_block(block: object) -> bool:
     kind = string(block.get("type"))
     if kind == "text":
         return isinstance(block.get("text"), str)
-    return (kind in _MEDIA_TAGS or kind == "search_result") and not _KEYS_OF_MEDIA.isdisjoint(block)
+    return (kind in MEDIA_TAGS or kind == "search_result") and not _KEYS_OF_MEDIA.isdisjoint(block)
 
 
-def middleware(hook: HookWithStore) -> "AgentMiddleware[Any, Any]":
-    """Only the hook needs the langchain package. The decorator works with langchain-core alone."""
-    from langchain.agents.middleware import AgentMiddleware
-
-    class FitResults(AgentMiddleware[Any, Any]):
-        def __init__(self) -> None:
-            name, description, parameters = reader_definition()
-            self.tools = [StructuredTool(name=name, description=description, args_schema=parameters, func=hook.read)]
-
-        def wrap_tool_call(self, request: Any, handler: Callable[[Any], Any]) -> Any:
-            call = request.tool_call
-            if hook.is_for_store(call["name"], call["args"]):
-                return _page(hook, call)
-            return _fitted_answer(hook, call["name"], handler(request), call["id"])
-
-        async def awrap_tool_call(self, request: Any, handler: Callable[[Any], Awaitable[Any]]) -> Any:
-            call = request.tool_call
-            if hook.is_for_store(call["name"], call["args"]):
-                return await off_the_loop(_page, hook, call)
-            return await off_the_loop(_fitted_answer, hook, call["name"], await handler(request), call["id"])
-
-    return FitResults()
-
-
-def _page(hook: HookWithStore, call: Mapping[str, Any]) -> ToolMessage:
-    return ToolMessage(hook.page(call["args"]), tool_call_id=call["id"], name=call["name"])
-
-
-def _fitted_answer(delivery: Delivery, tool: Tool | str, answer: Any, call_id: str | None) -> Any:
+def _fitted_answer(delivery: Delivery, tool: Tool, answer: Any, call_id: str | None) -> Any:
     """The same object if it needs no change. A command may hold the tool's message, also as a dict."""
     if isinstance(answer, list):
         fitted = [_fitted_answer(delivery, tool, each, call_id) for each in answer]
@@ -159,13 +138,13 @@ def _fitted_answer(delivery: Delivery, tool: Tool | str, answer: Any, call_id: s
     return answer.model_copy(update={"content": content})
 
 
-def _fitted_content(delivery: Delivery, tool: Tool | str, content: Any, *, failed: bool) -> Any:
+def _fitted_content(delivery: Delivery, tool: Tool, content: Any, *, failed: bool) -> Any:
     """The content of a message. It is the same object if it needs no change."""
     sources = [content] if isinstance(content, str) else content
-    return delivery.fit_blocks(tool, [*map(_read, sources)], _block_for, failed=failed) or content
+    return delivery.fit_blocks(tool, [*map(read_block, sources)], block_for, failed=failed) or content
 
 
-def _read(block: Any) -> Block[Any]:
+def read_block(block: Any) -> Block[Any]:
     """A block of another kind, such as a search result, counts as its JSON. It becomes that text only if it is cut."""
     if isinstance(block, str):
         return Block(block, Text(block))
@@ -176,7 +155,7 @@ def _read(block: Any) -> Block[Any]:
     known = {**fields(block.get("extras")), **block, **fields(block.get(kind)), **fields(block.get("source"))}
     if "file_id" in known or known.get("source_type") == "id":
         return foreign(block)
-    if kind in _MEDIA_TAGS and (media := _media_in(known, _MEDIA_TAGS[kind])):
+    if kind in MEDIA_TAGS and (media := _media_in(known, MEDIA_TAGS[kind])):
         return block_holding(block, media)
     return Block(block, Text(as_text(block)))
 
@@ -194,7 +173,7 @@ def _media_in(known: Fields, tag: str) -> Item | None:
     return None
 
 
-def _block_for(item: Item) -> dict[str, Any]:
+def block_for(item: Item) -> dict[str, Any]:
     if not isinstance(item, Media):
         return {"type": "text", "text": item.text}
     block: dict[str, Any] = {"type": item.tag}

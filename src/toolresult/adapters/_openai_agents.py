@@ -1,47 +1,70 @@
-"""The OpenAI Agents SDK. Its hook sees each request's items in the shape of the Responses API."""
+"""The OpenAI Agents SDK."""
 
 import contextlib
-from collections.abc import Hashable
-from dataclasses import replace
-from typing import Any
+import dataclasses
+from typing import Annotated, Any, get_args, get_origin
 
 from agents import ToolOutputFileContent, ToolOutputImage, ToolOutputText
-from agents.run import CallModelData, ModelInputData
+from pydantic import BaseModel, BeforeValidator
+from typing_extensions import is_typeddict  # The SDK brings it. Python 3.11's own does not know pydantic's TypedDict.
 
-from toolresult_types import AudioContent, EmbeddedResource
-
-from .._apis.openai import RESPONSES, file_name_of, read_part
-from .._apis.reading import MessageBlock, MessageResult, fields, node_at
-from .._content.blocks import IMAGE, read_block, tag_of
-from .._content.cache import Cache
-from .._content.items import Item, Media, Text
-from .._content.warning import warn
-from .._conversation.history import Conversation
-from .._conversation.mending import fitted
-from .._conversation.window import token_problems
+from .._apis.openai import file_name_of, read_part
+from .._apis.reading import fields
+from .._content.blocks import IMAGE
+from .._content.items import Content, Item, Media, Text
 from .._convert.values import read_value
-from .._fit.cutting import json_in
 from .._fit.types import Block
-from .._lint.repairing import repaired
-from ._delivery import Delivery, Hook, block_holding, foreign, one_text
-from ._wrapping import Tool, is_native, off_the_loop, wrapped
+from .._result import ToolResult
+from ._delivery import Delivery, block_holding, foreign, one_text
+from ._wrapping import Tool, is_native, return_annotation_of, wrapped
 
 _OUTPUTS = (ToolOutputText, ToolOutputImage, ToolOutputFileContent)
-_Output = str | list[Any] | None
-_MOST_REMEMBERED_BYTES = 128_000_000
-# The SDK dumps every field of a block, so these tell one from a tool's own JSON.
-_KEYS_OF_A_DUMPED_BLOCK = {"type", "annotations", "meta"}
-_DUMPED_TYPES = (tag_of(EmbeddedResource), tag_of(AudioContent))
+
+
+class _TextOfRecord(str):
+    """What the model reads of a record. A tool with an output schema gets the record back, for the SDK to check."""
+
+    record: Any
 
 
 def adapt(function: Tool, delivery: Delivery) -> Tool:
-    def finish(value: Any, arguments: object) -> Any:
-        if is_native(value, _OUTPUTS) or _are_output_dicts(value):
-            return _fitted_outputs(delivery, function, value)
-        items = delivery.fit_content(function, read_value(value).for_model(), failure_media="inside").content.items
-        return one_text(items) or [*map(_output, items)]
+    annotation = return_annotation_of(function)
+    returns_record = _is_record_class(annotation)
 
-    return wrapped(function, finish)
+    def finish(value: Any, arguments: object) -> Any:
+        if are_outputs(value):
+            return _fitted_outputs(delivery, function, value)
+        output = output_for(delivery, function, read_value(value).for_model())
+        if returns_record and isinstance(output, str):
+            output = _TextOfRecord(output)
+            output.record = value
+        return output
+
+    annotated: Any = Annotated
+    return wrapped(function, finish, annotated[annotation, BeforeValidator(_record_in)] if returns_record else Any)
+
+
+def _is_record_class(annotation: Any) -> bool:
+    """Whether the SDK infers an output schema from it, for a tool that programs may call."""
+    if get_origin(annotation) is Annotated:
+        return _is_record_class(get_args(annotation)[0])
+    cls = get_origin(annotation) or annotation
+    if not isinstance(cls, type) or issubclass(cls, (ToolResult, *_OUTPUTS)):
+        return False
+    return issubclass(cls, BaseModel) or dataclasses.is_dataclass(cls) or is_typeddict(cls)
+
+
+def _record_in(output: Any) -> Any:
+    return output.record if isinstance(output, _TextOfRecord) else output
+
+
+def output_for(delivery: Delivery, tool: Tool | str, content: Content) -> str | list[Any]:
+    items = delivery.fit_content(tool, content, failure_media="inside").content.items
+    return one_text(items) or [*map(_output, items)]
+
+
+def are_outputs(value: Any) -> bool:
+    return is_native(value, _OUTPUTS) or _are_output_dicts(value)
 
 
 def _fitted_outputs(delivery: Delivery, tool: Tool, value: Any) -> Any:
@@ -85,62 +108,3 @@ def _output(item: Item) -> Any:
     if item.url is not None:
         return ToolOutputFileContent(file_url=item.url)
     return ToolOutputFileContent(file_data=item.address(), filename=file_name_of(item))
-
-
-class FitFilter:
-    def __init__(self, hook: Hook) -> None:
-        self._hook = hook
-        # The same results come again with every request.
-        self._outputs: Cache[_Output] = Cache(_MOST_REMEMBERED_BYTES, lambda output: 1000 + len(str(output)))
-
-    async def __call__(self, data: CallModelData[Any]) -> ModelInputData:
-        return replace(data.model_data, input=await off_the_loop(self._fitted_items, data.model_data.input))
-
-    def _fitted_items(self, given: list[Any]) -> list[Any]:
-        """Calls and results are not paired, since the start of the history may be on the server."""
-        items = list(given)
-        conversation = Conversation(RESPONSES, given, self._hook.limits, spill=self._hook.spill)
-        for result in conversation.history.results:
-            # A screenshot of the computer tool keeps its size, since the model clicks by its pixels.
-            if result.write_picture is None and (output := self._output_for(result, given)):
-                (index,) = result.path
-                items[int(index)] = {**fields(given[int(index)]), "output": output}
-        conversation, warnings = fitted(replace(conversation, messages=items), (token_problems,))
-        warn(warnings)
-        return list(conversation.messages)
-
-    def _output_for(self, result: MessageResult, items: list[Any]) -> _Output:
-        def fit() -> _Output:
-            blocks = [_read_part(items, block) for block in result.inside]
-            return self._hook.fit_blocks(result.name or result.id, blocks, lambda item: RESPONSES.block(item, ""))
-
-        output = fields(node_at(items, result.path)).get("output")
-        return self._outputs.recall((result.id, _fingerprint(output)), fit)
-
-
-def _read_part(items: list[Any], found: MessageBlock) -> Block[Any]:
-    source = None if found.wrap else node_at(items, found.path)  # An output that is one string has no part.
-    if found.is_foreign:
-        return foreign(source)
-    if isinstance(found.item, Text) and (item := _mcp_block_in(found.item.text)):
-        return Block(source, item if item.for_model else Text(""), fault="it is a block of MCP as JSON text")
-    return block_holding(source, found.item)
-
-
-def _mcp_block_in(text: str) -> Item | None:
-    """The SDK writes a file or a recording from an MCP server as JSON text, base64 and all."""
-    data = json_in(text) if '"annotations"' in text else None
-    if not isinstance(data, dict) or not data.keys() >= _KEYS_OF_A_DUMPED_BLOCK:
-        return None
-    if data["type"] not in _DUMPED_TYPES:
-        return None
-    result, _ = repaired({"content": [data]})
-    return read_block(result.content[0])
-
-
-def _fingerprint(node: Any) -> Hashable:
-    if isinstance(node, list | tuple):
-        return tuple(map(_fingerprint, node))
-    if isinstance(node, dict):
-        return tuple((key, _fingerprint(value)) for key, value in node.items())
-    return hash(str(node))

@@ -30,12 +30,24 @@ def wrapped(function: Tool, finish: Callable[[Any, tuple[Any, ...]], Any], retur
     # A framework would look for the names in string annotations in this module, and not in the tool's.
     signature = inspect.signature(function)
     written = {name: p.annotation for name, p in signature.parameters.items() if p.annotation is not p.empty}
-    names = getattr(inspect.unwrap(code), "__globals__", {})
-    hints = typing.get_type_hints(SimpleNamespace(__annotations__=written), names, include_extras=True)
+    hints = _resolved(written, function)
     parameters = [p.replace(annotation=hints.get(name, p.empty)) for name, p in signature.parameters.items()]
     wrapper.__signature__ = signature.replace(parameters=parameters, return_annotation=returns)
     wrapper.__annotations__ = hints | {"return": returns}
     return typing.cast(Tool, wrapper)
+
+
+def return_annotation_of(function: Tool) -> Any:
+    """Any if it cannot be evaluated, as when it names what is imported only for a type checker."""
+    try:
+        return _resolved({"return": inspect.signature(function).return_annotation}, function)["return"]
+    except (NameError, AttributeError, TypeError, SyntaxError):
+        return Any
+
+
+def _resolved(annotations: dict[str, Any], function: Tool) -> dict[str, Any]:
+    names = getattr(inspect.unwrap(_code_of(function)), "__globals__", {})
+    return typing.get_type_hints(SimpleNamespace(__annotations__=annotations), names, include_extras=True)
 
 
 async def off_the_loop(work: Callable[..., _T], *arguments: Any) -> _T:
