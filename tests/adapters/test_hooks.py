@@ -445,3 +445,14 @@ def test_pydantic_ais_deferred_failure_is_flagged_and_hides_its_metadata():
     (message,) = sent_for_deferred(ToolResult(None, False, "No.", {"k": "secret"}, [image_part(PNG)]))
     failure, *after = message["content"]
     assert failure["is_error"] and media_in(after) == [PNG] and "secret" not in json.dumps(message)
+
+
+def test_pydantic_ai_sends_data_that_was_changed_in_the_history_as_it_is_now():
+    data = {"key": "secret", "rows": ROWS}
+
+    def redact():
+        data["key"] = "gone"
+
+    with model_that_calls(CALL, ("redact", {})) as (address, requests):
+        in_pydantic_ai("anthropic", address, [returning(data), redact])
+    assert ["secret" in text_in(request["messages"]) for request in requests] == [False, True, False]

@@ -217,12 +217,13 @@ def test_runs_of_one_agent_may_overlap_each_with_its_own_filter():
     assert [tool.name for tool in agent.tools] == ["table", "ask"]
 
 
-def test_agent_can_still_be_copied_and_the_copy_has_only_its_own_tools():
+def test_clone_of_an_agent_has_read_result_from_its_first_request():
     agent = agents.Agent("a", tools=[agents.function_tool(table)])
     config = run_config(agent)
-    for each in (copy.deepcopy(agent), agent.clone()):
-        tools = asyncio.run(each.get_all_tools(agents.RunContextWrapper(config)))
-        assert [tool.name for tool in tools] == ["table"]
+    with model_that_calls() as (address, requests):
+        agents.Runner.run_sync(agent.clone(model=openai_agents_model("openai_chat", address)), "Go.", run_config=config)
+    assert names_of_tools(requests[0]) == ["table", "read_result"]
+    assert copy.deepcopy(agent).clone().name == "a"
 
 
 def test_openai_agents_run_that_waits_for_an_approval_goes_on_from_its_stored_state():

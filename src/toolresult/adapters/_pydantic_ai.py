@@ -117,7 +117,7 @@ def read_block(delivery: Delivery, source: Any) -> Block[Any]:
         return Block(source, Media(FILE, UNKNOWN, url=source.url))
     if isinstance(source, _BLOCKS):
         return foreign(source)
-    return Block(source, Text(_as_sent(source)))
+    return Block(source, Text(as_sent(source)))
 
 
 def blocks_in(value: Any) -> list[Any]:
@@ -126,5 +126,5 @@ def blocks_in(value: Any) -> list[Any]:
     return values if any(isinstance(each, _BLOCKS) for each in values) else []
 
 
-def _as_sent(value: Any) -> str:
+def as_sent(value: Any) -> str:
     return ToolReturnPart("", value).model_response_str()

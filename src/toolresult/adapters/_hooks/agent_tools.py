@@ -43,12 +43,18 @@ def equip(first: Agent[Any], hook: Hook, *, converts: bool) -> None:
             continue
         seen.add(id(agent))
         with _LOCK:
-            toolbox = vars(agent).get("get_all_tools")
-            if not isinstance(toolbox, _Toolbox) or toolbox.agent is not agent:
-                toolbox = vars(agent)["get_all_tools"] = _Toolbox(agent)
+            toolbox = _toolbox_of(agent)
             toolbox.hooks.add(hook)
             toolbox.converts |= converts
         waiting += _agents_behind(agent)
+
+
+def _toolbox_of(agent: Agent[Any]) -> "_Toolbox":
+    toolbox = vars(agent).get("get_all_tools")
+    if not isinstance(toolbox, _Toolbox) or toolbox.agent is not agent:
+        toolbox = _Toolbox(agent)
+        vars(agent).update(get_all_tools=toolbox, clone=toolbox.clone)
+    return toolbox
 
 
 def _agents_behind(agent: Agent[Any]) -> Iterator[Agent[Any]]:
@@ -77,6 +83,15 @@ class _Toolbox:
         """A deep copy of the agent serves no filter yet."""
         return _Toolbox, (self.agent,)
 
+    def clone(self, **changes: Any) -> Agent[Any]:
+        """The SDK runs a clone in place of a sandbox's agent."""
+        clone = type(self.agent).clone(self.agent, **changes)
+        toolbox = _toolbox_of(clone)
+        toolbox.converts = self.converts
+        with _LOCK:
+            toolbox.hooks.update(self.hooks)
+        return clone
+
     async def __call__(self, run_context: RunContextWrapper[Any]) -> list[Tool]:
         tools = await type(self.agent).get_all_tools(self.agent, run_context)
         with _LOCK:
@@ -99,9 +114,9 @@ class _Toolbox:
         return tool
 
     def _is_read_by_code(self, tool: FunctionTool) -> bool:
-        """Then its value stays as it is."""
+        """Then its value stays as it is. The oldest SDK that we take lacks some of these fields."""
         # The SDK checks the arguments for an approval function only through the invoker that it made itself.
-        if callable(tool.needs_approval) or tool.tool_output_guardrails:
+        if callable(getattr(tool, "needs_approval", None)) or tool.tool_output_guardrails:
             return True
         return self._may_end_run(tool.name) or getattr(tool, "output_json_schema", None) is not None
 

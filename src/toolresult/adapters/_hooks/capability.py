@@ -22,14 +22,16 @@ from pydantic_ai.models import Model, ModelRequestContext
 from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.toolsets import AbstractToolset, FunctionToolset, ToolsetTool, WrapperToolset
+from pydantic_core import to_json
 
 from ..._apis import ApiName
+from ..._content.cache import Cache, fingerprint
 from ..._content.items import Text
 from ..._convert.values import Returned, read_value
 from ..._fit.store import reader_definition
 from ..._fit.types import Block
 from .._delivery import written, written_as_blocks
-from .._pydantic_ai import blocks_in, content_for, delivered, read_block, return_value_for, with_fitted_content
+from .._pydantic_ai import as_sent, blocks_in, content_for, delivered, read_block, return_value_for, with_fitted_content
 from .._wrapping import off_the_loop
 from .hook import FOR_HISTORY, Hook, is_json_output, is_plain_record
 from .request import AnsweredCall, Destination, Entry, Rewrite, ThinkingBlock, rewrites_for
@@ -40,6 +42,7 @@ _API_OF_SYSTEM: dict[str, ApiName] = {
     "google": "gemini",
     "google-cloud": "gemini",
 }
+_TEXTS: Cache[str | None] = Cache(64_000_000, lambda text: 1000 + len(text or ""))
 
 
 @dataclass
@@ -137,6 +140,8 @@ class FitCapability(AbstractCapability[Any]):
         """A deferred result stands in the history as it was handed in, even if it is a DataFrame."""
         if not isinstance(part, ToolReturnPart) or part.tool_kind is not None or part.outcome != "success":
             return part
+        if _text_of_data(part.content) is not None:
+            return part
         returned = _unless_sendable(part.content)
         if returned is None:
             return part
@@ -144,21 +149,42 @@ class FitCapability(AbstractCapability[Any]):
         return replace(part, content=return_value_for(seen.items), outcome="failed" if seen.failed else "success")
 
     def _entry_for(self, part: Any, message: ModelMessage) -> Entry:
-        delivery = self.hook.for_request
         if isinstance(part, ToolReturnPart):
-            blocks = [read_block(delivery, source) for source in blocks_in(part.content) or [part.content]]
+            blocks = self._blocks_in(part.content)
             for block in blocks:
                 block.is_foreign = block.is_foreign or part.tool_kind is not None
             failed = part.outcome in ("failed", "retried")
             return Entry(blocks, AnsweredCall(part.tool_call_id, part.tool_name, failed, framework_says_failure=True))
         if isinstance(part, UserPromptPart | FilePart):
-            return Entry([read_block(delivery, source) for source in blocks_in(part.content) or [part.content]])
+            return Entry(self._blocks_in(part.content))
         if isinstance(part, ToolCallPart):
             return Entry([Block(part, Text(f"{part.tool_name} {part.args}"))])
         text = Text(str(getattr(part, "content", "")))
         if isinstance(part, ThinkingPart) and _is_claudes(message):
             return Entry([ThinkingBlock(part, text)])
         return Entry([Block(part, text)])
+
+    def _blocks_in(self, content: Any) -> list[Block[Any]]:
+        if (text := _text_of_data(content)) is not None:
+            return [Block(content, Text(text))]
+        return [read_block(self.hook.for_request, source) for source in blocks_in(content) or [content]]
+
+
+def _text_of_data(content: Any) -> str | None:
+    """What the framework sends, or None unless it is plain data. Checking every row for each request takes seconds."""
+
+    def find_out() -> str | None:
+        if blocks_in(content) or _unless_sendable(content):
+            return None
+        return as_sent(content)
+
+    if isinstance(content, str):
+        return content
+    try:
+        dumped = to_json(content)  # So that data which was changed in place is read again.
+    except ValueError:
+        return None
+    return _TEXTS.recall((id(content), type(content).__name__, fingerprint(dumped)), find_out)
 
 
 def _parts_for(part: Any, rewrite: Rewrite) -> Iterator[Any]:
