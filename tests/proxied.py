@@ -2,17 +2,26 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 
 from support import BIN, ROOT
+from toolresult._fit.store import reader_name_for
 
 SCRIPTED = [sys.executable, ROOT / "tests" / "proxy" / "scripted_server.py"]
 SHOP = [sys.executable, ROOT / "tests" / "proxy" / "shop_server.py"]
 
 
-def through_proxy(server, *options):
-    return list(map(str, [BIN / "toolresult", "proxy", *options, "--", *server]))
+def through_proxy(server, *options, program=(BIN / "toolresult",), **variables):
+    """MCP's clients pass on few variables, so the command names the tests' cache folder and working tree itself."""
+    inherited = {name: os.environ[name] for name in ("XDG_CACHE_HOME", "PYTHONPATH") if name in os.environ}
+    settings = [f"{name}={value}" for name, value in (inherited | variables).items()]
+    return list(map(str, ["env", *settings, *program, "proxy", *options, "--", *server]))
+
+
+def reader_of(server):
+    return reader_name_for(list(map(str, server)))
 
 
 def line_of(message):
@@ -47,6 +56,18 @@ class Client:
 
     def call(self, result, **params):
         return self.ask("tools/call", result, name="f", **params)
+
+    def start(self, name, revision="2025-11-25", **tool):
+        """Shake hands as the client of this name, and list the tool `f`."""
+        self.ask("initialize", {"protocolVersion": revision}, clientInfo={"name": name, "version": "1"})
+        return self.ask("tools/list", {"tools": [{"name": "f", "inputSchema": {"type": "object"}} | tool]})["tools"]
+
+    def read(self, **arguments):
+        return self.ask("tools/call", name=reader_of(SCRIPTED), arguments=arguments)
+
+    def read_result(self, id, offset):
+        """As a Store has it."""
+        return self.read(id=id, offset=offset)["content"][0]["text"]
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ from toolresult import audio_part, file_part, image_part, multimodal_content, to
 from toolresult._apis import api_named
 from toolresult._apis.limits import Limits
 from toolresult._lint.rules import LINTS
+from toolresult._proxy.clients import CLIENTS
 from toolresult._proxy.options import DEFAULT_LIMITS
 from toolresult.adapters import _frameworks
 from toolresult_codegen._diff.rules import RULES
@@ -21,6 +22,8 @@ PAGES = [README, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.g
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page)], ids=lambda page: page.name)
 def test_examples_print_what_the_page_says(page, checkout):
+    if page.name == "proxy.md":  # MCP's client passes on HOME, but not the variable for the tests' cache folder.
+        checkout.env["HOME"] = str(checkout.path)
     run_examples(page, checkout)
 
 
@@ -61,7 +64,16 @@ def test_limits_table_is_the_code():
 
 def test_proxys_defaults_are_the_code():
     ((_, *rows),) = tables_of(DOCS / "proxy.md", "Limit")
-    assert [row[:2] for row in rows] == [[name, f"{value:,}"] for name, value in DEFAULT_LIMITS.items()]
+    defaults = [[name, f"{value:,}"] for name, value in DEFAULT_LIMITS.items()]
+    assert [row[:2] for row in rows] == [*defaults, ["message_bytes", "none"]]
+
+
+def test_proxys_clients_are_the_code():
+    ((_, *rows),) = tables_of(DOCS / "proxy.md", "Client")
+    assert [row[1] for row in rows] == list(CLIENTS)
+    for (_, _, effect), client in zip(rows, CLIENTS.values(), strict=True):
+        assert ("shorter lists" in effect) == client.shows_structured
+        assert client.message_bytes is None or f"{client.message_bytes:,}" in effect
 
 
 def test_least_versions_are_the_code():

@@ -1,9 +1,11 @@
 """What `toolresult proxy` adds to a small call and to a server's start, beside FastMCP's proxy."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from typing import Any, NamedTuple
 
@@ -66,10 +68,11 @@ class _Client:
         return json.loads(self._output.readline())["result"]
 
 
-def _measure(command: list[str]) -> _Seconds:
+def _measure(command: list[str], cache_folder: str) -> _Seconds:
+    env = os.environ | {"XDG_CACHE_HOME": cache_folder}
     started = time.perf_counter()
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True, env=env) as process:
         client = _Client(process)
         client.ask(
             "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "c", "version": "1"}
@@ -97,7 +100,8 @@ def report() -> str:
     server = [sys.executable, "-c", _SERVER]
     ours = [path_of("toolresult"), "proxy", "--", *server]
     theirs = [sys.executable, "-c", _FASTMCP_PROXY, *server]
-    rounds = [[_measure(command) for command in (server, ours, theirs)] for _ in range(_ROUNDS)]
+    with tempfile.TemporaryDirectory() as cache_folder:
+        rounds = [[_measure(command, cache_folder) for command in (server, ours, theirs)] for _ in range(_ROUNDS)]
     by_command = list(zip(*rounds, strict=True))
     calls = [min(each.call for each in runs) for runs in by_command]
     starts = [min(each.start for each in runs) for runs in by_command]

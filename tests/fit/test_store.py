@@ -2,8 +2,10 @@
 
 import errno
 import json
+import os
 import shutil
 import stat
+import time
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ from conversations import asked, with_warnings
 from cuts import ROWS, id_in, paged, sent
 from support import PNG
 from toolresult import Store, ToolResult, fit_messages, image_part, to_messages
+from toolresult._fit.store import shared_store
 
 
 def test_folder_is_shared_and_a_path_is_no_id(tmp_path):
@@ -32,10 +35,52 @@ def test_offset_is_read_as_models_write_it(offset, rest):
 
 
 def test_temporary_folder_is_bounded(monkeypatch):
-    monkeypatch.setattr("toolresult._fit.store._MOST_TEMPORARY_BYTES", 10)
+    monkeypatch.setattr("toolresult._fit.store._MOST_BYTES", 10)
     store = Store()
     old, new = store("a" * 6), store("b" * 6)
     assert (store.read_result(old), store.read_result(new)) == ("[no result is stored under that id]", "b" * 6)
+
+
+@pytest.fixture
+def shared_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    return tmp_path / "toolresult" / "results"
+
+
+def make_older(path, days):
+    then = time.time() - days * 24 * 3600
+    os.utime(path, (then, then))
+
+
+def test_shared_store_is_private_and_keeps_a_text_for_seven_days(shared_folder):
+    shared_folder.mkdir(0o755, parents=True)
+    old, new = map(shared_store(), ["old", "new"])
+    make_older(shared_folder / old, days=7.1)
+    make_older(shared_folder / new, days=6.9)
+    assert shared_store().read_result(new) == "new" and os.listdir(shared_folder) == [new]
+    assert stat.S_IMODE(shared_folder.stat().st_mode) == 0o700
+
+
+def test_shared_store_counts_what_other_processes_wrote(shared_folder, monkeypatch):
+    monkeypatch.setattr("toolresult._fit.store._MOST_BYTES", 100)
+    one, other = shared_store(), shared_store()
+    make_older(shared_folder / one("a" * 40), days=1)
+    newer = [one("b" * 40), other("c" * 40)]
+    assert sorted(os.listdir(shared_folder)) == sorted(newer)
+
+
+def test_folder_that_was_named_is_never_pruned(tmp_path, monkeypatch):
+    monkeypatch.setattr("toolresult._fit.store._MOST_BYTES", 10)
+    make_older(tmp_path / Store(tmp_path)("a" * 40), days=400)
+    Store(tmp_path)("b" * 40)
+    assert len(os.listdir(tmp_path)) == 2
+
+
+@pytest.mark.parametrize("tool", ["read_result_0a1b", "mcp__files__read_result_0a1b"])
+def test_page_of_a_proxy_is_never_cut_again(tool):
+    page = "a page of another process\n" * 400
+    assert sent(page, tool, tokens=200) == (page, [])
+    assert sent(page, "read_result_list", tokens=200)[0] != page
 
 
 def test_full_disk_promises_nothing(monkeypatch):

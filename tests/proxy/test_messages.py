@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
-from proxied import SCRIPTED, answer, exchanged, line_of, request, running, through_proxy
+from proxied import SCRIPTED, answer, exchanged, line_of, reader_of, request, running, through_proxy
 from support import REVISIONS, image, needs_official, official, run, text
 
 LONG = "".join(f"line {number}\n" for number in range(20_000))
 TOOL = {"name": "f", "inputSchema": {"type": "object"}, "outputSchema": {"type": "object", "required": ["n"]}}
+READER = reader_of(SCRIPTED)
 REVISION_KEY = "io.modelcontextprotocol/protocolVersion"
 
 
@@ -22,8 +23,8 @@ def client():
 
 def patched(code, *options):
     """The proxy, after some Python has run in it."""
-    _, *arguments = through_proxy(SCRIPTED, *options)
-    return [sys.executable, "-c", f"{code}\nfrom toolresult._cli import main; main()", *arguments]
+    program = [sys.executable, "-c", f"{code}\nfrom toolresult._cli import main; main()"]
+    return through_proxy(SCRIPTED, *options, program=program)
 
 
 def test_what_needs_no_change_passes_byte_for_byte_and_in_order(tmp_path):
@@ -34,12 +35,13 @@ def test_what_needs_no_change_passes_byte_for_byte_and_in_order(tmp_path):
         b'{"jsonrpc":"2.0","id":2,"error":{"code":-32602,"message":"' + b"no " * 40_000 + b'"}}\n',
         answer(3, {"resultType": "input_required", "requestState": LONG}),
         answer(4, {"task": {"taskId": "t"}}),
+        answer(6, {"resultType": "vendor/partial", "content": [text(LONG)]}),
         answer(5, {"content": [text(LONG)]}),
         answer("1", {"content": [text(LONG)]}),
         b'{"jsonrpc":"2.0","method":"deep","params":' + b"[" * 5000 + b"]" * 5000 + b"}\n",
     ]
     asked = [
-        *(request(number, "tools/call", name="f") for number in (1, 2, 3, 4)),
+        *(request(number, "tools/call", name="f") for number in (1, 2, 3, 4, 6)),
         b'{"jsonrpc" : "2.0", "id": 1, "result": {"role": "assistant"}}\n',
         b'{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":9}}\r\n',
         b"not JSON \xff\n",
@@ -64,11 +66,79 @@ def test_other_lines_and_each_change_go_to_standard_error():
     ]
 
 
-def test_nan_and_broken_unicode_are_repaired(client):
-    broken = b'{"jsonrpc":"2.0","id":1,"result":{"content":["\\ud83d caf\xe9"],"structuredContent":{"n":NaN}}}\n'
+def test_nan_and_half_a_surrogate_pair_are_repaired(client):
+    broken = b'{"jsonrpc":"2.0","id":1,"result":{"content":["\\ud83d"],"structuredContent":{"n":NaN}}}\n'
     client.send(request(1, "tools/call", broken))
     result = json.loads(client.line())["result"]
-    assert result == {"content": [text("\ufffd caf\ufffd")], "structuredContent": {"n": None}}
+    assert result == {"content": [text("\ufffd")], "structuredContent": {"n": None}}
+
+
+def test_nan_stays_if_a_null_would_break_the_schema(client):
+    client.start("a program", outputSchema={"properties": {"n": {"type": "number"}}})
+    said = answer(1, {"content": [text("a")], "structuredContent": {"n": float("nan")}})
+    client.send(request(1, "tools/call", said, name="f"))
+    assert client.line() == said
+
+
+def test_bytes_that_are_not_utf_8_are_escaped_with_a_note(client):
+    client.send(request(1, "tools/call", answer(1, {"content": [text("caf@ \u00e9")]}).replace(b"@", b"\xe9")))
+    words, note = json.loads(client.line().decode())["result"]["content"]
+    assert words == text("caf\\xe9 \u00e9") and "not UTF-8" in note["text"]
+    client.send(request(2, "resources/read", answer(2, {"contents": [{"text": "@"}]}).replace(b"@", b"\xff")))
+    assert json.loads(client.line().decode())["result"] == {"contents": [{"text": "\\xff"}]}
+
+
+NUMBERS = b"[1.10,1E2,-0,0.1234567890123456789012,12345678901234567890123,1e999,1e-07]"
+
+
+@pytest.mark.parametrize(
+    ("method", "result", "count"),
+    [
+        ("tools/call", {"content": [text(LONG, _meta={"n": "@"})], "structuredContent": {"n": "@", "log": LONG}}, 2),
+        ("tools/call", {"structuredContent": {"n": "@"}, "_meta": {"n": "@"}, "other": "@"}, 4),
+        ("tools/list", {"tools": [{"name": "f", "description": "half a pair: \ud83d", "x": "@"}]}, 1),
+    ],
+    ids=["cut", "repaired", "listed"],
+)
+def test_rewritten_result_keeps_its_digits(client, method, result, count):
+    client.start("a program")
+    said = answer(1, result).replace(b'"@"', NUMBERS)
+    client.send(request(1, method, said, name="f"))
+    line = client.line()
+    assert line != said and line.count(NUMBERS) == count
+
+
+def test_priority_keeps_its_digits(client):
+    said = answer(1, {"content": [text(LONG, annotations={"priority": "@"})]}).replace(b'"@"', b"0.50")
+    client.send(request(1, "tools/call", said))
+    assert b'"annotations":{"priority":0.50}' in client.line()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [(b"\xef\xbb\xbf", b""), (b"Loading\xff...\r", b""), (b'\x1b[0m{"level":"info"} {"', b""), (b"[db] ", b" done")],
+)
+def test_answer_amid_noise_is_delivered(before, after):
+    said = answer(1, {"content": [text("Hello.")]})
+    assert exchanged([request(1, "tools/call", before + said.rstrip() + after + b"\n")]).stdout == said
+
+
+def test_two_answers_on_one_line_are_both_delivered():
+    first, second = answer(1, {}), answer(2, {})
+    assert exchanged([request(1, "ping"), request(2, "ping", first.rstrip() + second)]).stdout == first + second
+
+
+def test_messages_in_the_servers_log_reach_the_client_only_once():
+    said = answer(1, {"content": [text("Hello.")]})
+    logged = [b"read: " + request(1, "tools/call"), b"old: " + answer(7, {}), b"sending: " + said]
+    assert exchanged([request(1, "tools/call", *logged, said)]).stdout == said
+
+
+def test_oldest_of_very_many_open_requests_is_fitted():
+    asked = [request(number, "tools/call") for number in range(10_050)]
+    with running(through_proxy(SCRIPTED)) as client:
+        client.send(b"".join(asked) + request("last", "ping", answer(0, {"content": "a"})))
+        assert json.loads(client.line())["result"] == {"content": [text("a")]}
 
 
 def test_answer_whose_id_is_quoted_is_fitted_too(client):
@@ -125,32 +195,74 @@ def test_request_past_the_limit_gets_an_error():
         assert client.call({"content": []}) == {"content": []}
 
 
-def test_tools_are_listed_without_schemas_and_with_read_result_on_the_last_page(client):
-    first = client.ask("tools/list", {"tools": [TOOL], "nextCursor": "2"})
-    assert first == {"tools": [{"name": "f", "inputSchema": {"type": "object"}}], "nextCursor": "2"}
-    (reader,) = client.ask("tools/list", {"tools": []})["tools"]
-    assert (reader["name"], reader["inputSchema"]["required"]) == ("read_result", ["id"])
-    assert "any letter case" in reader["inputSchema"]["properties"]["find"]["description"]
+@pytest.mark.parametrize("cursor", ["2", ""])
+def test_tools_are_listed_unchanged_and_with_read_result_on_the_last_page(client, cursor):
+    first = {"tools": [TOOL], "nextCursor": cursor}
+    assert client.ask("tools/list", first) == first
+    (reader,) = client.ask("tools/list", {"tools": []}, cursor=cursor)["tools"]
+    assert re.fullmatch("read_result_[0-9a-f]{4}", reader["name"]) and reader["inputSchema"]["required"] == ["id"]
 
 
-@pytest.mark.parametrize(("taken", "name"), [("f", "read_result"), ("read_result", "read_result_2")])
-def test_note_names_the_tool_that_reads_the_rest(client, taken, name):
-    assert [tool["name"] for tool in client.ask("tools/list", {"tools": [{"name": taken}]})["tools"]] == [taken, name]
+def test_name_of_read_result_follows_from_the_servers_command_alone(tmp_path):
+    def name(server, *options):
+        done = exchanged([request(1, "tools/list", answer(1, {"tools": []}))], *options, server=server)
+        return json.loads(done.stdout)["result"]["tools"][0]["name"]
+
+    assert name(SCRIPTED) == name(SCRIPTED, "--store", tmp_path) != name([*SCRIPTED, "/dev/null"])
+
+
+DRAFT_07 = {"$schema": "http://json-schema.org/draft-07/schema#"}
+
+
+@pytest.mark.parametrize(
+    ("field", "means_the_same"),
+    [
+        ({"type": "array", "items": {"type": "string"}}, True),
+        ({"$ref": "#/definitions/a", "description": "An a."}, True),
+        ({"properties": {"dependencies": {"default": {"items": []}}}}, True),
+        ({"anyOf": [{"items": [{"type": "string"}]}]}, False),
+        ({"dependencies": {"a": ["b"]}}, False),
+        ({"$ref": "#/definitions/a", "maxLength": 3}, False),
+        ({"prefixItems": [{"type": "string"}]}, False),
+        ({"$id": "#a"}, False),
+    ],
+)
+def test_draft_07_is_named_only_where_it_matters(client, field, means_the_same):
+    schema = {"type": "object", "properties": {"n": field}, "definitions": {"a": {}}}
+    tool, _ = client.start("any", inputSchema=DRAFT_07 | schema, outputSchema=DRAFT_07 | schema)
+    assert tool["inputSchema"] == tool["outputSchema"] == (schema if means_the_same else DRAFT_07 | schema)
+
+
+def test_note_names_our_tool_and_the_servers_own_read_result_stays_its_own(client):
     (block,) = client.call({"content": [text(LONG)]})["content"]
-    text_id = re.search(rf'{name}\(id="(\w+)"\)', block["text"])[1]
-    found = client.ask("tools/call", name=name, arguments={"id": text_id, "find": "line 12345"})
-    assert found["content"] == [text(f"at {LONG.index('line 12345')}: line 12345")]
-    assert client.ask("tools/call", {"content": []}, name=taken, arguments={"id": text_id}) == {"content": []}
+    text_id = re.search(rf'{READER}\(id="(\w+)"\)', block["text"])[1]
+    found = client.read(id=text_id, find="line 12345")
+    assert found["content"] == [text(f"at {LONG.index('line 12345')}: line 12345")] and "isError" not in found
+    assert client.ask("tools/call", {"content": []}, name="read_result", arguments={"id": text_id}) == {"content": []}
 
 
-def test_store_in_a_folder_outlives_the_proxy(tmp_path):
-    cut = exchanged([request(1, "tools/call", answer(1, {"content": [text(LONG)]}))], "--store", tmp_path).stdout
+@pytest.mark.parametrize("arguments", [{"id": "r_" + "0" * 12}, {"id": "../a"}, {}])
+def test_unknown_id_is_a_failure(client, arguments):
+    assert client.read(**arguments)["isError"]
+
+
+def test_page_of_another_proxy_is_not_cut_again():
+    page = {"content": [text(LONG[:9000])]}
+    with running(through_proxy(SCRIPTED, "--limit", "tokens=200")) as client:
+        assert client.ask("tools/call", page, name="read_result_0a1b") == page != client.call(page)
+
+
+@pytest.mark.parametrize("has_folder", [False, True])
+def test_any_later_proxy_answers_an_id(tmp_path, has_folder):
+    options = ["--store", tmp_path] if has_folder else []
+    cut = exchanged([request(1, "tools/call", answer(1, {"content": [text(LONG)]}))], *options).stdout
     arguments = {"id": re.search(rb"r_\w{12}", cut)[0].decode(), "offset": len(LONG) - 6}
-    read = exchanged([request(1, "tools/call", name="read_result", arguments=arguments)], "--store", tmp_path).stdout
-    assert json.loads(read)["result"]["content"] == [text("19999\n")]
+    other = [*SCRIPTED, "/dev/null"]
+    read = exchanged([request(1, "tools/call", name=reader_of(other), arguments=arguments)], *options, server=other)
+    assert json.loads(read.stdout)["result"]["content"] == [text("19999\n")]
 
 
-def test_keep_structured_leaves_the_schema_and_the_data():
+def test_keep_structured_sends_the_data_whole():
     with running(through_proxy(SCRIPTED, "--keep-structured", "--limit", "tokens=200")) as client:
         assert client.ask("tools/list", {"tools": [TOOL]})["tools"][0] == TOOL
         result = client.call({"content": [text(LONG)], "structuredContent": {"n": LONG}})
@@ -163,13 +275,35 @@ def test_results_of_tasks_are_fitted(client):
     assert client.ask("tasks/get", task | {"result": {"content": "a"}}) == task | {"result": {"content": [text("a")]}}
 
 
-def test_batch_is_fitted_and_its_call_of_read_result_is_answered(client):
+def task_news(result):
+    params = {"taskId": "t", "status": "completed", "result": result}
+    return line_of({"jsonrpc": "2.0", "method": "notifications/tasks", "params": params})
+
+
+def test_result_in_the_news_of_a_task_is_fitted(client):
+    client.send(request(1, "subscriptions/listen", task_news({"content": "a"})))
+    assert json.loads(client.line()) == json.loads(task_news({"content": [text("a")]}))
+
+
+@pytest.mark.parametrize("created", [{"task": {"taskId": "t"}}, {"resultType": "task", "taskId": "t"}])
+def test_result_of_a_task_is_treated_as_its_tools(client, created):
+    client.start("any", _meta={"ui": {"visibility": ["app"]}})
+    client.call(created)
+    result = {"content": [text(LONG)]}
+    assert client.ask("tasks/result", result, taskId="t") == result
+    client.send(request(1, "subscriptions/listen", task_news(result)))
+    assert client.line() == task_news(result)
+
+
+def test_batch_with_a_call_of_read_result_gets_one_array(client):
     said = line_of([json.loads(answer(1, {"content": "a"})), json.loads(answer(2, {}))])
-    own = request(3, "tools/call", name="read_result", arguments={"id": "r_" + "0" * 12})
+    own = request(3, "tools/call", name=READER, arguments={"id": "r_" + "0" * 12})
     client.send(line_of([*map(json.loads, [request(1, "tools/call", said), own, request(2, "ping")])]))
-    answers = {each["id"]: each["result"] for _ in range(2) for each in json.loads(client.line())}
+    answers = {each["id"]: each["result"] for each in json.loads(client.line())}
     assert (answers[1], answers[2]) == ({"content": [text("a")]}, {})
     assert answers[3]["content"] == [text("[no result is stored under that id]")]
+    client.send(line_of([json.loads(own), {"jsonrpc": "2.0", "method": "notifications/initialized"}]))
+    assert [each["id"] for each in json.loads(client.line())] == [3]
 
 
 @needs_official
@@ -180,7 +314,7 @@ def test_what_the_proxy_writes_is_valid_in_the_revision(client, revision):
         client.ask("initialize", {"protocolVersion": revision})
     link = {"type": "resource_link", "uri": "file:///a", "name": "a"}
     fitted = client.call({"content": [text(LONG), image(mimeType=None), link], "structuredContent": [1]}, **params)
-    read = client.ask("tools/call", name="read_result", arguments={"id": "r_" + "0" * 12}, **params)
+    read = client.ask("tools/call", name=READER, arguments={"id": "r_" + "0" * 12}, **params)
     for result in (fitted, read):
         official(revision, "CallToolResult").validate(result)
     official(revision, "Tool").validate(client.ask("tools/list", {"tools": []}, **params)["tools"][0])

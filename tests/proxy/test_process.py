@@ -69,8 +69,8 @@ def test_no_child_is_left_behind(ending):
         assert ends(process.stderr)
 
 
-def test_temporary_store_goes_at_exit(tmp_path):
-    with running(through_proxy(SCRIPTED), env={"TMPDIR": str(tmp_path)}) as client:
+def test_store_is_temporary_if_the_cache_folder_cannot_be_written(tmp_path):
+    with running(through_proxy(SCRIPTED, TMPDIR=tmp_path, XDG_CACHE_HOME=__file__)) as client:
         client.call({"content": [text("word " * 50_000)]})
         assert len(list(tmp_path.glob("*/r_*"))) == 1
     assert list(tmp_path.iterdir()) == []

@@ -5,6 +5,7 @@ import copy
 import io
 import json
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -13,11 +14,11 @@ from PIL import Image
 
 from cuts import id_in, paged
 from proxied import answer, exchanged, request
-from support import DATA, PDF, PNG, WAV, b64, image, noise, png, saved, text
-from toolresult import CallToolResult, Store, estimate_tokens
+from support import DATA, JPEG, PDF, PNG, WAV, ZIP, b64, image, noise, png, saved, text
+from toolresult import CallToolResult, Store, ToolResult, estimate_tokens, image_part
+from toolresult._proxy.exact_json import encoded
 from toolresult._proxy.fitting import Kept, fit_result
 from toolresult._proxy.options import DEFAULT_LIMITS, options_with
-from toolresult._proxy.wire import encoded
 
 ROWS = {"total": 9000, "rows": [{"id": number, "customer": f"C-{number * 7}"} for number in range(9000)]}
 FOR_USER = {"annotations": {"audience": ["user"]}}
@@ -25,9 +26,10 @@ MARKS = {"annotations": {"audience": ["assistant"], "priority": 0.5}, "_meta": {
 SLOPPY = [json.loads(line) for line in (DATA / "sloppy.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
-def fitted(result, store=None, keeps_structured=False, **limits):
+def fitted(result, store=None, files=None, message_bytes=1_000_000):
     before = copy.deepcopy(result)
-    options = options_with(DEFAULT_LIMITS | limits, keeps_structured=keeps_structured)
+    limits = DEFAULT_LIMITS | {"message_bytes": message_bytes}
+    options = options_with(limits, keeps_structured=False)._replace(files=files)
     changed, changes = fit_result(result, options, None, store or Store())
     CallToolResult.from_dict(changed)
     assert result == before and bool(changes) == (changed != result)
@@ -53,6 +55,7 @@ def stored(store, result):
 def test_sound_result_of_every_kind_needs_no_change():
     link = {"type": "resource_link", "uri": "file:///a", "name": "a"}
     files = [resource(text="a"), resource(blob=b64(PDF)), resource(blob=b64(b"a,b"), mimeType="text/csv")]
+    files += [resource(blob=""), resource(blob=b64(b"a\0b"), mimeType="text/plain")]
     result = {"content": [text(" "), image(), audio(WAV), link, *files], "structuredContent": {"n": 1}, "x": 1}
     assert fitted(result) == result
 
@@ -89,15 +92,11 @@ def test_tidied_text_is_logged_and_stored_as_it_came(tmp_path):
     assert paged(Store(tmp_path), id_in(done.stdout.decode())) == whole
 
 
-@pytest.mark.parametrize(
-    ("words", "spill", "are_kept"),
-    [(json.dumps(ROWS), Store(), [True, True]), (json.dumps(ROWS), None, [True, False]), ("Done.", Store(), [False])],
-    ids=["stored", "no store", "data that no text repeats"],
-)
-def test_losses_can_be_told_from_what_was_kept(words, spill, are_kept):
-    result = {"content": [text(words)], "structuredContent": ROWS}
-    _, changes = fit_result(result, options_with(DEFAULT_LIMITS, keeps_structured=False), None, spill)
-    assert [isinstance(change, Kept) for change in changes] == are_kept
+@pytest.mark.parametrize(("spill", "is_kept"), [(Store(), True), (None, False)], ids=["stored", "no store"])
+def test_losses_can_be_told_from_what_was_kept(spill, is_kept):
+    result = {"content": [text(json.dumps(ROWS))]}
+    _, (change,) = fit_result(result, options_with(DEFAULT_LIMITS, keeps_structured=False), None, spill)
+    assert isinstance(change, Kept) == is_kept
 
 
 def test_stored_text_names_each_embedded_file():
@@ -119,16 +118,96 @@ def test_users_text_is_cut_for_its_bytes_and_still_not_stored(tmp_path):
     assert (result["content"][0]["annotations"], result["content"][1]) == (FOR_USER["annotations"], text("Done."))
 
 
-def test_large_structured_content_is_left_out_and_not_stored(tmp_path):
-    result = fitted({"content": [text("Exported.")], "structuredContent": ROWS}, Store(tmp_path))
-    assert (result, list(tmp_path.iterdir())) == ({"content": [text("Exported.")]}, [])
+def test_users_text_that_is_cut_is_saved_where_read_result_cannot_read(tmp_path):
+    store, whole = Store(tmp_path), "secret " * 200_000
+    (block,) = fitted({"content": [text(whole, **FOR_USER)]}, store, files=store)["content"]
+    (path,) = tmp_path.iterdir()
+    assert f"the text is at {path}]" in block["text"] and path.read_text() == whole
+    assert store.read_result(path.name) == "[no result is stored under that id]"
 
 
-@pytest.mark.parametrize("content", [[], [text(" ")]])
-def test_large_structured_content_is_stored_if_there_is_nothing_else(content):
+def test_structured_content_without_blocks_becomes_a_text_too():
     store = Store()
-    result = fitted({"content": content, "structuredContent": ROWS}, store)
-    assert list(result) == ["content"] and stored(store, result).startswith('{"total":9000,')
+    result = fitted({"content": [], "structuredContent": ROWS}, store)
+    assert result["structuredContent"] == ROWS and stored(store, result).startswith('{"total":9000,')
+
+
+def saved_file(block):
+    return Path(re.search(r"the original is at (.*)\]", block["text"])[1])
+
+
+@pytest.mark.parametrize(
+    ("block", "raw", "ending"),
+    [
+        (lambda raw: resource(uri="file:///q%201%2F..%2Fa.zip", blob=b64(raw)), ZIP + bytes(900_000), "-q_1_.._a.zip"),
+        (audio, WAV + bytes(900_000), "-audio.wav"),
+        (lambda raw: image(data=b64(raw)), png(4000, 40), "-image.png"),
+    ],
+    ids=["file", "recording", "picture"],
+)
+def test_media_that_is_not_sent_as_it_came_is_saved_for_the_user(tmp_path, block, raw, ending):
+    note, *_ = fitted({"content": [block(raw)]}, files=Store(tmp_path))["content"]
+    path = saved_file(note)
+    assert (path.parent, path.read_bytes(), path.name.endswith(ending)) == (tmp_path, raw, True)
+
+
+def written_by_us(output, part):
+    result = ToolResult(output, model_output="Done.", content=[part | FOR_USER])
+    with pytest.warns(match="went into the result's _meta"):
+        return result.to_call_tool_result().to_dict()
+
+
+def test_picture_that_our_writer_hid_in_meta_gets_lighter_and_stays_hidden(tmp_path):
+    raw, output = saved(noise(700, 700)), {"rows": list(range(30_000))}
+    result = fitted(written_by_us(output, image_part(raw)), files=Store(tmp_path))
+    assert len(encoded(result)) <= 1_000_000 and result["content"] == [text("Done.")]
+    read = ToolResult.from_mcp(result)
+    assert read.output == output and [path.read_bytes() for path in tmp_path.iterdir()] == [raw]
+    assert [block["type"] for block in result["_meta"]["toolresult/hidden"]["blocks"].values()] == ["text", "image"]
+
+
+def test_output_that_our_writer_hid_in_meta_is_saved_if_it_is_too_large(tmp_path):
+    output = {"rows": list(range(300_000))}
+    result = fitted(written_by_us(output, image_part(PNG)), files=Store(tmp_path))
+    assert len(encoded(result)) <= 1_000_000 and result["content"] == [text("Done.")]
+    (path,) = tmp_path.iterdir()
+    assert json.loads(path.read_text()) == output and str(path) in str(result["_meta"])
+
+
+SCREENSHOT = saved(noise(200, 200))
+
+
+@pytest.mark.parametrize(
+    ("words", "raw", "left"),
+    [
+        (b64(PNG), PNG, "[picture 1]"),
+        (f"data:image/jpeg;base64,{b64(JPEG)}\n", JPEG, "[picture 1]\n"),
+        (base64.encodebytes(SCREENSHOT).decode().strip(), SCREENSHOT, "[picture 1]"),
+        (json.dumps({"ok": 1, "shot": b64(SCREENSHOT)}), SCREENSHOT, '{"ok": 1, "shot": "[picture 1]"}'),
+        (json.dumps([b64(SCREENSHOT)]).replace("/", "\\/"), SCREENSHOT, '["[picture 1]"]'),
+        (f"See ![it](data:image/png;base64,{b64(SCREENSHOT)}).", SCREENSHOT, "See ![it]([picture 1])."),
+    ],
+    ids=["bare", "data URI", "wrapped", "JSON", "escaped slashes", "Markdown"],
+)
+def test_base64_in_a_text_becomes_a_picture(words, raw, left):
+    store = Store()
+    rest, note, picture = fitted({"content": [text(words, **MARKS)]}, store)["content"]
+    assert (rest, picture["data"], picture | MARKS) == (text(left, **MARKS), b64(raw), picture)
+    assert paged(store, id_in(note["text"])) == words
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        text(f'<img src="data:image/png;base64,{b64(saved(noise(40, 40)))}">'),
+        text(b64(PNG[:40])),
+        text("/9j/ is how a JPEG begins"),
+        text(b64(SCREENSHOT), **FOR_USER),
+    ],
+    ids=["source that fits", "damaged", "prose", "for the user"],
+)
+def test_other_base64_stays_text(block):
+    assert fitted({"content": [block]}) == {"content": [block]}
 
 
 def test_picture_shrinks_and_its_note_has_its_audience():
@@ -173,7 +252,8 @@ def test_recording_that_fits_stays_whole_and_the_next_becomes_a_note():
 
 def test_huge_meta_stays_and_costs_no_block():
     result = {"content": [text("Done."), image()], "_meta": {"k": "v" * 2_000_000}}
-    changed, (change,) = fit_result(result, options_with(DEFAULT_LIMITS, keeps_structured=False), None, Store())
+    options = options_with({"message_bytes": 1_000_000}, keeps_structured=False)
+    changed, (change,) = fit_result(result, options, None, Store())
     assert changed == result and "stays over the limit message_bytes" in change
 
 
@@ -195,6 +275,6 @@ BLOCKS = [
 def test_any_result_fits_its_bytes_and_a_second_fit_changes_nothing(blocks, message_bytes):
     content = [block | FOR_USER if is_users else block for block, is_users in blocks]
     result = {"content": content, "structuredContent": {"n": "1" * 2000}, "isError": True}
-    once = fitted(result, message_bytes=message_bytes)
+    once = fitted(result, files=Store(), message_bytes=message_bytes)
     assert len(encoded(once)) <= message_bytes and once["isError"]
     assert fitted(once, message_bytes=message_bytes) == once

@@ -6,9 +6,9 @@ from typing import BinaryIO, NoReturn
 
 import click
 
-from .._fit.store import Store
+from .._fit.store import RenamedStore, Store, reader_name_for, shared_store
 from .._proxy import log
-from .._proxy.options import DEFAULT_LIMITS, options_with
+from .._proxy.options import options_with
 
 _WRONG_CALL = 2
 _CANNOT_RUN = 126
@@ -29,14 +29,14 @@ _ONLY_OWNER = 0o600
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Keep what is cut in this folder, in place of a temporary one.",
+    help="Keep what is cut in this folder, for good. By default it stays in your cache folder for 7 days.",
 )
 @click.option(
     "--record",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Add what both sides say to this file, unchanged, for toolresult validate.",
 )
-@click.option("--keep-structured", is_flag=True, help="Leave outputSchema and structuredContent alone.")
+@click.option("--keep-structured", is_flag=True, help="Always send structuredContent whole.")
 @click.version_option(package_name="toolresult")
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- COMMAND...")
 def proxy(
@@ -51,11 +51,12 @@ def proxy(
     from .._proxy.session import Session
 
     try:
-        options = options_with(DEFAULT_LIMITS | dict(map(_name_and_number, limits)), keeps_structured=keep_structured)
+        given = dict(map(_name_and_number, limits))
+        options_with(given, keeps_structured=keep_structured)  # A wrong name is refused before the server starts.
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--limit") from None
     try:
-        store = Store(folder)
+        store = shared_store() if folder is None else Store(folder)
         recording = None if record is None else _opened(record)
     except OSError as error:
         _fail(f"cannot write to {error.filename or 'a temporary folder'}: {error.strerror}", _WRONG_CALL)
@@ -65,7 +66,8 @@ def proxy(
         _fail(f"cannot run {command[0]}: there is no such command", _NOT_FOUND)
     except OSError as error:
         _fail(f"cannot run {command[0]}: {error.strerror}", _CANNOT_RUN)
-    raise SystemExit(Relay(server, Session(options, store), recording).run())
+    session = Session(given, RenamedStore(store, reader_name_for(command)), keeps_structured=keep_structured)
+    raise SystemExit(Relay(server, session, recording).run())
 
 
 def _name_and_number(limit: str) -> tuple[str, int | None]:

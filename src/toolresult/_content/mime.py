@@ -74,6 +74,17 @@ def from_name(name: str | None) -> str:
     return _types_by_extension().get(os.path.splitext(name or "")[1][1:].lower(), UNKNOWN)
 
 
+def extension_for(mime: str) -> str:
+    """With its dot. It is empty for a type that has none."""
+    bare = essence(mime)
+    subtype = bare.partition("/")[2]
+    types = _types_by_extension()
+    for extension in (subtype, *types):
+        if bare != UNKNOWN and types.get(extension) == bare:
+            return f".{extension}"
+    return ""
+
+
 @functools.cache
 def _types_by_extension() -> dict[str, str]:
     """The tables that ship with Python and `filetype`. The machine's own differs from one machine to the next."""

@@ -167,9 +167,7 @@ def _cut_lines(groups: Groups, limit: TextLimit, ending: _Ending, length: int) -
 
     def keeping(size: int) -> tuple[Groups, Note]:
         spans = cutter.kept(size)
-        missing = len(whole) - sum(end - start for start, end in spans)
-        but_for = ", but for some lines that report an error" if len(spans) > 2 else ""
-        note = ending.note(f"{missing:,} of {length:,} characters were left out here{but_for}")
+        note = ending.note(_words_for_gaps(spans, len(whole), length))
         return _with_spans(groups, spans, note), note
 
     def attempt(size: int) -> tuple[Groups, Note] | None:
@@ -177,6 +175,27 @@ def _cut_lines(groups: Groups, limit: TextLimit, ending: _Ending, length: int) -
         return (shorter, note) if limit.holds(text_of_groups(shorter)) else None
 
     return largest(attempt, limit.most_characters(whole)) or keeping(0)
+
+
+def _words_for_gaps(spans: list[Span], length: int, original_length: int) -> str:
+    missing = length - sum(end - start for start, end in spans)
+    but_for = ", but for some lines that report an error" if len(spans) > 2 else ""
+    return f"{missing:,} of {original_length:,} characters were left out here{but_for}"
+
+
+class StringCutter:
+    """Cuts one string to any number of sizes, with its note in the gap."""
+
+    def __init__(self, text: str, place: Place) -> None:
+        self._text = text
+        self._ending = _Ending([], place)
+        self._lines = LineCutter(text, least_head=0)
+
+    def cut(self, size: int) -> str:
+        """To about `size` characters and the note."""
+        spans = self._lines.kept(size)
+        note = self._ending.note(_words_for_gaps(spans, len(self._text), len(self._text)))
+        return text_of_groups(_with_spans([[Text(self._text)]], spans, note))
 
 
 def _with_spans(groups: Groups, spans: list[Span], note: Note) -> Groups:

@@ -3,9 +3,12 @@
 import contextlib
 import os
 import re
+import sys
+import time
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from .._apis import ApiName, api_named
@@ -22,7 +25,16 @@ Spill = Callable[[str, str], object]
 _ID = re.compile(r"r_[0-9a-f]{12}")
 _ID_IN_A_NOTE = re.compile(rf'\(id="({_ID.pattern})"\) gives ')
 _OFFSET = re.compile(r"[0-9]{1,18}")
-_MOST_TEMPORARY_BYTES = 500_000_000
+_NAME_IN_A_PROXY = re.compile(r"read_result_[0-9a-f]{4}\Z")  # A client may put its server's name before it.
+_ODD_CHARACTERS = re.compile(r"[^\w.-]+")
+_LONGEST_FILE_NAME = 50
+
+_MOST_BYTES = 500_000_000
+_SHARED_SECONDS = 7 * 24 * 3600
+_SECONDS_BETWEEN_PRUNINGS = 3600
+# Pruning leaves room for what several processes write until each prunes again.
+_SHARE_AFTER_PRUNING = 0.9
+_SHARE_BETWEEN_PRUNINGS = 0.01
 _PRIVATE_FOLDER = 0o700
 _PRIVATE_FILE = 0o600
 
@@ -44,19 +56,19 @@ class Store:
         import tempfile
         from pathlib import Path
 
-        self._is_temporary = folder is None
-        self._temporary_bytes = 0
+        self._pruner: _Pruner | None = None
         if folder is None:
             folder = tempfile.mkdtemp(prefix="toolresult-")
             weakref.finalize(self, _remove, folder, os.getpid())
+            self._pruner = _Pruner(folder, most_seconds=inf)
         self._folder = Path(folder).expanduser().absolute()
         _make_private_folder(self._folder)
 
     def __call__(self, text: str, call_id: str = "") -> str | None:
         """Keep a text, and give its id. None if it cannot be written."""
-        text_id = _IDS.recall((len(text), hash(text)), lambda: _id_of(text))
+        text_id = _id_of(text)
         try:
-            self._keep(text_id, text)
+            self._keep(text_id, lambda: well_formed(text).encode())
         except OSError:
             return None
         return text_id
@@ -103,37 +115,94 @@ class Store:
         except OSError:
             return None
 
-    def _keep(self, text_id: str, text: str) -> None:
+    def _keep(self, name: str, content: Callable[[], bytes]) -> None:
         try:
-            os.utime(os.path.join(self._folder, text_id))
+            os.utime(os.path.join(self._folder, name))
         except FileNotFoundError:
-            self._write(text_id, well_formed(text).encode())
+            self._write(name, content())
 
-    def _write(self, text_id: str, raw: bytes) -> None:
+    def _write(self, name: str, raw: bytes) -> None:
         from toolresult_files.writing import write_atomically
 
-        if self._is_temporary:
-            self._free_space(len(raw))
         _make_private_folder(self._folder)  # Someone may have deleted it.
-        write_atomically(self._folder / text_id, raw, _PRIVATE_FILE)
+        if self._pruner:
+            self._pruner.make_room(len(raw))
+        write_atomically(self._folder / name, raw, _PRIVATE_FILE)
 
-    def _free_space(self, needed: int) -> None:
-        if needed > _MOST_TEMPORARY_BYTES:
-            raise OSError("the text is larger than a temporary store")
-        self._temporary_bytes += needed
-        if self._temporary_bytes <= _MOST_TEMPORARY_BYTES:
-            return
-        self._temporary_bytes = needed
-        with contextlib.suppress(FileNotFoundError):  # Another thread is doing the same.
-            newest_first = sorted(self._folder.glob("r_*"), key=os.path.getmtime, reverse=True)
-            for path in newest_first:
-                size = path.stat().st_size
-                needed += size
-                # Freeing a tenth at once spares most writes a look at every file.
-                if needed > 0.9 * _MOST_TEMPORARY_BYTES:
-                    path.unlink()
-                else:
-                    self._temporary_bytes += size
+
+class _Pruner:
+    """Deletes the oldest files of a folder, which other processes may be using too."""
+
+    def __init__(self, folder: str | os.PathLike[str], most_seconds: float) -> None:
+        self._folder = folder
+        self._most_seconds = most_seconds
+        self._pruned_at = time.time()
+        self._bytes_since = 0
+
+    def make_room(self, needed: int) -> None:
+        """Most writes are spared a look at every file."""
+        if needed > _MOST_BYTES:
+            raise OSError("it is larger than the store")
+        self._bytes_since += needed
+        is_due = time.time() - self._pruned_at > _SECONDS_BETWEEN_PRUNINGS
+        if is_due or self._bytes_since > _SHARE_BETWEEN_PRUNINGS * _MOST_BYTES:
+            self.prune(needed)
+
+    def prune(self, needed: int = 0) -> None:
+        now = time.time()
+        self._pruned_at = now
+        self._bytes_since = 0
+        total = needed
+        for written_at, size, path in sorted(self._files(), reverse=True):
+            total += size
+            if total > _SHARE_AFTER_PRUNING * _MOST_BYTES or now - written_at > self._most_seconds:
+                with contextlib.suppress(OSError):  # Another process has deleted it, or on Windows has it open.
+                    os.unlink(path)
+
+    def _files(self) -> list[tuple[float, int, str]]:
+        files = []
+        for entry in os.scandir(self._folder):
+            with contextlib.suppress(FileNotFoundError):
+                status = entry.stat()
+                files.append((status.st_mtime, status.st_size, entry.path))
+        return files
+
+
+def shared_store() -> Store:
+    """The one that all proxies of a user share. A temporary one, if the user's cache folder cannot be written."""
+    import tempfile
+
+    try:
+        store = Store(os.path.join(_cache_folder(), "toolresult", "results"))
+        store._folder.chmod(_PRIVATE_FOLDER)
+        tempfile.TemporaryFile(dir=store._folder).close()
+    except (OSError, RuntimeError):  # The latter is for a user with no home folder.
+        return Store()
+    store._pruner = _Pruner(store._folder, _SHARED_SECONDS)
+    store._pruner.prune()
+    return store
+
+
+def _cache_folder() -> str:
+    chosen = os.environ.get("XDG_CACHE_HOME", "")
+    if os.path.isabs(chosen):
+        return chosen
+    if sys.platform == "win32":
+        return os.environ.get("LOCALAPPDATA", "~/AppData/Local")
+    if sys.platform == "darwin":
+        return "~/Library/Caches"
+    return "~/.cache"
+
+
+def save_file(store: Store, raw: bytes, name: str) -> str | None:
+    """Keep a file for the user to open, and give its path. `read_result` cannot read it."""
+    plain_name = _ODD_CHARACTERS.sub("_", name)[-_LONGEST_FILE_NAME:]
+    unique_name = f"{_digest(raw)}-{plain_name}"
+    try:
+        store._keep(unique_name, lambda: raw)
+    except (OSError, UnicodeError):
+        return None
+    return str(store._folder / unique_name)
 
 
 READ_RESULT = Store.read_result.__name__
@@ -189,9 +258,19 @@ def is_id(text: str) -> bool:
 
 
 def _id_of(text: str) -> str:
+    return _IDS.recall((len(text), hash(text)), lambda: f"r_{_digest(well_formed(text).encode())}")
+
+
+def _digest(raw: bytes) -> str:
     import hashlib
 
-    return f"r_{hashlib.sha256(well_formed(text).encode()).hexdigest()[:12]}"
+    return hashlib.sha256(raw).hexdigest()[:12]
+
+
+def reader_name_for(command: Sequence[str]) -> str:
+    """The name of `read_result` in the proxy of this server. Some clients refuse one name from two servers."""
+    digest = _digest(b"\0".join(map(os.fsencode, command)))
+    return f"{READ_RESULT}_{digest[:4]}"
 
 
 def _make_private_folder(folder: "Path") -> None:
@@ -222,8 +301,13 @@ def where_kept(spill: Spill | None, text: str, call_id: str) -> Place:
         return Place()
     if not is_store(spill):
         return Place(f"; the text is at {place}")
-    tool = spill.tool if isinstance(spill, RenamedStore) else READ_RESULT
-    words = f'; {tool}(id="{place}") gives the text as it was, and takes find or offset'
+    return place_in(spill, text)
+
+
+def place_in(store: Store | RenamedStore, text: str) -> Place:
+    """Where the text is once it is spilled."""
+    tool = store.tool if isinstance(store, RenamedStore) else READ_RESULT
+    words = f'; {tool}(id="{_id_of(text)}") gives the text as it was, and takes find or offset'
     # A file cannot hold half a surrogate pair.
     return Place(words, is_stored=well_formed(text) == text)
 
@@ -231,4 +315,5 @@ def where_kept(spill: Spill | None, text: str, call_id: str) -> Place:
 def is_page(text: str, tool: str) -> bool:
     if hash(text) in _PAGES:
         return True
-    return tool == READ_RESULT and is_within(text, PAGE_TOKENS)
+    is_reader = tool == READ_RESULT or _NAME_IN_A_PROXY.search(tool) is not None
+    return is_reader and is_within(text, PAGE_TOKENS)

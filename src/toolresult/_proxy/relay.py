@@ -11,9 +11,10 @@ from typing import BinaryIO
 from toolresult_files.limits import MAX_CHARACTERS
 
 from . import log
+from .exact_json import encoded
 from .server import Server
-from .session import Session, failure
-from .wire import Line, Output, TooLong, encoded, lines_from, parse_line
+from .session import Arrival, Session, failure, take_own_calls
+from .wire import Line, Output, TooLong, lines_from, parse_line, split_noise, with_bad_bytes_escaped, without_mark
 
 _SIGNALS = [number for number in signal.Signals if number.name in ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM")]
 _QUICK_BYTES = 10_000
@@ -74,14 +75,8 @@ class Relay:
         self._end_input()
 
     def _from_client_line(self, line: Line) -> None:
-        self._record(line)
-        for_proxy, for_server = [], []
-        for message in line.messages:
-            if self._session.is_for_proxy(message):
-                for_proxy.append(message)
-            else:
-                self._session.note_request(message)
-                for_server.append(message)
+        self._record(line.raw)
+        for_server, for_proxy = self._session.route(line.messages)
         self._to_server.write(line.holding(for_server))
 
         def answer() -> None:
@@ -105,22 +100,39 @@ class Relay:
             self._silent_since = None
             if isinstance(raw, TooLong):
                 self._refuse(raw, sender=self._to_server, receiver=self._to_client)
-            elif line := parse_line(raw):
-                self._from_server_line(line)
             else:
-                log.pass_on(raw)
+                self._from_server(without_mark(raw))
             self._silent_since = time.monotonic()
         self._jobs.wait()
         self._to_client.close()
 
-    def _from_server_line(self, line: Line) -> None:
-        self._record(line)
+    def _from_server(self, raw: bytes) -> None:
+        escaped = with_bad_bytes_escaped(raw)
+        has_bad_bytes = escaped is not raw
+        if line := parse_line(escaped):
+            self._record(raw)
+            if not self._session.is_repeated_answer(line.messages):
+                self._deliver(line, has_bad_bytes)
+            return
+        # A server may log the messages that it reads, so only an answer that the client waits for counts.
+        answers, noise = split_noise(escaped, lambda found: self._session.are_awaited(found.messages))
+        log.pass_on(noise)
+        for answer in answers:
+            self._record(answer.raw)
+            self._session.expect_repeat(answer.messages)
+            self._deliver(answer, has_bad_bytes)
+
+    def _deliver(self, line: Line, has_bad_bytes: bool) -> None:
+        if has_bad_bytes:
+            log.report("bytes that are not UTF-8 were escaped")
         requests = [self._session.take_request(message) for message in line.messages]
-        line_bytes = 0 if line.is_batch else len(line.raw.rstrip())
+        own_calls = take_own_calls(requests)
+        arrival = Arrival(0 if line.is_batch else len(line.raw.rstrip()), has_bad_bytes)
 
         def send() -> None:
             pairs = zip(line.messages, requests, strict=True)
-            messages = [self._session.for_client(message, request, line_bytes) for message, request in pairs]
+            messages = [self._session.for_client(message, request, arrival) for message, request in pairs]
+            messages += map(self._session.own_answer, own_calls)
             self._to_client.write(line.holding(messages))
 
         if any(request and request.may_give_tool_result for request in requests) and _may_be_slow(line):
@@ -140,9 +152,9 @@ class Relay:
         answer = encoded(failure(line.id, request, f"toolresult proxy: {words}"))
         self._jobs.start(lambda: waiting.write(answer + b"\n"))
 
-    def _record(self, line: Line) -> None:
+    def _record(self, raw: bytes) -> None:
         if self._recording and self._recording.is_open:
-            self._recording.write(line.raw)
+            self._recording.write(raw)
             if not self._recording.is_open:
                 log.report("the recording cannot be written, and ends here")
 

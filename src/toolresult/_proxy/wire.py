@@ -1,21 +1,26 @@
 """MCP's stdio transport: one JSON-RPC message, or one batch of them, on each line."""
 
+import codecs
 import contextlib
 import json
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 import jiter
 
 from .._mcp.json_rpc import fields
+from .exact_json import DECODER, encoded
 
 Message = dict[str, Any]
 
 _END_BYTES = 4096
 _CHUNK_BYTES = 1 << 20
 _ID_AT_THE_END = re.compile(rb'"id"\s*:\s*(-?\d+|"(?:[^"\\]|\\.)*")\s*(?:,\s*"jsonrpc"\s*:\s*"2\.0"\s*)?\}\s*$')
+_OPENING = re.compile(r'(?:\[\s*)?\{\s*"')
+_MOST_OPENINGS_TRIED = 100
+_BAD_BYTE = re.compile("[\udc80-\udcff]")  # As the error handler surrogateescape gives it.
 
 
 class TooLong(NamedTuple):
@@ -65,26 +70,71 @@ class Line(NamedTuple):
             return self.raw
         if not messages:
             return b""
-        return encoded(messages if self.is_batch else messages[0]) + b"\n"
+        if self.is_batch or len(messages) > 1:
+            return encoded(messages) + b"\n"
+        return encoded(messages[0]) + b"\n"
 
 
 def parse_line(raw: bytes) -> Line | None:
-    """None if it is not JSON-RPC. Unlike our own reader, `json` takes NaN and broken Unicode, which can be repaired."""
+    """None if it is not JSON-RPC. A byte-order mark is no part of the messages."""
     try:
-        data = json.loads(raw.decode("utf-8-sig", "surrogateescape"))
+        data = DECODER.decode(raw.decode("utf-8-sig", "surrogateescape"))
     except json.JSONDecodeError:
         return None
     except (ValueError, RecursionError):  # It nests too deeply for Python, or has a number of too many digits.
         return Line(raw, [], is_batch=False) if b'"jsonrpc"' in raw else None
+    return _line_of(raw, data)
+
+
+def _line_of(raw: bytes, data: Any) -> Line | None:
     messages = data if isinstance(data, list) else [data]
     if messages and all("jsonrpc" in fields(message) for message in messages):
         return Line(raw, messages, is_batch=isinstance(data, list))
     return None
 
 
-def encoded(data: Any) -> bytes:
-    """Half a surrogate pair is written as its escape."""
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+def without_mark(raw: bytes) -> bytes:
+    return raw.removeprefix(codecs.BOM_UTF8)
+
+
+def with_bad_bytes_escaped(raw: bytes) -> bytes:
+    """In a JSON string, each byte that is not UTF-8 then reads as a backslash, an x and two hex digits."""
+    try:
+        raw.decode()
+    except UnicodeDecodeError:
+        return _BAD_BYTE.sub(_escape, raw.decode(errors="surrogateescape")).encode()
+    return raw
+
+
+def _escape(bad_byte: re.Match[str]) -> str:
+    return rf"\\x{bad_byte[0].encode(errors='surrogateescape').hex()}"
+
+
+def split_noise(raw: bytes, is_wanted: Callable[[Line], bool]) -> tuple[list[Line], bytes]:
+    """The wanted messages on a line of UTF-8 that has other things too, and the rest of that line."""
+    if b'"jsonrpc"' not in raw:
+        return [], raw
+    text = raw.decode()
+    lines = []
+    noise = ""
+    position = 0
+    for _ in range(_MOST_OPENINGS_TRIED):
+        opening = _OPENING.search(text, position)
+        if opening is None:
+            break
+        start = opening.start()
+        try:
+            data, end = DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            data, end = None, start + 1
+        line = _line_of(f"{text[start:end]}\n".encode(), data)
+        if line and is_wanted(line):
+            lines.append(line)
+            noise += text[position:start]
+        else:
+            noise += text[position:end]
+        position = end
+    return lines, (noise + text[position:]).encode()
 
 
 class Output:
