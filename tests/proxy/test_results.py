@@ -250,6 +250,11 @@ def test_recording_that_fits_stays_whole_and_the_next_becomes_a_note():
     assert kept == recording and "was left out" in note["text"]
 
 
+def test_subclass_of_float_from_a_tool_in_this_process_is_measured_too():
+    result = {"content": [text("Done.")], "structuredContent": {"mean": type("Mean", (float,), {})(0.5)}}
+    assert fitted(result) == result
+
+
 def test_huge_meta_stays_and_costs_no_block():
     result = {"content": [text("Done."), image()], "_meta": {"k": "v" * 2_000_000}}
     options = options_with({"message_bytes": 1_000_000}, keeps_structured=False)

@@ -40,7 +40,12 @@ DECODER = json.JSONDecoder(parse_float=_fraction, parse_int=_integer, parse_cons
 def _encoder() -> Callable[[Any], bytes]:
     import msgspec
 
-    return msgspec.json.Encoder(enc_hook=lambda number: msgspec.Raw(number.spelling)).encode
+    return msgspec.json.Encoder(enc_hook=lambda value: msgspec.Raw(_spelling_of(value))).encode
+
+
+def _spelling_of(value: Any) -> str:
+    """msgspec itself writes no subclass of float, int or str."""
+    return value.spelling if isinstance(value, _SpelledNumber) else json.dumps(value)
 
 
 def encoded(data: Any) -> bytes:
