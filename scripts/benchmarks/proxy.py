@@ -9,7 +9,7 @@ import tempfile
 import time
 from typing import Any, NamedTuple
 
-from .measure import duration, path_of, table
+from .measure import duration, path_of, table, times
 
 _CALLS = 500
 _ROUNDS = 5
@@ -93,7 +93,7 @@ def _measure(command: list[str], cache_folder: str) -> _Seconds:
 
 def _row(job: str, direct: float, ours: float, theirs: float) -> list[str]:
     added, added_by_theirs = ours - direct, theirs - direct
-    return [job, duration(direct), duration(added), duration(added_by_theirs), f"{added_by_theirs / added:.1f}x"]
+    return [job, duration(direct), duration(added), duration(added_by_theirs), times(added_by_theirs / added)]
 
 
 def report() -> str:

@@ -16,7 +16,7 @@ from mcp.server.mcpserver import Context, MCPServer
 
 import toolresult_types
 from support import ALL_BLOCKS, PNG, WAV, b64, load, text
-from toolresult import CallToolResult, DeliveryWarning, ToolResult, audio_part, image_part
+from toolresult import CallToolResult, DeliveryWarning, Store, ToolResult, audio_part, image_part
 from toolresult.adapters import for_mcp
 
 
@@ -229,3 +229,13 @@ def test_part_for_the_user_is_a_block_only_for_a_trusted_client(serve):
 def test_result_from_another_server_is_hidden_too(serve):
     theirs = ToolResult.from_mcp({"content": [text("Saved.")], "structuredContent": {"k": "secret"}})
     assert "secret" not in serve(returning(theirs))[1].model_dump_json()
+
+
+@pytest.mark.parametrize(("count", "has_copy"), [(3, True), (5000, False)])
+def test_copy_of_a_dict_does_not_carry_it_past_the_limits(serve, count, has_copy):
+    @for_mcp(limits={"tokens": 500}, spill=Store())
+    def orders():
+        return {"ids": list(range(count))}
+
+    _, result = serve(orders)
+    assert (result.structured_content is not None, "left out" in result.content[0].text) == (has_copy, not has_copy)

@@ -24,7 +24,7 @@ from .._apis.reading import (
     message_index,
 )
 from .._content.items import Media, Text
-from .._fit.defaults import limits_for
+from .._fit.defaults import SHARE_OF_TURN, limits_for
 from .._fit.store import Spill
 
 
@@ -179,5 +179,5 @@ def conversation_for(
     if "total_tokens" in given:
         return conversation
     # The newest turn is never given up, so by default it has to fit.
-    turn_tokens = math.inf if "tokens" in given else limits.total_tokens / 2
+    turn_tokens = math.inf if "tokens" in given else limits.total_tokens * SHARE_OF_TURN
     return replace(conversation, window=api.capabilities.input_tokens, turn_tokens=turn_tokens)

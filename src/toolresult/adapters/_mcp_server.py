@@ -13,6 +13,7 @@ from pydantic_core import PydanticSerializationError, core_schema
 from toolresult_types._support import steps_of
 
 from .._content.attributes import Attributes
+from .._content.blocks import STRUCTURED_CONTENT
 from .._content.items import NO_OUTPUT, Content, Text, is_blank
 from .._content.warning import warn
 from .._convert.class_names import FASTMCP_TOOL_RESULT, is_one_of
@@ -134,13 +135,23 @@ def adapt(
             result = call_tool_result(content, protocol, trust_audience).to_dict()
             losses = [*content.losses, *unseen_parts_warning(content, trust_audience)]
             if options is not None:
-                result, changes = fit_result(result, options, protocol, spill)
+                result, changes = _fitted(result, options, protocol, spill, is_declared=declared is not None)
                 losses += changes
         warn((f"tool {name_of(function)}: {loss}" for loss in losses if not isinstance(loss, Kept)), function)
         return CallToolResult.model_validate(result)
 
     annotated: Any = Annotated
     return wrapped(function, finish, annotated[CallToolResult, declared.publisher()] if declared else CallToolResult)
+
+
+def _fitted(
+    result: dict[str, Any], options: Options, protocol: str | None, spill: Spill | None, *, is_declared: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """Data that no schema declares is only our copy of the text, and must not carry it past the limits."""
+    fitted, changes = fit_result(result, options, protocol, spill)
+    if not is_declared and fitted["content"] != result["content"]:
+        fitted.pop(STRUCTURED_CONTENT, None)
+    return fitted, changes
 
 
 def _content(returned: Returned, declared: OutputType | None, trust_audience: bool) -> Content:
