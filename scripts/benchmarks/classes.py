@@ -150,7 +150,7 @@ def _in_a_new_process(job: Callable[[], float]) -> float:
 
 def report(measurements: list[Measurement]) -> str:
     names = [OURS, OFFICIAL, LIMIT, STOCK]
-    times = (
+    speeds = (
         [m.case, f"`{m.operation}`"]
         + [duration(m.seconds[name]) if name in m.seconds else "cannot load" for name in names]
         + [times(m.ratio(OURS))]
@@ -161,7 +161,7 @@ def report(measurements: list[Measurement]) -> str:
     )
     return "\n\n".join(
         [
-            table(["`CallToolResult` with", "Operation", *names, f"Over {OFFICIAL}"], times),
+            table(["`CallToolResult` with", "Operation", *names, f"Over {OFFICIAL}"], speeds),
             f"In a new process that reads only the image, the ratio for it is {_in_a_new_process(_image_ratio):.1f}x.",
             "Peak memory, in kB:",
             table(["`CallToolResult` with", "Operation", *names[:3]], peaks),
