@@ -52,8 +52,8 @@ _CHECKS: tuple[Check, ...] = (
     pairing_problems,
     echo_problems,
     result_problems,
-    token_problems,
     server_tool_problems,
+    token_problems,
     signature_problems,
     order_problems,
 )
