@@ -72,7 +72,7 @@ def _format(lines: list[str], file: str, is_json_lines: bool, keys: Keys) -> For
         return Format.LOG
     if is_json_lines:
         return Format.JSON_LINES
-    if _is_json(first) and any(has_prefixed_json(line, keys) for line in rest):
+    if any(has_prefixed_json(line, keys) for line in rest) and _is_json(first):
         return Format.JSON_LINES
     return Format.JSON
 
@@ -97,7 +97,7 @@ def _look_ahead(lines: Iterator[str], *, is_named_json_lines: bool) -> tuple[lis
     """The first lines, and whether they are JSON Lines, which people also save as .json or pipe in."""
     start = []
     count = 0
-    previous_is_whole = False
+    previous = ""
     for line in lines:
         start.append(line)
         if not line.strip():
@@ -106,12 +106,17 @@ def _look_ahead(lines: Iterator[str], *, is_named_json_lines: bool) -> tuple[lis
         if count == 1 and is_named_json_lines and line.strip() not in ("{", "["):
             return start, True
         # Inside one JSON document, a whole value is followed by a comma or a closing bracket.
-        if previous_is_whole and (count == 2 or line.startswith("{")):
+        if (count == 2 or line.startswith("{")) and _is_whole(previous):
             return start, True
         if count == _LINES_TO_LOOK_AT or line.rstrip() == "---":
             return start, False
-        previous_is_whole = line.startswith(("{", "[")) and _is_json(line)
-    return start, previous_is_whole and count > 1
+        previous = line
+    return start, count > 1 and _is_whole(previous)
+
+
+def _is_whole(line: str) -> bool:
+    """It parses the line, which may be a whole large file, so ask this last."""
+    return line.startswith(("{", "[")) and _is_json(line)
 
 
 def _is_json(line: str) -> bool:

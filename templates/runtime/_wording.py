@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 
 def printable(text: str, limit: int) -> str:
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:limit])
+    shown = text[:limit]
+    if not shown.isprintable():
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
     return shown if len(text) <= limit else f"{shown}..."
 
 
