@@ -9,12 +9,11 @@ from typing import Any
 from .._apis.labels import blank_picture, is_blank_picture
 from .._apis.reading import MessageBlock, MessageResult, Path, fields, message_index, node_at
 from .._content.blocks import IMAGE
-from .._content.cache import Cache
 from .._content.decoding import pages_of, picture_of
 from .._content.items import Item, Media, Note, Text
 from .._fit.cutting import OLD_RESULT, flagged, text_to_keep
 from .._fit.store import Place, where_kept
-from .._fit.tokens import estimate_tokens
+from .._fit.tokens import recall_tokens
 from .edits import Edits
 from .history import Conversation
 from .problems import Problem, Severity, notice, numbers_in
@@ -25,7 +24,6 @@ _TOTAL_TOKENS = "total_tokens"
 _NOTE_TOKENS = 100  # A result of no more stays, and so does the note that stands for one.
 _SHORT_TEXT = 12
 _PATCHES_OF_UNSEEN_PICTURE = 2500
-_TOKENS: Cache[int] = Cache(100_000)
 
 
 def token_problems(conversation: Conversation) -> Iterator[Problem]:
@@ -140,7 +138,7 @@ def _tokens_of_node(node: Any, skipped: set[int]) -> int:
 def _tokens_of_text(text: str) -> int:
     if len(text) <= _SHORT_TEXT:
         return 1 + len(text) // 3
-    return _TOKENS.recall((len(text), hash(text)), lambda: estimate_tokens(text))
+    return recall_tokens(text)
 
 
 def _tokens_of_block(conversation: Conversation, block: MessageBlock) -> int:

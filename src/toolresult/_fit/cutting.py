@@ -1,5 +1,6 @@
 """Cut a result's text to its limits, so that what is left is useful. Every change gets a note."""
 
+import functools
 import heapq
 import itertools
 import re
@@ -10,6 +11,7 @@ import jiter
 
 from .._apis.labels import ERROR
 from .._apis.limits import Limits
+from .._content.cache import Cache
 from .._content.items import Item, Media, Note, Text
 from .json_cuts import JsonCutter
 from .line_cuts import TERMINAL_ESCAPE, LineCutter, Span
@@ -33,6 +35,9 @@ _PERCENTAGE = re.compile(r"\d ?%")
 _LETTERS = re.compile(r"[^\W\d]+")
 _FIELD_SEPARATOR = re.compile(r"[,;|\t]\w")
 _BYTE_ORDER_MARK = "\ufeff"
+
+# A history that was not written with its limits is cut again for every request.
+_CUTS: Cache[tuple[Groups, Note]] = Cache(32_000_000, lambda cut: 1000 + 4 * len(text_of_groups(cut[0])))
 
 
 class TextLimit(NamedTuple):
@@ -79,7 +84,13 @@ def is_only_a_note(text: str) -> bool:
 
 def cut(groups: Groups, limits: Limits, place: Place, changes: list[str]) -> Note:
     """Shorten the texts in place, as far as the limits require. The note also names the `changes` made before."""
-    shorter, note = _shortened(groups, TextLimit(limits.text_characters, limits.tokens), _Ending(changes, place))
+    limit = TextLimit(limits.text_characters, limits.tokens)
+    shorten = functools.partial(_shortened, groups, limit, _Ending(changes, place))
+    match groups:
+        case [[Text(text=text, name=None)]]:
+            shorter, note = _CUTS.recall((len(text), hash(text), limit, place, *changes), shorten)
+        case _:
+            shorter, note = shorten()
     for group, items in zip(groups, shorter, strict=True):
         group[:] = items
     return note

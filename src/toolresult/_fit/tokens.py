@@ -8,6 +8,7 @@ import string
 from collections.abc import Callable
 from typing import TypeVar
 
+from .._content.cache import Cache
 from .token_weights import WEIGHTS
 
 PAGE_TOKENS = 5000
@@ -35,6 +36,7 @@ KINDS = {
 _LATER_BYTES = bytes(range(0x80, 0xC0))
 _MOST_CHARACTERS_A_TOKEN = 16
 _SIZES_TO_TRY = 1000  # A finer step is not worth further attempts.
+_ESTIMATES: Cache[int] = Cache(100_000)
 
 _T = TypeVar("_T")
 
@@ -67,6 +69,11 @@ def estimate_tokens(text: str) -> int:
     return math.ceil(min(max(estimate, least), most_tokens(text)))
 
 
+def recall_tokens(text: str) -> int:
+    """The estimate, for a text that comes again with every request."""
+    return _ESTIMATES.recall((len(text), hash(text)), lambda: estimate_tokens(text))
+
+
 def most_tokens(text: str) -> int:
     """A bound that costs nothing to find: a token has at least one byte."""
     return len(text) if text.isascii() else 4 * len(text)
@@ -79,7 +86,7 @@ def most_characters(tokens: float) -> float:
 def is_within(text: str, tokens: float) -> bool:
     if most_tokens(text) <= tokens:
         return True
-    return len(text) <= most_characters(tokens) and estimate_tokens(text) <= tokens
+    return len(text) <= most_characters(tokens) and recall_tokens(text) <= tokens
 
 
 def largest(attempt: Callable[[int], _T | None], most: int) -> _T | None:
