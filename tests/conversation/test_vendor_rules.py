@@ -73,6 +73,14 @@ def test_program_gets_only_text_on_anthropic():
     assert (first, note["type"], last, "only text" in warning) == (text("ok"), "text", text("Minutes."), True)
 
 
+def test_picture_of_a_failure_does_not_end_a_program_on_anthropic():
+    failure = ToolResult(None, False, "No.", None, [image_part(PNG)])
+    messages = by_program("anthropic") + to_messages("anthropic", [("a", "f", failure)])
+    (calls, answer), (warning,) = mended("anthropic", messages)
+    assert (calls, len(answer["content"]), media_in([answer])) == (messages[0], 1, [])
+    assert "was left out" in text_in([answer]) and "only text" in warning
+
+
 def test_open_server_call_is_replaced_only_once_the_user_speaks():
     api = "anthropic"
     running = [*by_program(api), holding(text("ok"))]

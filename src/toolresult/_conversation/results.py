@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from .._apis.labels import blank_picture, is_blank_picture
+from .._apis.labels import blank_picture, follows, is_blank_picture
 from .._apis.reading import REMOVE, MessageBlock, MessageResult, Path, message_index
 from .._content.blocks import IMAGE
 from .._content.items import Media, Note, Text, is_blank, left_out
@@ -21,6 +21,7 @@ from .rewriting import Rewriter
 from .window import tokens_in_crowded_turns
 
 _Block = Block[MessageBlock]
+_ONLY_TEXT = "the result of a program's call can hold only text"
 
 
 def result_problems(conversation: Conversation) -> Iterator[Problem]:
@@ -142,17 +143,26 @@ class _ResultCheck:
     def _leave_only_text(self) -> Iterator[Problem]:
         if self._target.capabilities.programs_take_media:
             return
-        reason = "the result of a program's call can hold only text"
-        for block in self._result.blocks[: len(self._found.inside)]:
-            source = block.source
-            if block.is_changed or (isinstance(block.item, Text) and source.key != ("source", "data")):
+        inside_count = len(self._found.inside)
+        inside, after = self._result.blocks[:inside_count], self._result.blocks[inside_count:]
+        # Nothing may follow the results either, since the program is still running.
+        following = {follows(block.item): block.item for block in after if isinstance(block.item, Media)}
+        for block in after:
+            block.items = []
+            yield self._problem(block.source.path, _ONLY_TEXT)
+        for block in inside:
+            item, source = block.item, block.source
+            if isinstance(item, Text):
+                item = following.get(item.text, item)
+            is_text_block = isinstance(item, Text) and source.key != ("source", "data")
+            if block.is_changed or is_text_block:
                 continue
-            if isinstance(block.item, Media):
-                block.items = as_text(block.item, reason)
+            if isinstance(item, Media):
+                block.items = as_text(item, _ONLY_TEXT)
             source.key = ()  # So that a document of text is not kept as one.
-            source.fault = reason
-            self._warnings += [f"{self._result.title}: {item.words}" for item in block.items if isinstance(item, Note)]
-            yield self._problem(source.path, reason)
+            source.fault = _ONLY_TEXT
+            self._warnings += [f"{self._result.title}: {each.words}" for each in block.items if isinstance(each, Note)]
+            yield self._problem(source.path, _ONLY_TEXT)
 
     def _problem_for(self, change: Change) -> Problem:
         severity = Severity.TOLERATED if change.kind is ChangeKind.CHARACTERS else Severity.REFUSED
