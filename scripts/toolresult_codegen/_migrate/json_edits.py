@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any
 
-from .edits import OriginOf
 from .flow_text import FlowWriter
 from .layout import Entry, Node, between, close_brackets, end_of, open_entry
 from .matching import Fingerprints, Match, matched
+from .traces import OriginOf
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _SCALAR = re.compile(_STRING + r"|[^\s,\]}]+")

@@ -5,8 +5,8 @@ import dataclasses
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
-from .edits import OriginOf, Steps
 from .layout import Entry, Lines, Node, comments_in
+from .traces import OriginOf, Steps
 
 
 class Fingerprints:

@@ -10,11 +10,10 @@ from toolresult_types import ValidationError
 from toolresult_types._support import check_json, steps_of
 
 from .._model import DictOf, Range, Slot
-from .edits import Steps
 from .moves import ClassMoves
 from .schemas import Schemas, item_range
 from .script import Script, ScriptError
-from .traces import Remark, Traced, changed_meaning_at
+from .traces import Remark, Steps, Traced, changed_meaning_at
 from .values import converted
 
 

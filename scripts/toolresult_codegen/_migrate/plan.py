@@ -9,10 +9,9 @@ from toolresult_types._entries import Key
 
 from .._emit.words import quoted
 from .._model import DictOf, JsonObject, JsonValue, ListOf, Nested, Range, Scalar, Slot, options_of
-from .edits import Steps
 from .moves import ClassMoves, Moves
 from .schemas import Schemas, item_range, single_options
-from .traces import Remark, Traced, changed_meaning_at
+from .traces import Remark, Steps, Traced, changed_meaning_at
 from .values import converted, enum_moves
 
 

@@ -21,14 +21,13 @@ from toolresult_types._json import TOO_DEEP
 from toolresult_types._support import pointer, steps_of
 
 from .._datasets.documents import as_record
-from .edits import OriginOf, Steps
 from .json_edits import edited_json
 from .moves import dropped_keys
 from .objects import Objects
 from .plan import Plan
 from .schemas import RecordClass, Schemas
 from .script import Script, ScriptError
-from .traces import Traced
+from .traces import OriginOf, Steps, Traced
 from .yaml_edits import edited_yaml
 
 _TYPE = "@type"

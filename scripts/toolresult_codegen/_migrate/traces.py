@@ -1,12 +1,15 @@
 """A value that knows where each of its parts stood in the old record."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .._emit.words import quoted
 from .._model import DictOf
-from .edits import Steps
+
+Steps = tuple[str | int, ...]
+OriginOf = Callable[[Steps], Steps | None]
+"""Where the value at a path of the new data stood in the old, or None if that is not known."""
 
 
 class Remark(NamedTuple):

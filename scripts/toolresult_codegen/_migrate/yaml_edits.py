@@ -4,10 +4,10 @@ import enum
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .edits import OriginOf
 from .flow_text import FlowWriter, continued, in_old_order, lines_of, reindented
 from .layout import Entry, Lines, Node, comments_in
 from .matching import Fingerprints, Match, matched
+from .traces import OriginOf
 from .yaml_layout import YamlLayout, merged_nodes
 from .yaml_scalars import BLOCK_STYLES, block_scalar, fits_in_brackets, old_text, spelled
 
