@@ -503,15 +503,15 @@ class Model:
     def class_or_mixin(self, name: str) -> Class | None:
         return self.classes.get(name) or self.mixins.get(name)
 
-    def lineage(self, name: str) -> list[str]:
-        """The class and all that it inherits from, mixins included, the nearest first."""
-        found = [name]
-        for each in found:
-            definition = self.elements["classes"][each].definition
-            for parent in (definition.get("is_a"), *definition.get("mixins", ())):
-                if parent is not None and parent not in found:
-                    found.append(parent)
-        return found
+    def lineage(self, name: str, section: str = "classes") -> list[str]:
+        """The element and all that it inherits from, mixins included, nearest first. Empty if the section lacks it."""
+        elements = self.elements[section]
+        lineage = [name] if name in elements else []
+        for known in lineage:
+            for parent in _parents(elements[known].definition):
+                if parent in elements and parent not in lineage:
+                    lineage.append(parent)
+        return lineage
 
     def tag_key(self, members: tuple[str, ...]) -> str | None:
         """The key whose fixed value tells these classes apart, if there is one."""
@@ -521,3 +521,15 @@ class Model:
             if () not in tags and len(tags) > 1:
                 return key
         return None
+
+
+_PARENT_KEYS = ("is_a", "mixins", "typeof", "inherits")
+
+
+def _parents(definition: Mapping[str, Any]) -> Iterator[str]:
+    for key in _PARENT_KEYS:
+        names = definition.get(key, [])
+        yield from names if isinstance(names, list) else [names]
+    if "permissible_values" not in definition:
+        for part in definition.get("include", ()):
+            yield from _parents(part)

@@ -12,7 +12,7 @@ from .._cache import Package
 from .._model import Class, DictOf, Instance, JsonValue, Range, Scalar, Slot, leaves, members_of, walk
 from .._problems import Problem
 from .kept_places import ShortEntry, Steps
-from .unenforced import Unenforced, lineage_of
+from .unenforced import Unenforced
 
 # Sets of keys come from the data, so there may be any number of them.
 _MOST_KEY_SETS = 1000
@@ -65,7 +65,7 @@ class ClassPlan:
 
     def __init__(self, plans: Plans, names: tuple[str, ...]) -> None:
         cls = plans.model.classes[names[0]]
-        lineage = lineage_of(plans.model, "classes", cls.name)
+        lineage = plans.model.lineage(cls.name)
         self.name = cls.name
         self.names = frozenset(names)
         self.members = self.names.union(*map(plans.members, names))

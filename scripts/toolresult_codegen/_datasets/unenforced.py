@@ -1,13 +1,11 @@
 """Find which of a schema's constraints that are not enforced bear on a class or a slot."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from .._model import Model, Scalar, Slot, leaves
 from .._problems import Problem
 
 _Path = tuple[tuple[str, str], ...]
-_PARENT_KEYS = ("is_a", "mixins", "typeof", "inherits")
 
 
 class Unenforced:
@@ -41,7 +39,7 @@ class Unenforced:
         return slot.name in self._model.elements["classes"][slot.declared_in].definition.get("attributes", ())
 
     def _of_shared_slot(self, slot: Slot) -> Iterator[Problem]:
-        for name in lineage_of(self._model, "slots", slot.name):
+        for name in self._model.lineage(slot.name, "slots"):
             for problem in self._at(("slot", name)):
                 # A slot takes only some keys from its parents.
                 is_key = problem.cause in self._model.elements["slots"][name].definition
@@ -50,29 +48,9 @@ class Unenforced:
 
     def _of_scalar(self, scalar: Scalar) -> Iterator[Problem]:
         if "type" in self._kinds:
-            for name in lineage_of(self._model, "types", scalar.name):
+            for name in self._model.lineage(scalar.name, "types"):
                 yield from self._at(("type", name))
         # An enum that lists its values is held to them, whatever query they came from.
         if "enum" in self._kinds and scalar.choices is None:
-            for name in lineage_of(self._model, "enums", scalar.name):
+            for name in self._model.lineage(scalar.name, "enums"):
                 yield from self._at(("enum", name))
-
-
-def lineage_of(model: Model, section: str, name: str) -> list[str]:
-    """The element and all that it inherits from, nearest first. Empty if the section lacks it."""
-    elements = model.elements[section]
-    lineage = [name] if name in elements else []
-    for known in lineage:
-        for parent in _parents(elements[known].definition):
-            if parent in elements and parent not in lineage:
-                lineage.append(parent)
-    return lineage
-
-
-def _parents(definition: Mapping[str, Any]) -> Iterator[str]:
-    for key in _PARENT_KEYS:
-        names = definition.get(key, [])
-        yield from names if isinstance(names, list) else [names]
-    if "permissible_values" not in definition:
-        for part in definition.get("include", ()):
-            yield from _parents(part)

@@ -82,21 +82,17 @@ def _expressions(definition: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 def _units(model: Model, slot: Slot) -> list[_Unit]:
     units = []
     for expression in _expressions(slot.definition):
-        stated = expression.get("unit") or _unit_of_type(model, expression.get("range"))
+        stated = expression.get("unit") or _unit_of_type(model, expression.get("range", ""))
         if stated and (unit := _unit(stated)):
             units.append(unit)
     return units
 
 
-def _unit_of_type(model: Model, name: str | None) -> object:
-    types = model.elements["types"]
-    seen = set()
-    while name in types and name not in seen:
-        seen.add(name)
-        definition = types[name].definition
+def _unit_of_type(model: Model, name: str) -> object:
+    for each in model.lineage(name, "types"):
+        definition = model.elements["types"][each].definition
         if "unit" in definition:
             return definition["unit"]
-        name = definition.get("typeof")
     return None
 
 
