@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from .findings import Finding, Place, Tally
-from .formats import SUFFIXES
+from .formats import SUFFIXES, TABLE_SUFFIXES
 
 if TYPE_CHECKING:  # It imports click, which a caller from Python does not need.
     from .report import Report
@@ -85,8 +85,13 @@ def _collecting_seldom() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def is_excel_lock(file: str) -> bool:
-    return os.path.basename(file).startswith("~$")
+def why_no_data(file: str, suffixes: tuple[str, ...]) -> str | None:
+    """For a file that was found in a folder. `suffixes` are those that are read besides tables."""
+    if os.path.basename(file).startswith("~$"):
+        return "it is the lock that Excel keeps beside an open workbook"
+    if not file.lower().endswith((*suffixes, *TABLE_SUFFIXES)):
+        return "its name is not that of a table, a workbook, JSON or YAML"
+    return None
 
 
 def files_in(path: str, suffixes: tuple[str, ...], on_error: Callable[[OSError], object]) -> list[str]:

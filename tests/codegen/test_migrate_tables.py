@@ -4,13 +4,13 @@ import random
 import textwrap
 import tracemalloc
 
-import openpyxl
 import pytest
 
 from toolresult_codegen._datasets.table_reading import ReadingOptions
 from toolresult_codegen._migrate.records import Migration, MigrationOptions
 from toolresult_codegen._migrate.schemas import Schemas
 from toolresult_codegen._migrate.table_edits import outcome_of_workbook, outcomes_of_table
+from workbooks import xlsx
 
 HEAD = """
 id: https://example.org/shop
@@ -310,15 +310,7 @@ def test_the_csv_module_writes_the_same_table(migrated, seed):
 
 
 def findings_of_workbook(schemas, **sheets):
-    workbook = openpyxl.Workbook()
-    workbook.remove(workbook.active)
-    for name, rows in sheets.items():
-        sheet = workbook.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    stream = io.BytesIO()
-    workbook.save(stream)
-    stream.seek(0)
+    stream = io.BytesIO(xlsx(**sheets))
     migration = Migration(schemas, MigrationOptions())
     return outcome_of_workbook(stream, "stock.xlsx", schemas, migration, None, ReadingOptions()).findings
 

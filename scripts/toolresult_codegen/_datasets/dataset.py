@@ -9,7 +9,7 @@ from typing import Any
 
 from toolresult_files.findings import Finding, Place, Tally, faults_as
 from toolresult_files.formats import SUFFIXES
-from toolresult_files.inputs import PASSED_OVER, is_excel_lock
+from toolresult_files.inputs import PASSED_OVER, why_no_data
 from toolresult_files.reading import read_values
 from toolresult_files.records import Keys, Value, records_in
 
@@ -19,7 +19,7 @@ from .documents import as_record
 from .joining import RecordList, joined
 from .keys import DatasetChecker, merged
 from .options import DatasetOptions, unusable
-from .table_reading import ReadingOptions, Table, has_tables, is_table, tables_in
+from .table_reading import ReadingOptions, Table, has_tables, tables_in
 
 _Outcome = Iterator[Finding | Tally]
 _Record = tuple[Any, Place]
@@ -53,10 +53,8 @@ class Dataset:
 
     def why_passed_over(self, file: str) -> str | None:
         """For a file that was found in a folder."""
-        if is_excel_lock(file):
-            return "it is the lock that Excel keeps beside an open workbook"
-        if not is_table(file) and not file.lower().endswith(SUFFIXES):
-            return "its name is not that of a table, a workbook, JSON or YAML"
+        if reason := why_no_data(file, SUFFIXES):
+            return reason
         files_of_schema = {os.path.realpath(self._schema.parent / name) for name in self._package.record.digests}
         if os.path.realpath(file) in files_of_schema:
             return "it is a file of the schema"

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolresult_files.findings import Place
-from toolresult_files.formats import DATA_SUFFIXES, TABLE_SUFFIXES
-from toolresult_files.inputs import PASSED_OVER, files_in, is_excel_lock
+from toolresult_files.formats import DATA_SUFFIXES
+from toolresult_files.inputs import PASSED_OVER, files_in, why_no_data
 from toolresult_files.report import Report
 
 from .._output import OutputError
@@ -31,7 +31,7 @@ def jobs_for(paths: Iterable[Path], directory: Path | None, not_data: dict[Path,
                 continue
             reason = reasons.get(_real(file))
             if reason is None and path.is_dir():
-                reason = _why_no_data(file)
+                reason = why_no_data(str(file), DATA_SUFFIXES)
             if reason is not None:
                 report.add(Place(str(file)).warning(PASSED_OVER, f"this file was not migrated, since {reason}"))
                 continue
@@ -51,14 +51,6 @@ def _job_for(file: Path, path: Path, directory: Path | None) -> Job:
         place = Path(file.name)
         depth = 0
     return Job(file, None if directory is None else directory / place, depth)
-
-
-def _why_no_data(file: Path) -> str | None:
-    if is_excel_lock(str(file)):
-        return "it is the lock that Excel keeps beside an open workbook"
-    if not file.name.lower().endswith((*DATA_SUFFIXES, *TABLE_SUFFIXES)):
-        return "its name is not that of a table, a workbook, JSON or YAML"
-    return None
 
 
 def _is_earlier_output(file: Path, folder: Path, directory: Path) -> bool:

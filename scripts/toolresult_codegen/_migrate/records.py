@@ -201,8 +201,7 @@ class Migration:
         if new.target.faults(second.value):
             return []
         here = place.at(pointer(*first.place_of(_first_difference(first.value, second.value))))
-        message = "a second run would change this again, so it is not migrated in place; write to a folder with -d"
-        return [here.error("not-repeatable", message)]
+        return [not_repeatable(here)]
 
     def _reads_as(self, expected: list[Any], text: str, syntax: Syntax) -> bool:
         read = list(syntax.read(Piece(text), ""))
@@ -267,8 +266,17 @@ def _first_difference(first: Any, second: Any) -> Steps:
     return ()
 
 
+def is_error(item: object) -> bool:
+    return isinstance(item, Finding) and item.severity == "error"
+
+
 def _has_error(findings: list[Finding]) -> bool:
-    return any(finding.severity == "error" for finding in findings)
+    return any(map(is_error, findings))
+
+
+def not_repeatable(place: Place) -> Finding:
+    message = "a second run would change this again, so it is not migrated in place; write to a folder with -d"
+    return place.error("not-repeatable", message)
 
 
 def _as_error(finding: Finding) -> Finding:

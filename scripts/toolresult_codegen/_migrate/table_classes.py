@@ -11,6 +11,7 @@ from .._datasets.slot_cells import SlotCells
 from .._datasets.table_reading import ReadingOptions, Table, TableFinder
 from .._problems import SchemaError
 from .moves import ClassMoves, class_moves
+from .records import is_error
 from .schemas import Schemas
 
 OpenGrid = Callable[[], Grid]
@@ -118,10 +119,6 @@ class TableClasses:
         target = self.schemas.new_package.faults.targets[table.class_name]
         for item in table.records:
             yield from filter(is_error, [item] if isinstance(item, Finding) else faults_as(target, *item))
-
-
-def is_error(item: object) -> bool:
-    return isinstance(item, Finding) and item.severity == "error"
 
 
 def _names_of(schemas: Schemas, class_name: str | None) -> tuple[str, str]:

@@ -88,12 +88,13 @@ class Columns:
     def of_header(self, header: Row) -> RowEdit:
         """A row of titles under the header is edited like it."""
         shift = self._reader.shift
+        old_keys = self._reader.columns
         changed = {}
         for key, indexes in self._indexes.items():
             for index in indexes:
                 name = header.cells[index - shift]
                 # We would still read an old key as an alias, and LinkML's tools would not.
-                is_old_key = name == self._reader.columns[index] != key
+                is_old_key = name == old_keys[index] and name != key
                 if is_old_key or (self._new_slots.names.keys_named(name) or [name]) != [key]:
                     changed[index - shift] = NewCell(key, is_text=True)
         removed = frozenset(index - shift for index in self._removed)

@@ -16,10 +16,10 @@ from toolresult_types._support import quoted
 
 from .._datasets.table_reading import ReadingOptions
 from .cell_writing import is_same
-from .records import Migration, Outcome
+from .records import Migration, Outcome, is_error, not_repeatable
 from .row_edits import KeptLines, edited_row
 from .schemas import Schemas
-from .table_classes import OpenGrid, TableClasses, is_error
+from .table_classes import OpenGrid, TableClasses
 from .table_plan import PlannedRow, TablePlan, outcome_of
 
 _CHUNK = 1 << 16
@@ -207,7 +207,4 @@ def _changes_of_second_run(classes: TableClasses, migration: Migration, new: _Ta
             return
         for row in plan.changes(new.grid()):
             if isinstance(row, PlannedRow):
-                message = (
-                    "a second run would change this again, so it is not migrated in place; write to a folder with -d"
-                )
-                yield classes.place_of_line(row.line).error("not-repeatable", message)
+                yield not_repeatable(classes.place_of_line(row.line))

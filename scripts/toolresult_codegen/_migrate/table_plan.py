@@ -14,9 +14,9 @@ from toolresult_types._support import pointer, quoted, steps_of
 from .._datasets.cell_numbers import BadCell
 from .._datasets.table_records import RecordReader
 from .cell_writing import is_same
-from .records import Migration, Outcome
+from .records import Migration, Outcome, is_error
 from .row_edits import RowEdit
-from .table_classes import OpenGrid, TableClasses, is_error
+from .table_classes import OpenGrid, TableClasses
 from .table_columns import Columns, NoCellHolds, Survey, new_keys_of
 
 

@@ -11,6 +11,7 @@ from odf import opendocument, table, text
 from toolresult_codegen._cache import package_for
 from toolresult_codegen._datasets.table_reading import ReadingOptions, Table, holds_a_table, tables_in
 from toolresult_files.findings import Finding, faults_as
+from workbooks import saved, xlsx
 
 SCHEMA = """
 id: https://example.org/shop
@@ -170,22 +171,6 @@ def test_notes_in_a_folder_are_passed_over(read):
 def test_table_is_told_from_other_text_without_reading_it(package, content, expected):
     stream = stream_of(content)
     assert (holds_a_table(stream, package, "Item", ReadingOptions()), stream.tell()) == (expected, 0)
-
-
-def saved(workbook):
-    buffer = io.BytesIO()
-    workbook.save(buffer)
-    return buffer.getvalue()
-
-
-def xlsx(**sheets):
-    workbook = openpyxl.Workbook()
-    workbook.remove(workbook.active)
-    for name, rows in sheets.items():
-        sheet = workbook.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return saved(workbook)
 
 
 def xls(items):
