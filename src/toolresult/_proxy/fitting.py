@@ -150,9 +150,10 @@ class _FittedResult:
         data = self.result.get(STRUCTURED_CONTENT)
         if data is None or self._keeps_structured or not is_store(self._spill):
             return
-        left = self._bytes_for_blocks() + len(encoded(data)) - bytes_of_blocks
+        raw = encoded(data)
+        left = self._bytes_for_blocks() + len(raw) - bytes_of_blocks
         most_bytes = max(left, self._options.message_bytes / 3)
-        if shorter := shorter_data(data, self._options, most_bytes, self._spill, self._tool):
+        if shorter := shorter_data(data, raw, self._options, most_bytes, self._spill, self._tool):
             self.result[STRUCTURED_CONTENT] = shorter.data
             self.changes.append(Kept(f"its {STRUCTURED_CONTENT} is over the limits, so {shorter.words}"))
 

@@ -30,20 +30,19 @@ class ShorterData(NamedTuple):
 
 
 def shorter_data(
-    data: Any, options: Options, most_bytes: float, store: Store | RenamedStore, tool: ListedTool
+    data: Any, raw: bytes, options: Options, most_bytes: float, store: Store | RenamedStore, tool: ListedTool
 ) -> ShorterData | None:
-    """None if it needs no change, or must go whole."""
-    whole = encoded(data).decode()
+    """`raw` is the data as JSON. None if it needs no change, or must go whole."""
+    whole = raw.decode()
     limits = tool.limits_for(whole, options.limits)
     limit = TextLimit(limits.text_characters, limits.tokens)
 
-    def fits(value: Any) -> bool:
-        raw = encoded(value)
-        return len(raw) <= most_bytes and limit.holds(raw.decode())
+    def fits(json: bytes) -> bool:
+        return len(json) <= most_bytes and limit.holds(json.decode())
 
-    if fits(data):
+    if fits(raw):
         return None
-    cutter = _DataCutter(data, whole, store, fits, limit.most_characters(whole))
+    cutter = _DataCutter(data, whole, store, lambda value: fits(encoded(value)), limit.most_characters(whole))
     for shorter in cutter.choices(shortens_lists=options.shortens_lists):
         if tool.allows(shorter.data) and all(where_kept(store, text, "").is_stored for text in shorter.originals):
             return shorter
