@@ -140,11 +140,11 @@ def _is_audio_as_file(media: Media) -> bool:
 def _result(message: Fields, id_key: str, key: str, path: Path) -> MessageResult:
     blocks = reading.result_blocks(message, key, path, read_part)
     blocks = blocks or reading.content_blocks(message, key, path, read_part)
-    is_for_program = _program_of(message) is not None
+    is_for_program = program_of(message) is not None
     return MessageResult(string(message.get(id_key)), False, path, blocks, is_for_program=is_for_program)
 
 
-def _program_of(message: Fields) -> str | None:
+def program_of(message: Fields) -> str | None:
     caller = fields(message.get("caller"))
     return string(caller.get("caller_id")) if caller.get("type") == "program" else None
 
@@ -163,7 +163,7 @@ def _read_chat(messages: Sequence[Any]) -> Iterator[Event]:
             yield ToolCall(string(call.get("id")), string(tool.get("name")), at)
 
 
-def _screenshot(media: Media) -> dict[str, str]:
+def screenshot_output(media: Media) -> dict[str, str]:
     return {"type": "computer_screenshot", "image_url": media.address()}
 
 
@@ -184,7 +184,7 @@ def _read_output(message: Fields, path: Path) -> Iterator[Event]:
 def _read_screenshot(message: Fields, path: Path) -> MessageResult:
     address = fields(message.get("output")).get("image_url")
     block = reading.address_block(Media(IMAGE, UNKNOWN), address, (*path, "output"), ("image_url",))
-    return MessageResult(string(message.get("call_id")), False, path, [block], write_picture=_screenshot)
+    return MessageResult(string(message.get("call_id")), False, path, [block], write_picture=screenshot_output)
 
 
 def _read_call(message: Fields, kind: str, path: Path) -> ToolCall:
@@ -192,11 +192,11 @@ def _read_call(message: Fields, kind: str, path: Path) -> ToolCall:
     call_id, name = string(message.get("call_id")), string(message.get("name"))
     if kind == "computer_call":
         return ToolCall(
-            call_id, "computer", path, True, {"type": f"{kind}_output", "output": _screenshot(blank_picture())}
+            call_id, "computer", path, True, {"type": f"{kind}_output", "output": screenshot_output(blank_picture())}
         )
     # An async call gets its output in any later request. The SDK's object has the key under another name.
     is_async = bool(message.get("async") or message.get("async_"))
-    program = _program_of(message)
+    program = program_of(message)
     return ToolCall(
         call_id,
         name,

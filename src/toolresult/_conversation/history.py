@@ -42,6 +42,10 @@ class History(NamedTuple):
         """By their numbers in `thinking`."""
         return range(bisect.bisect(self.thinking, after), bisect.bisect(self.thinking, before))
 
+    def thinking_behind(self, block: Path) -> range:
+        """In the rest of that block's message."""
+        return self.thinking_between(block, (message_index(block) + 1,))
+
 
 _ResultsByCall = dict[tuple[str, str], deque[MessageResult]]
 

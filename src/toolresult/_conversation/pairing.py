@@ -73,6 +73,13 @@ def _echo(result: MessageResult, key: str, value: Any, edits: Edits) -> list[str
     return []
 
 
+def note_for_orphan(conversation: Conversation, call_id: str, text: str) -> Any:
+    """The block that stands for a result whose call is gone. Spills its text."""
+    what = f"the result of tool call {call_id[:100]}" if call_id else "the result of a tool call"
+    place = where_kept(conversation.spill, text, call_id) if text else Place()
+    return conversation.api.block(left_out(what, f"its call is no longer in the conversation{place.words}"), "")
+
+
 def _can_hold_more(result: MessageResult) -> bool:
     """A screenshot is one picture, and a program could not parse two results."""
     return result.write_picture is None and not result.is_for_program
@@ -213,11 +220,7 @@ class _Pairing:
         edits.replace(result.path, [])
         for block in result.after:
             self._remove_follow_up(block, edits)
-        what = f"the result of tool call {result.id[:100]}" if result.id else "the result of a tool call"
-        place = Place()
-        if text := text_to_keep(block.item for block in result.inside):
-            place = where_kept(self._conversation.spill, text, result.id)
-        return self._api.block(left_out(what, f"its call is no longer in the conversation{place.words}"), "")
+        return note_for_orphan(self._conversation, result.id, text_to_keep(block.item for block in result.inside))
 
     def _remove_follow_up(self, block: MessageBlock, edits: Edits) -> None:
         line = block.label or block

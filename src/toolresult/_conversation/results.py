@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from .._apis.labels import blank_picture, follows, is_blank_picture
-from .._apis.reading import REMOVE, MessageBlock, MessageResult, Path, message_index
+from .._apis.reading import REMOVE, MessageBlock, MessageResult, Path
 from .._content.blocks import IMAGE
 from .._content.items import Media, Note, Text, is_blank, left_out
 from .._fit.cutting import joined
@@ -180,8 +180,7 @@ class _ResultCheck:
         """A server's result stands in the assistant's message, whose further thinking was written from it."""
         if not self._found.is_servers:
             return range(0)
-        path = self._found.path
-        return self._conversation.history.thinking_between(path, (message_index(path) + 1,))
+        return self._conversation.history.thinking_behind(self._found.path)
 
     def _write(self, edits: Edits) -> list[str]:
         warnings = self._warnings + warnings_for(self._changes)

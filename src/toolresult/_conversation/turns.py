@@ -8,11 +8,11 @@ from typing import Any
 
 from .._apis.api import Speaker
 from .._apis.reading import REMOVE, Path, ServerStep, as_text, fields, message_index, node_at
-from .._content.items import Text, left_out
-from .._fit.store import Place, where_kept
+from .._content.items import Text
 from .edits import Edits
 from .exchanges import exchanges_of, places_in
 from .history import Conversation
+from .pairing import note_for_orphan
 from .problems import Problem, Severity
 
 BETWEEN = "[the tool results were received]"
@@ -39,7 +39,7 @@ def server_tool_problems(conversation: Conversation) -> Iterator[Problem]:
             open_calls[step.id] = step
         elif open_calls.pop(step.id, None) is None:
             reason = "the call of this server tool's result is not in the conversation"
-            stale = history.thinking_between(step.path, (message_index(step.path) + 1,))
+            stale = history.thinking_behind(step.path)
             fix = functools.partial(_replace_server_result, conversation, step)
             yield Problem(step.path, reason, fix, stale_thinking=stale)
     if not open_calls:
@@ -58,13 +58,8 @@ def server_tool_problems(conversation: Conversation) -> Iterator[Problem]:
 
 
 def _replace_server_result(conversation: Conversation, step: ServerStep, edits: Edits) -> list[str]:
-    place = Place()
-    if content := fields(node_at(conversation.messages, step.path)).get("content"):
-        place = where_kept(conversation.spill, as_text(content), step.id)
-    note = left_out(
-        f"the result of tool call {step.id[:100]}", f"its call is no longer in the conversation{place.words}"
-    )
-    edits.replace(step.path, [conversation.api.block(note, "")])
+    content = fields(node_at(conversation.messages, step.path)).get("content")
+    edits.replace(step.path, [note_for_orphan(conversation, step.id, as_text(content) if content else "")])
     return [f"server tool call {step.id}: its call is not in the conversation, so its result became a note"]
 
 

@@ -249,6 +249,11 @@ def answer_to(store: Store, arguments: Mapping[str, Any]) -> str:
     return store.read_result(arguments.get("id", ""), arguments.get("find", ""), arguments.get("offset", 0))
 
 
+def can_answer(store: Store, arguments: Mapping[str, Any]) -> bool:
+    """Whether the store has the text that such a call names."""
+    return holds(store, str(arguments.get("id")).strip())
+
+
 def holds(store: Store, text_id: str) -> bool:
     return is_id(text_id) and (store._folder / text_id).exists()
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .._content.blocks import RESULT_TYPE
 from .._content.items import Content, Note, Text
-from .._fit.store import RenamedStore, answer_to, holds
+from .._fit.store import RenamedStore, answer_to, can_answer
 from .._mcp.json_rpc import (
     CALL_TOOL,
     CANCELLED,
@@ -109,7 +109,7 @@ class Session:
     def own_answer(self, message: Message) -> Message:
         arguments = fields(message["params"].get("arguments"))
         store = self._reader.store
-        is_unknown = not holds(store, str(arguments.get("id")).strip())
+        is_unknown = not can_answer(store, arguments)
         content = Content([Text(answer_to(store, arguments))], failed=is_unknown)
         return _answer(message["id"], content, self._revision_of(message))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from agents import Agent, FunctionTool, RunContextWrapper, Tool
 
+from ..._apis.openai import program_of
 from ..._apis.reading import fields
 from ..._content.items import to_text
 from ..._convert.values import read_value
@@ -159,7 +160,7 @@ def _invoked_through(invoke: Callable[[FunctionTool, Any, str], Awaitable[Any]],
 async def _convert(tool: FunctionTool, context: Any, arguments: str) -> Any:
     value = await tool.on_invoke_tool(context, arguments)
     call = fields(getattr(context, "tool_call", None))
-    if fields(call.get("caller")).get("type") == "program" or are_outputs(value):
+    if program_of(call) is not None or are_outputs(value):
         return value
     return await off_the_loop(_converted, tool.name, value)
 

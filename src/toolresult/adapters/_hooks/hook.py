@@ -10,7 +10,7 @@ from ..._apis.limits import FOR_ANY_TOOL, Limits
 from ..._content.cache import Cache, fingerprint
 from ..._content.items import Item, Media
 from ..._convert.values import Returned
-from ..._fit.store import READ_RESULT, Store, answer_to, holds
+from ..._fit.store import READ_RESULT, Store, answer_to, can_answer
 from ..._fit.types import Block
 from .._delivery import Delivery
 from .._wrapping import is_json
@@ -43,7 +43,7 @@ class Hook:
         return tool == READ_RESULT and self.holds(arguments)
 
     def holds(self, arguments: Mapping[str, Any]) -> bool:
-        return holds(self.store, str(arguments.get("id")).strip())
+        return can_answer(self.store, arguments)
 
     def page(self, arguments: Mapping[str, Any]) -> str:
         return answer_to(self.store, arguments)

@@ -10,7 +10,7 @@ from agents.run import CallModelData, ModelInputData
 from toolresult_types import AudioContent, EmbeddedResource
 
 from ..._apis import ApiName
-from ..._apis.openai import RESPONSES, read_part
+from ..._apis.openai import RESPONSES, read_part, screenshot_output
 from ..._apis.reading import Fields, MessageBlock, MessageResult, content_blocks, fields, node_at, string
 from ..._content.blocks import read_block, tag_of
 from ..._content.items import Item, Media, Text
@@ -122,7 +122,7 @@ def _mcp_block_in(text: str) -> Item | None:
 def _output_for(call: AnsweredCall, blocks: list[Block[Any]]) -> Any:
     picture = blocks[0].item
     if call.is_screenshot and isinstance(picture, Media):
-        return {"type": "computer_screenshot", "image_url": picture.address()}
+        return screenshot_output(picture)
     return written(blocks, _part_for)
 
 
